@@ -1,0 +1,1 @@
+"""Which classifier, with how much data, trained how?"""

@@ -1,0 +1,1 @@
+"""The load stage: files in, one `Dataset` out."""

@@ -1,0 +1,37 @@
+"""The one exception that stands for a user's mistake."""
+
+import difflib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class LinlabError(ValueError):
+    """A mistake in data, configuration or arguments. Its text is one line: place, cause, fix."""
+
+
+def choices(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the closest known one, or all of them."""
+    known = list(known)
+    close = difflib.get_close_matches(str(word), known, n=1)
+    if close:
+        return f"did you mean {close[0]!r}?"
+    return f"choose from {', '.join(known)}" if known else "there are none to choose from"
+
+
+@contextmanager
+def one_line_errors(program: str) -> Iterator[None]:
+    """Turn a user's mistake inside the block into one line on standard error and exit status 2."""
+    try:
+        yield
+    except BrokenPipeError:  # `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (LinlabError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        text = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
+        )
+        print(f"{program}: {text}", file=sys.stderr, flush=True)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Learners and their models. They know nothing of files, clocks or printing."""

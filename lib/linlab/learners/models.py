@@ -1,0 +1,79 @@
+"""What every model can do, and the linear model that most learners share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.errors import LinlabError
+from linlab.record import Array, Record
+
+
+def sigmoid(a: Array) -> Array:
+    """σ(a) = 1 / (1 + e⁻ᵃ) (4.59), without overflow."""
+    return np.exp(-np.logaddexp(0.0, -a))
+
+
+class Model(Record):
+    """A frozen dataclass of arrays, or of models. Only `decision_function` must be written.
+
+    Linear models also have `weights`: w₀ first, in the units of X.
+    """
+
+    def decision_function(self, X: Array) -> Array:
+        """One score per row; 0 or more means positive."""
+        raise NotImplementedError
+
+    @property
+    def probabilistic(self) -> bool:
+        """Whether `log_odds` and `predict_proba` mean anything."""
+        return False
+
+    def log_odds(self, X: Array) -> Array:
+        """ln p(t = 1 | x) / p(t = 0 | x)."""
+        return self.decision_function(X)
+
+    def predict(self, X: Array) -> Array:
+        """0 or 1 for each row."""
+        return (self.decision_function(X) >= 0).astype(np.int64)
+
+    def predict_proba(self, X: Array) -> Array:
+        """n × 2: the probabilities of class 0 and class 1."""
+        if not self.probabilistic:
+            raise LinlabError("this model gives no probabilities; use decision_function")
+        a = self.log_odds(X)
+        return np.column_stack([sigmoid(-a), sigmoid(a)])
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Model):
+    """a = w₀ + wᵀx. If `logistic`, p(t = 1 | x) = σ(a) (4.65, 4.87)."""
+
+    weights: Array
+    logistic: bool = False
+
+    def decision_function(self, X: Array) -> Array:
+        return X @ self.weights[1:] + self.weights[0]
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.logistic
+
+
+@dataclass(frozen=True, eq=False)
+class Transformed(Model):
+    """`model` applied to `transform(X)`: the base of every wrapper's model."""
+
+    model: Model
+
+    def transform(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def decision_function(self, X: Array) -> Array:
+        return self.model.decision_function(self.transform(X))
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.model.probabilistic
+
+    def log_odds(self, X: Array) -> Array:
+        return self.model.log_odds(self.transform(X))

@@ -1,0 +1,113 @@
+"""Check settings against the annotations of the function or dataclass that takes them."""
+
+import dataclasses
+import inspect
+import math
+import numbers
+import types
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
+
+from linlab.errors import LinlabError, choices
+
+
+class Rule(NamedTuple):
+    wanted: str
+    holds: Callable[[Any], bool]
+
+
+Positive = Annotated[float, Rule("a number above 0", lambda x: x > 0)]
+NonNegative = Annotated[float, Rule("a number, 0 or more", lambda x: x >= 0)]
+Share = Annotated[float, Rule("a number between 0 and 1", lambda x: 0 < x < 1)]
+Count = Annotated[int, Rule("a whole number, 1 or more", lambda x: x >= 1)]
+Whole = Annotated[int, Rule("a whole number, 0 or more", lambda x: x >= 0)]
+NOT_EMPTY = Rule("a list that is not empty", bool)
+
+WANTED = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
+
+
+def checked(function: Callable[..., Any], given: Any, where: str, skip: int = 0) -> dict[str, Any]:
+    """`given` as keyword arguments of `function`, whose first `skip` parameters are not options."""
+    parameters = list(inspect.signature(function, eval_str=True).parameters.values())[skip:]
+    known = {p.name: p for p in parameters if p.kind is not p.VAR_KEYWORD}
+    prefix = f"{where}." if where else ""
+    given = convert(given, dict[str, Any], where)
+    for key in given:
+        if key not in known and len(known) == len(parameters):
+            raise LinlabError(f"{prefix}{key}: unknown key; {choices(key, known)}")
+    for key, parameter in known.items():
+        if key not in given and parameter.default is parameter.empty:
+            raise LinlabError(f"{prefix}{key}: this key is required")
+    return {
+        key: convert(value, _kind(known.get(key)), prefix + key) for key, value in given.items()
+    }
+
+
+def _kind(parameter: inspect.Parameter | None) -> Any:
+    """A parameter's annotation or, if it has none, what its default suggests."""
+    if parameter is None:
+        return Any
+    if parameter.annotation is not parameter.empty:
+        return parameter.annotation
+    return {int: int | float}.get(type(parameter.default), type(parameter.default))
+
+
+def convert(value: Any, kind: Any, where: str) -> Any:
+    """`value` as a `kind`. Text counts: YAML reads 1e-3 as text, and `--config` all nested values."""
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+
+    def refuse(wanted: str) -> LinlabError:
+        return LinlabError(f"{where}: expected {wanted}, got {value!r}")
+
+    if origin is Annotated:
+        result = convert(value, arguments[0], where)
+        for rule in arguments[1:]:
+            if isinstance(rule, Rule) and not rule.holds(result):
+                raise refuse(rule.wanted)
+        return result
+    if origin in (typing.Union, types.UnionType):
+        if value is None and type(None) in arguments:
+            return None
+        *others, last = (a for a in arguments if a is not type(None))
+        for other in others:
+            try:
+                return convert(value, other, where)
+            except LinlabError:
+                continue
+        return convert(value, last, where)
+    if origin is Literal:
+        for choice in arguments:
+            if str(choice).lower() == str(value).lower():
+                return choice
+        raise refuse(" or ".join(map(str, arguments)))
+    if origin in (list, tuple, Sequence):
+        many = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+        items = value if many else [] if value is None else [value]
+        return tuple(convert(item, arguments[0], where) for item in items)
+    if origin in (dict, Mapping):
+        if not isinstance(value, Mapping | None):
+            raise refuse("keys with values")
+        items = (value or {}).items()
+        return {str(k): convert(v, arguments[1], f"{where}.{k}") for k, v in items}
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        return kind(**checked(kind, value, where))
+    if kind in WANTED:
+        try:
+            return _scalar(value, kind)
+        except (ValueError, KeyError, OverflowError):
+            raise refuse(WANTED[kind]) from None
+    return value
+
+
+def _scalar(value: Any, kind: type) -> Any:
+    if not isinstance(value, str | numbers.Real):
+        raise ValueError
+    if kind is str:
+        return str(value)
+    if kind is bool:
+        return {"true": True, "yes": True, "false": False, "no": False}[str(value).lower()]
+    number = float(value)
+    if isinstance(value, bool) or not math.isfinite(number) or (kind is int and number % 1):
+        raise ValueError
+    return value if type(value) is kind else kind(number)

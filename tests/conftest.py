@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of course data and reference results, which the project may not hold."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "reference.json").exists():
+        leave = pytest.fail if os.environ.get("CI") else pytest.skip
+        leave("needs the course data and reference results in ../shared")
+    return folder
