@@ -1,0 +1,63 @@
+"""AdaBoost (Bishop 14.3) over any learner, by resampling."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.learners.guard import guarded
+from linlab.learners.models import Model
+from linlab.learners.perceptron import perceptron
+from linlab.learners.steps import Learner, Step, last
+from linlab.options import Count
+from linlab.record import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Committee(Model):
+    """a = Σₘ αₘ yₘ(x), where member m votes yₘ(x) = ±1 (14.19)."""
+
+    members: tuple[Model, ...]
+    alphas: Array
+
+    def decision_function(self, X: Array) -> Array:
+        return self.alphas @ np.array([2 * member.predict(X) - 1 for member in self.members])
+
+
+def boosted(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    base: Learner = perceptron,
+    rounds: Count = 20,
+    max_rows: Count = 5000,
+) -> Iterator[Step]:
+    """Each round trains `base` on rows drawn in proportion to their weights, at first all equal.
+
+    With ε its weighted error (14.16), α = ln (1 − ε)/ε (14.17), and the rows that it gets wrong
+    weigh eᵅ times more (14.18). A member no better than chance is dropped, and a faultless one
+    decides alone. The notes are those of the first round.
+    """
+    n, size = len(t), min(len(t), max_rows)
+    weights = np.full(n, 1 / n)
+    members, alphas = [], []
+    for count in range(1, rounds + 1):
+        rows = rng.choice(n, size, p=weights) if count > 1 else rng.permutation(n)[:size]
+        step = last(guarded(base)(X[rows], t[rows], rng))
+        if count == 1:
+            first = step
+        wrong = step.model.predict(X) != t
+        error = weights[wrong].sum()
+        if error == 0:
+            members, alphas = [step.model], [1.0]
+            break
+        if error < 0.5:
+            members.append(step.model)
+            alphas.append(np.log((1 - error) / error))
+            weights /= np.where(wrong, 2 * error, 2 * (1 - error))  # (14.18), summing to 1
+    notes = dict(first.notes)
+    if size < n:
+        notes["capped"] = f"{size:,} rows a round, not {n:,}"
+    model = Committee(tuple(members or [first.model]), np.array(alphas or [1.0]))
+    yield Step(count, model, notes)

@@ -1,0 +1,56 @@
+"""Kernel features whose distances weigh each column by its information gain."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linlab.learners.kernel import SIGMAS, Sigmas, sweep
+from linlab.learners.perceptron import perceptron
+from linlab.learners.scaling import scaled, unit_range
+from linlab.learners.steps import Learner, Step
+from linlab.options import Count, Share
+from linlab.record import Array
+
+
+def infogain(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    base: Learner = perceptron,
+    sigmas: Sigmas = SIGMAS,
+    exemplars: Share = 0.1,
+    tune: Share = 0.1,
+    max_exemplars: Count = 300,
+) -> Iterator[Step]:
+    """`kernel`, with ‖a − b‖² replaced by Σⱼ gⱼ(aⱼ − bⱼ)², for gains gⱼ rescaled to average 1."""
+
+    def scaler(X: Array) -> tuple[Array, Array]:
+        low, span = unit_range(X)
+        g = gains(X, t)
+        with np.errstate(divide="ignore"):  # no gain, an infinite scale: the column becomes 0
+            return low, span / np.sqrt(g / g.mean()) if g.any() else span
+
+    return scaled(sweep, scaler)(
+        X, t, rng, base=base, sigmas=sigmas, exemplars=exemplars, tune=tune, cap=max_exemplars
+    )
+
+
+def gains(X: Array, t: Array) -> Array:
+    """For each column, H(t) − H(t | x ≤ θ) in bits, at its best threshold θ."""
+    n, positives = len(t), np.count_nonzero(t)
+    k = np.arange(n + 1)
+    k_log_k = k * np.log2(np.maximum(k, 1))
+
+    def bits(size: Array | int, ones: Array | int) -> Array:
+        """The entropy of `size` labels, of which `ones` are 1, times their number."""
+        return k_log_k[size] - k_log_k[ones] - k_log_k[size - ones]
+
+    def least_bits(x: Array) -> float:
+        ordered = np.sort(x)
+        below = np.flatnonzero(ordered[1:] > ordered[:-1]) + 1
+        ones = np.searchsorted(np.sort(x[t == 1]), ordered[below])
+        return np.min(bits(below, ones) + bits(n - below, positives - ones), initial=whole)
+
+    whole = bits(n, positives)
+    return (whole - np.array([least_bits(x) for x in X.T])) / n

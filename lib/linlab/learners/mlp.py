@@ -1,0 +1,102 @@
+"""A network with one layer of hidden units, trained by backpropagation (Bishop 5.3)."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.learners.models import Model
+from linlab.learners.scaling import Scaled, rescale, standard
+from linlab.learners.steps import Step
+from linlab.learners.stopping import hold_out, stop_early
+from linlab.options import Count, NonNegative, Positive, Share
+from linlab.record import Array
+
+MIN_BATCHES = 8  # in an epoch, so that on few rows an epoch still makes progress
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Model):
+    """z = max(0, Wᵀx + b), a = vᵀz + c, and p(t = 1 | x) = σ(a) (5.7)."""
+
+    W: Array
+    b: Array
+    v: Array
+    c: Array
+
+    def hidden(self, X: Array) -> Array:
+        Z = X @ self.W
+        Z += self.b
+        return np.maximum(Z, 0, out=Z)
+
+    def decision_function(self, X: Array) -> Array:
+        return self.hidden(X) @ self.v + self.c
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+
+def network(theta: Array, units: int) -> Network:
+    """The network whose arrays are views of the one vector θ."""
+    W, b, v = theta[: -2 * units - 1], theta[-2 * units - 1 : -units - 1], theta[-units - 1 : -1]
+    return Network(W.reshape(-1, units), b, v, theta[-1:])
+
+
+def backpropagate(net: Network, X: Array, t: Array) -> Array:
+    """∂E/∂θ for the mean cross-entropy E (5.21), by δ = y − t (5.54) and (5.56)."""
+    Z = net.hidden(X)
+    delta = (np.tanh((Z @ net.v + net.c) / 2) + (1 - 2 * t)) / (2 * len(t))  # 2σ(a) = 1 + tanh a/2
+    deltas = (Z > 0) * delta[:, None]  # the hidden units', but for their factor v
+    dW, db = X.T @ deltas * net.v, deltas.sum(axis=0) * net.v
+    return np.concatenate([dW.ravel(), db, delta @ Z, delta.sum(keepdims=True)])
+
+
+def mlp(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    hidden: Count = 32,
+    eta: Positive = 0.01,
+    decay: NonNegative = 0.1,
+    batch: Count = 256,
+    tune: Share = 0.2,
+    epochs: Count = 1000,
+    patience: Count = 30,
+) -> Iterator[Step]:
+    """Adam steps (Kingma and Ba, 2015) on batches of standardised rows, in single precision.
+
+    Each step also shrinks θ by the factor 1 − ηλ, where λ = `decay`. The answer is θ after the
+    epoch that did best on the held-out share `tune` of the rows.
+    """
+    centre, scale = standard(X)
+    Z, y = rescale(X, centre, scale).astype(np.float32), t.astype(np.float32)
+    train, held = hold_out(t, tune, rng)
+    size = min(batch, -(-len(train) // MIN_BATCHES))
+
+    def stretches() -> Iterator[Array]:
+        theta = rng.standard_normal((X.shape[1] + 2) * hidden + 1, dtype=np.float32)
+        net = network(theta, hidden)
+        net.W[:] /= np.sqrt(X.shape[1])
+        net.v[:] /= hidden
+        net.c[:] = 0
+        mean, square, steps = np.zeros_like(theta), np.zeros_like(theta), itertools.count(1)
+        while True:
+            order = rng.permutation(train)
+            for start, k in zip(range(0, len(order), size), steps, strict=False):
+                rows = order[start : start + size]
+                gradient = backpropagate(net, Z[rows], y[rows])
+                mean += (gradient - mean) * (0.1 / (1 - 0.9**k))
+                square += (gradient * gradient - square) * (0.001 / (1 - 0.999**k))
+                theta -= eta * (mean / (np.sqrt(square) + 1e-8) + decay * theta)
+            yield theta[None].copy()
+
+    def scores(states: Array, Z: Array) -> Array:
+        return np.array([network(theta, hidden).decision_function(Z) for theta in states])
+
+    parts = ((Z[rows], t[rows]) for rows in (train, held))
+    theta, notes = stop_early(stretches(), scores, *parts, epochs=epochs, patience=patience)
+    model = Scaled(network(theta.astype(np.float64), hidden), centre, scale)
+    yield Step(len(notes["tune_error"]), model, notes)

@@ -1,0 +1,66 @@
+"""Tuning rows, and early stopping on them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from linlab.learners.steps import Status
+from linlab.record import Array, Deferred
+
+Part = tuple[Array, Array]  # some rows of X, and of t
+Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
+
+
+def hold_out(t: Array, share: float, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Training rows in random order, and a random `share` for tuning, with classes in proportion.
+
+    Every class keeps a training row. If no row can be spared, the training rows also tune.
+    """
+    order = rng.permutation(len(t))
+    spare = np.argsort(t[order], kind="stable")[1:-1]
+    count = min(round(share * len(t)), len(spare))
+    if count == 0:
+        return order, order
+    held = spare[(2 * np.arange(count) + 1) * len(spare) // (2 * count)]
+    return np.delete(order, held), order[held]
+
+
+def stop_early(
+    stretches: Iterable[Array], scores: Scores, train: Part, tune: Part, epochs: int, patience: int
+) -> tuple[Array, dict[str, Any]]:
+    """The state with the least tuning error, the latest of equals, and notes on the run.
+
+    A stretch holds the states after a few consecutive epochs, one to a row. The run ends with the
+    stretches, after `epochs`, or after `patience` epochs without a new low in tuning error.
+    """
+    seen: list[Array] = []
+    curve: list[float] = []
+    status, least, record, chosen = Status.CONVERGED, np.inf, 0, 0
+    for states in stretches:
+        start = len(curve)
+        for epoch, error in enumerate(_errors([states], scores, *tune).tolist(), start + 1):
+            curve.append(error)
+            if error < least:
+                least, record = error, epoch
+            if error == least:
+                chosen = epoch
+            if epoch == epochs or epoch - record == patience:
+                status = Status.CAP if epoch == epochs else Status.STOPPED_EARLY
+                break
+        seen.append(states[: len(curve) - start])
+        if chosen > start:
+            best = states[chosen - start - 1].copy()
+        if status != Status.CONVERGED:
+            break
+    return best, {
+        "status": status,
+        "epoch": chosen,
+        "tune_error": np.array(curve),
+        "train_error": Deferred(_errors, seen, scores, *train),
+    }
+
+
+def _errors(stretches: list[Array], scores: Scores, X: Array, t: Array) -> Array:
+    wrong = [((scores(states, X) >= 0) != (t == 1)).sum(axis=1) for states in stretches]
+    return np.concatenate(wrong) / len(t)
