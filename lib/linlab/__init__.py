@@ -1,1 +1,34 @@
-"""Which classifier, with how much data, trained how?"""
+"""Which classifier, with how much data, trained how?
+
+Each name is imported on first use, so that the workflow and the commands start quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from linlab.api import fit
+    from linlab.classifier import load_model
+    from linlab.data.read import load
+    from linlab.errors import LinlabError
+    from linlab.learners.models import Linear, Model
+    from linlab.learners.steps import Step
+
+__all__ = ["Linear", "LinlabError", "Model", "Step", "fit", "load", "load_model"]
+
+_HOMES = {
+    "fit": "api",
+    "load": "data.read",
+    "load_model": "classifier",
+    "LinlabError": "errors",
+    "Linear": "learners.models",
+    "Model": "learners.models",
+    "Step": "learners.steps",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'linlab' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"linlab.{_HOMES[name]}"), name)
+    return value

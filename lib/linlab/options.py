@@ -54,7 +54,7 @@ def _kind(parameter: inspect.Parameter | None) -> Any:
 
 
 def convert(value: Any, kind: Any, where: str) -> Any:
-    """`value` as a `kind`. Text counts: YAML reads 1e-3 as text, and `--config` all nested values."""
+    """`value` as a `kind`. Text will do, since that is how the configuration arrives."""
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
 
     def refuse(wanted: str) -> LinlabError:

@@ -1,0 +1,51 @@
+"""`linlab.fit`: train one learner on arrays."""
+
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from linlab.definitions import build, define
+from linlab.errors import LinlabError
+from linlab.learners.guard import Imputed, guarded, matrix
+from linlab.learners.steps import Learner, Step, last
+from linlab.options import checked
+from linlab.settings import DEFAULTS, read_yaml
+
+
+def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any) -> Imputed:
+    """Train `learner` (a default one's name, an import path or a function) and return its model.
+
+    X is n × d, with NaN for unknown values; t holds 0 and 1.
+    """
+    X, t = matrix(X), np.asarray(t)
+    if t.shape != (len(X),) or not X.size:
+        raise LinlabError(f"X is {X.shape} and t is {t.shape}; they must be (n, d) and (n,)")
+    positive = t == 1
+    if t.dtype.kind in "US" or np.count_nonzero(positive) != np.count_nonzero(t):
+        raise LinlabError("t must hold only 0 and 1; linlab.load encodes other labels")
+    plain = all(type(value) in (int, float, str, bool) for value in options.values())
+    learn = (_remembered if plain and isinstance(learner, str) else _learner)(learner, **options)
+    step: Step = last(learn(X, positive.astype(np.int64), np.random.default_rng(seed)))
+    assert isinstance(step.model, Imputed)
+    return step.model
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return read_yaml(DEFAULTS)
+
+
+def _named(name: str | Learner, where: str) -> Learner:
+    return name if callable(name) else build(define(name, _defaults(), where))
+
+
+def _learner(learner: str | Learner, /, **options: Any) -> Learner:
+    function = _named(learner, "fit")
+    if "base" in options:
+        options["base"] = _named(options["base"], "base")
+    where = getattr(learner, "__name__", str(learner))
+    return guarded(partial(function, **checked(function, options, where, skip=3)))
+
+
+_remembered = lru_cache(typed=True)(_learner)

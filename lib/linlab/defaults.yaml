@@ -1,0 +1,71 @@
+# linlab's defaults. A config.yaml in the working folder, then --configfile, then --config are laid
+# over them: mappings merge and lists replace. docs/configuration.md explains every key.
+
+data: pp3data
+datasets: []
+studies: [curves, covariance, race, stepsize, crossval]
+seed: 0
+alpha: 0.1
+author: ""
+discussion: ""
+reading: {}
+
+study:
+  curves:
+    title: Learning curves
+    split: &thirds
+      method: holdout
+      repeats: 30
+      fractions: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
+    learners: [lda, blr]
+    figures: [curve]
+  covariance:
+    title: Shared or separate covariances
+    split: *thirds
+    generated: [gaussian-shared, gaussian-distinct]
+    learners: [lda, qda, lda-shrunk, qda-shrunk, blr]
+    figures: [curve]
+  race:
+    title: The optimiser race
+    split: {method: leading}
+    trace: true
+    timings: 3
+    learners: [newton, gradient, linesearch]
+    figures: [race]
+  stepsize:
+    title: Fixed steps against line search
+    split: {method: leading}
+    trace: true
+    learners: [eta-1e-5, eta-1e-4, gradient, eta-1e-2, eta-1e-1, eta-1, linesearch]
+    figures: [steps]
+  crossval:
+    title: Cross-validation
+    split: {method: folds, folds: 10}
+    learners: [perceptron, kernel, voted, boosted, mlp, infogain, svm, kernel-blr, lda, blr]
+    figures: [folds, epochs, sigma, calibration, weights]
+
+# Colours are from the colour-blind-safe palettes of Okabe and Ito and of Paul Tol.
+learners:
+  lda: {use: linlab.learners.gaussian:lda, colour: "#E69F00"}
+  qda: {use: linlab.learners.gaussian:qda, colour: "#CC79A7"}
+  lda-shrunk: {use: linlab.learners.gaussian:lda, shrink: true, colour: "#009E73"}
+  qda-shrunk: {use: linlab.learners.gaussian:qda, shrink: true, colour: "#882255"}
+  blr: {use: linlab.learners.logistic:blr, alpha: $alpha, colour: "#0072B2"}
+
+  newton: {use: linlab.learners.racers:newton, alpha: $alpha, colour: "#332288"}
+  gradient: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1e-3, colour: "#D55E00"}
+  linesearch: {use: linlab.learners.racers:linesearch, alpha: $alpha, colour: "#44AA99"}
+  eta-1e-5: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1e-5, colour: "#EECC66"}
+  eta-1e-4: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1e-4, colour: "#FB9A29"}
+  eta-1e-2: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1e-2, colour: "#993404"}
+  eta-1e-1: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1e-1, colour: "#762A83"}
+  eta-1: {use: linlab.learners.racers:gradient, alpha: $alpha, eta: 1, colour: "#000000"}
+
+  perceptron: {use: linlab.learners.perceptron:perceptron, colour: "#CC6677"}
+  kernel: {use: linlab.learners.kernel:kernel, base: perceptron, colour: "#117733"}
+  voted: {use: linlab.learners.voted:voted, colour: "#999933"}
+  boosted: {use: linlab.learners.boosted:boosted, base: perceptron, colour: "#AA4499"}
+  mlp: {use: linlab.learners.mlp:mlp, colour: "#CC3311"}
+  infogain: {use: linlab.learners.infogain:infogain, base: perceptron, colour: "#56B4E9"}
+  svm: {use: linlab.learners.svm:svm, colour: "#555555"}
+  kernel-blr: {use: linlab.learners.kernel:kernel, base: blr, colour: "#004488"}

@@ -1,0 +1,83 @@
+"""A learner as the configuration defines it: an import path, options, and perhaps a base."""
+
+import importlib
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypedDict
+
+from linlab.errors import LinlabError, choices
+from linlab.options import checked
+
+
+class Definition(TypedDict):
+    use: str
+    options: dict[str, Any]
+    base: "Definition | None"  # the learner that a wrapper wraps
+
+
+def define(name: str, config: dict[str, Any], where: str, within: tuple[str, ...] = ()) -> Definition:
+    """Look `name` up under `learners`, or take it as an import path, and check its options."""
+    entry = {"use": name} if ":" in name else config["learners"].get(name)
+    if entry is None:
+        raise LinlabError(f"{where}: no learner {name!r}; {choices(name, config['learners'])}")
+    if name in within:
+        raise LinlabError(f"{where}: {name!r} would wrap itself")
+    where = where if ":" in name else f"learners.{name}"
+    options = {"use": entry} if isinstance(entry, str) else entry
+    if not isinstance(options, dict) or not isinstance(options.get("use"), str):
+        raise LinlabError(f"{where}.use: a new learner needs one, as in `use: myfile:myfunction`")
+    options = {
+        key: config["alpha"] if value == "$alpha" else value
+        for key, value in options.items()
+        if key != "colour"
+    }
+    use = options.pop("use")
+    options = checked(imported(use, where), options, where, skip=3)
+    base = options.pop("base", None)
+    inner = None if base is None else define(str(base), config, f"{where}.base", (*within, name))
+    return {"use": use, "options": options, "base": inner}
+
+
+def build(definition: Definition) -> Callable[..., Any]:
+    """The learner, with its options filled in."""
+    base = {"base": build(definition["base"])} if definition["base"] else {}
+    return partial(imported(definition["use"], "use"), **definition["options"], **base)
+
+
+def modules(definition: Definition) -> list[str]:
+    """The modules that `build` imports."""
+    inner = modules(definition["base"]) if definition["base"] else []
+    return [module_name(definition["use"]), *inner]
+
+
+def module_name(use: str) -> str:
+    return use.partition(":")[0].removesuffix(".py").replace("/", ".")
+
+
+def imported(use: str, where: str) -> Callable[..., Any]:
+    """The function that `module:function` names."""
+    function = getattr(import_module(module_name(use), where), use.partition(":")[2], None)
+    if not callable(function):
+        raise LinlabError(f"{where}: {use!r} names no function; write module:function")
+    return function
+
+
+def import_module(name: str, where: str) -> Any:
+    """An installed module, or a file in the working folder."""
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    try:
+        return importlib.import_module(name)
+    except Exception as error:
+        raise LinlabError(f"{where}: cannot import {name!r}: {failure(error)}") from None
+
+
+def failure(error: Exception) -> str:
+    """An exception in a user's code, in one line that ends with the last place in their files."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()]
+    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -1,0 +1,79 @@
+"""One loop and one stopping test. An optimiser is a direction and a rule for the step's length."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from linlab.learners.objective import Point
+from linlab.learners.steps import Status
+from linlab.record import Array
+
+Direction = Callable[[Point], Array]
+Move = Callable[[Point, Array], Point]
+
+HALVINGS = 100
+NOTHING = 1e-24  # a first-order decrease below this is rounding: w is already the optimum
+
+
+def minimise(
+    start: Point, direction: Direction, move: Move, tolerance: float, cap: int
+) -> Iterator[tuple[int, Point, Status | None]]:
+    """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`."""
+    point = start
+    for update in range(1, cap + 1):
+        new = move(point, direction(point))
+        change = new.w - point.w
+        distance = math.sqrt(change.dot(change))
+        if not distance < 1e100:
+            yield update - 1, point, Status.DIVERGED
+            return
+        small = distance < tolerance * math.sqrt(point.w.dot(point.w))
+        if small or -point.gradient().dot(change) < NOTHING:
+            yield update, new, Status.CONVERGED
+            return
+        if update < cap:
+            yield update, new, None
+        point = new
+    yield cap, point, Status.DIVERGED if point.value() > start.value() else Status.CAP
+
+
+def downhill(point: Point) -> Array:
+    """The direction of gradient ascent on the log posterior."""
+    return -point.gradient()
+
+
+def fixed(eta: float) -> Move:
+    """Always η times the direction."""
+    return lambda point, direction: Point(point.objective, point.w + eta * direction)
+
+
+def halving(point: Point, direction: Array) -> Point:
+    """The full step if it lowers the objective; otherwise half of it, and so on."""
+    for _ in range(HALVINGS):
+        new = Point(point.objective, point.w + direction)
+        # E is convex, so it has fallen if it still slopes down, and the gradient is needed next.
+        if new.gradient().dot(direction) <= 0 or new.value() < point.value():
+            return new
+        direction = direction / 2
+    return point
+
+
+def armijo(sufficient: float) -> Move:
+    """Backtracking: halve the step until E falls by `sufficient` times what its slope promises.
+
+    Each search starts from twice the last length, so the step can grow again.
+    """
+    length = 0.5
+
+    def move(point: Point, direction: Array) -> Point:
+        nonlocal length
+        along = point.objective.Phi.dot(direction)  # so that each trial costs O(n)
+        value, slope = point.value(), point.gradient().dot(direction)
+        length *= 2
+        for _ in range(HALVINGS):
+            new = Point(point.objective, point.w + length * direction, point.z + length * along)
+            if new.value() <= value + sufficient * length * slope:
+                return new
+            length /= 2
+        return point
+
+    return move

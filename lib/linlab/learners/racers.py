@@ -1,0 +1,112 @@
+"""Three ways to the mode of the logistic posterior, each yielding its float64 iterates."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from linlab.learners.models import Linear
+from linlab.learners.newton import exact, hessian
+from linlab.learners.objective import Objective, Point
+from linlab.learners.optimise import Direction, Move, armijo, downhill, fixed, halving, minimise
+from linlab.learners.steps import Step
+from linlab.learners.units import Scale, in_units
+from linlab.options import Count, Positive, Share
+from linlab.record import Array, Deferred, now
+
+
+def newton(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    alpha: Positive = 0.1,
+    tolerance: Positive = 1e-3,
+    updates: Count = 100,
+    every: Count = 1,
+    scale: Scale = "auto",
+) -> Iterator[Step]:
+    """w ← w − H⁻¹∇E (4.92), halved if the full step would not lower the objective."""
+    learn = partial(_iterates, exact, halving, alpha, tolerance, updates, every)
+    return in_units(scale, learn, X, t, rng)
+
+
+def gradient(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    eta: Positive = 1e-3,
+    alpha: Positive = 0.1,
+    tolerance: Positive = 1e-3,
+    updates: Count = 6000,
+    every: Count = 10,
+    scale: Scale = "auto",
+) -> Iterator[Step]:
+    """w ← w − η∇E."""
+    learn = partial(_iterates, downhill, fixed(eta), alpha, tolerance, updates, every, eta=eta)
+    return in_units(scale, learn, X, t, rng)
+
+
+def linesearch(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    sufficient: Share = 0.5,
+    alpha: Positive = 0.1,
+    tolerance: Positive = 1e-3,
+    updates: Count = 6000,
+    every: Count = 10,
+    scale: Scale = "auto",
+) -> Iterator[Step]:
+    """w ← w − η∇E, with η found anew at each update by Armijo's rule."""
+    learn = partial(_iterates, downhill, armijo(sufficient), alpha, tolerance, updates, every)
+    return in_units(scale, learn, X, t, rng)
+
+
+def _iterates(
+    direction: Direction,
+    move: Move,
+    alpha: float,
+    tolerance: float,
+    updates: int,
+    every: int,
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    **settings: object,
+) -> Iterator[Step]:
+    """A step after `every` updates and after the last. Its measurements wait until asked for."""
+    objective = Objective(X, t, alpha)
+    optimum = Deferred(_optimum, objective)
+    start = before = objective.origin()
+    for update, point, status in minimise(start, direction, move, tolerance, updates):
+        if status or update % every == 0:
+            notes = {
+                "objective": Deferred(point.value),
+                "optimum": Deferred(lambda: now(optimum).value()),
+                **settings,
+            }
+            if status:
+                notes["status"] = status
+                notes["turn"] = Deferred(_cosine, before.gradient(), point)
+                notes["stable_eta"] = Deferred(lambda: _stable_eta(now(optimum)))
+            yield Step(update, Linear(point.w, logistic=True), notes)
+        before = point
+
+
+def _optimum(objective: Objective) -> Point:
+    *_, (_, optimum, _) = minimise(objective.origin(), exact, halving, 1e-7, 200)
+    return optimum
+
+
+def _cosine(earlier: Array, point: Point) -> float:
+    """Between the last two gradients: −1 when w swings back and forth."""
+    lengths = np.linalg.norm(earlier) * np.linalg.norm(point.gradient())
+    return float(earlier @ point.gradient() / lengths) if lengths else 1.0
+
+
+def _stable_eta(optimum: Point) -> float:
+    """2/λ for the Hessian's largest eigenvalue λ: no larger fixed step can settle there."""
+    return 2 / float(np.linalg.norm(np.tril(hessian(optimum).lower), 2)) ** 2
