@@ -15,12 +15,34 @@ class Feature(Record):
 
 
 @dataclass(frozen=True)
+class Attribute(Record):
+    """An entry of a `.names` file. A discrete one without `values` takes them from the data."""
+
+    name: str
+    kind: str  # continuous, discrete, output, ignore or identifier
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Declarations(Record):
+    """What a `.names` file says of each value of an example, in order."""
+
+    form: str  # CS 760 or C4.5
+    attributes: tuple[Attribute, ...]
+
+
+@dataclass(frozen=True)
 class Encoding(Record):
     """How rows of a file become rows of X and entries of t. A saved model carries it."""
 
     features: tuple[Feature, ...]
     label: str
     classes: tuple[str, str]  # the names of t = 0 and t = 1
+    against_rest: bool = False  # whether t = 0 stands for every class but the positive one
+    fields: tuple[str, ...] = ()  # all the file's columns, in order
+    headed: bool = False  # whether the file named them itself
+    identifier: str | None = None  # the one that names the rows
+    declarations: Declarations | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -47,4 +69,18 @@ class Dataset(Record):
         """The examples' identifiers or, without any, class and position: `PosExample5`."""
         if self.identifiers is not None:
             return [str(self.identifiers[row]) for row in rows]
-        return [f"{'Pos' if self.t[row] else 'Neg'}Example{row + 1}" for row in rows]
+        return [example_name(row, self.t[row]) for row in rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """New rows for a trained model. t is None without labels, and −1 for a row of neither class."""
+
+    X: Array
+    t: Array | None
+    names: list[str]
+    remarks: tuple[str, ...]
+
+
+def example_name(row: int, label: int) -> str:
+    return f"{'Pos' if label == 1 else 'Neg' if label == 0 else ''}Example{row + 1}"

@@ -1,0 +1,137 @@
+"""From a table to a `Dataset`: the one path that every format takes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linlab.data import roles
+from linlab.data.classes import choose_classes, targets
+from linlab.data.dataset import Dataset, Encoding, Feature, example_name
+from linlab.data.discover import name_of
+from linlab.data.encode import UNKNOWN, UNSEEN, encode
+from linlab.data.table import Column, Table
+from linlab.data.text import counted, listed
+from linlab.errors import LinlabError
+
+
+def build(
+    table: Table,
+    labels: Table | None,
+    label: str | None,
+    positive: str | None,
+    negative: str | None,
+    drop: Sequence[str],
+) -> Dataset:
+    remarks = list(table.remarks)
+    dropped = _dropped(table, drop, strict=not (labels or table.declarations), remarks=remarks)
+    output = _label(table, labels, label, dropped, remarks)
+    unused = dropped if labels else {*dropped, output.index}
+    declared = table.declarations.attributes[output.index].values if table.declarations else ()
+    classes, against_rest = choose_classes(
+        output, declared, positive, negative, name_of(table.path)
+    )
+    t = targets(output, classes, against_rest)
+
+    identifier = _identifier(table, unused)
+    identifiers = None
+    if identifier:
+        remarks.append(f"examples named by column {identifier.name}")
+        unused, identifiers = {*unused, identifier.index}, roles.identifiers(identifier)
+    if t.min() < 0:
+        for code, reason in (UNKNOWN, "without a label"), (UNSEEN, "of other classes"):
+            if count := np.count_nonzero(t == code):
+                remarks.append(f"left out {counted(int(count), 'row')} {reason}")
+        rows = np.flatnonzero(t >= 0)
+        if identifiers is None:  # names must still count the rows of the file
+            identifiers = np.array([example_name(row, t[row]) for row in rows])
+        else:
+            identifiers = identifiers[rows]
+        table, t = table.take(rows), t[rows]
+
+    features = _features(table, unused, remarks)
+    encoding = Encoding(
+        features=tuple(features.values()),
+        label=output.name,
+        classes=classes,
+        against_rest=against_rest,
+        fields=table.names,
+        headed=table.headed,
+        identifier=identifier.name if identifier else None,
+        declarations=table.declarations,
+    )
+    X = encode(table, encoding.features, list(features))
+    return Dataset(X, t, encoding, identifiers, tuple(remarks))
+
+
+def _dropped(table: Table, drop: Sequence[str], strict: bool, remarks: list[str]) -> set[int]:
+    """An option may be meant for another data set, so only a lone headed table insists on it."""
+    dropped = set()
+    for name in drop:
+        if column := roles.find_column(table, name):
+            dropped.add(column.index)
+        elif strict and table.headed:
+            raise roles.no_column(table, "drop", name)
+        else:
+            remarks.append(f"no column {name} to drop")
+    if dropped:
+        remarks.append(f"dropped {listed([table.names[j] for j in sorted(dropped)])}")
+    return dropped
+
+
+def _label(
+    table: Table, labels: Table | None, name: str | None, dropped: set[int], remarks: list[str]
+) -> Column:
+    if labels:
+        remarks.insert(0, f"labels from {labels.path.name}")
+        return labels.columns[-1]
+    if table.declarations:
+        kinds = [attribute.kind for attribute in table.declarations.attributes]
+        return table.columns[kinds.index("output")]
+    columns = [column for column in table.columns if column.index not in dropped]
+    if len(columns) < 2:
+        raise LinlabError(
+            f"{table.path}: a table needs a label column and a feature column; for labels in a "
+            f"file of their own, add labels-{table.path.name}"
+        )
+    column = roles.find_column(table, name) if name else roles.obvious_label(columns)
+    if column is None:
+        raise roles.no_column(table, "label", str(name))
+    alone = "" if table.headed else f" (no header, and no labels-{table.path.name})"
+    remarks.insert(0, f"label column {column.name}{alone}")
+    return column
+
+
+def _identifier(table: Table, unused: set[int]) -> Column | None:
+    columns = [column for column in table.columns if column.index not in unused]
+    if not table.declarations:
+        return roles.find_identifier(columns)
+    kind = table.declarations.attributes[0].kind
+    first = table.columns[0]
+    named = kind == "identifier" or (kind == "ignore" and len(first.counts()) == len(table))
+    return first if named and first in columns else None
+
+
+def _features(table: Table, unused: set[int], remarks: list[str]) -> dict[Column, Feature]:
+    features, left_out, name = {}, [], name_of(table.path)
+    for column in table.columns:
+        if column.index in unused:
+            continue
+        if table.declarations:
+            found = roles.declared_feature(column, table.declarations.attributes[column.index])
+        else:
+            found = roles.infer_feature(column, name)
+        if isinstance(found, str):
+            left_out.append(f"{column.name} ({found})")
+            continue
+        features[column] = found
+        if not table.declarations and roles.counts_rows(column):
+            remarks.append(f"column {column.name} counts the rows, yet is kept as a feature")
+    if not features:
+        reasons = f" after leaving out {listed(left_out)}" if left_out else ""
+        raise LinlabError(f"{table.path}: no column is left to learn from{reasons}; add a feature")
+    texts = [f"{f.name} ({len(f.levels)})" for f in features.values() if f.levels]
+    if texts and not table.declarations:
+        remarks.append(f"indicators for {listed(texts)}")
+    if left_out:
+        remarks.append(f"left out {listed(left_out)}")
+    return features

@@ -1,0 +1,109 @@
+"""Read a `.data` file, and hold it to its declarations."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from linlab.data import limits
+from linlab.data.dataset import Attribute, Declarations
+from linlab.data.encode import UNSEEN, level_codes
+from linlab.data.headings import column_names
+from linlab.data.names import C45, c45_cells, cs760_cells
+from linlab.data.table import Lexicon, Table, tabulate
+from linlab.data.text import counted, lines_of, listed, read_text
+from linlab.errors import LinlabError
+
+Lines = Iterator[tuple[int, list[str]]]
+
+
+def read_declared(path: Path, declarations: Declarations, need_labels: bool) -> Table:
+    text = read_text(path)
+    cells_of = c45_cells if declarations.form == C45 else cs760_cells
+
+    def lines() -> Lines:
+        numbered = enumerate(map(cells_of, lines_of(text)), 1)
+        return ((line, cells) for line, cells in numbered if cells)
+
+    def line_of(row: int, column: int) -> int:
+        each = (line for line, cells in lines() for _ in cells)
+        return next(islice(each, row * len(attributes) + column, None))
+
+    first = [cells for _, cells in islice(lines(), 200)]
+    if not first:
+        raise LinlabError(f"{path}: the file is empty, or holds only comments")
+    usual, count = Counter(map(len, first)).most_common(1)[0]
+    attributes = _present(declarations.attributes, first, usual, need_labels)
+    width = len(attributes)
+    if usual == width:
+        limits.check_size(path, text.count("\n"), width - 2)
+
+    lexicons = [Lexicon(verbatim=attribute.kind != "continuous") for attribute in attributes]
+    by_line = usual == width and 2 * count >= len(first)
+    examples = _examples(path, lines, attributes, declarations.form != C45, by_line)
+    names = column_names([attribute.name for attribute in attributes])
+    remarks = (f"{declarations.form} format",)
+    present = Declarations(declarations.form, attributes)
+    table = Table(
+        path, names, tabulate(examples, lexicons), lexicons, line_of, remarks, True, present
+    )
+    _check_values(table, attributes)
+    return table
+
+
+def _present(
+    declared: tuple[Attribute, ...], first: list[list[str]], usual: int, need_labels: bool
+) -> tuple[Attribute, ...]:
+    """What the rows hold: maybe an identifier before the declared values, or maybe no label."""
+    declared = tuple(attribute for attribute in declared if attribute.kind != "identifier")
+    if usual == len(declared) + 1 and len({cells[0] for cells in first}) == len(first):
+        return (Attribute("(name)", "identifier"), *declared)
+    if usual == len(declared) - 1 and not need_labels:
+        return tuple(attribute for attribute in declared if attribute.kind != "output")
+    return declared
+
+
+def _examples(
+    path: Path,
+    lines: Callable[[], Lines],
+    attributes: tuple[Attribute, ...],
+    stream: bool,
+    by_line: bool,
+) -> Iterator[list[str]]:
+    """The cells of every line. In a `stream`, an example need not end where a line does."""
+    width = len(attributes)
+
+    def uneven(line: int, count: int) -> LinlabError:
+        lack = f"none for {attributes[count].name}" if count < width else "some to spare"
+        return LinlabError(
+            f"{path}, line {line}: the example has {counted(count, 'value')} where {width} are "
+            f"declared, so {lack}; mend the line, with ? for an unknown value"
+        )
+
+    total = line = 0
+    for line, cells in lines():
+        if len(cells) != width and not stream:
+            raise uneven(line, len(cells))
+        total += len(cells)
+        yield cells
+    if total % width:  # where examples mostly keep to one line, blame the first that does not
+        odd = (uneven(at, len(cells)) for at, cells in lines() if len(cells) % width)
+        raise next(odd) if by_line else uneven(line, total % width)
+
+
+def _check_values(table: Table, attributes: tuple[Attribute, ...]) -> None:
+    """Report the file's first undeclared value: later ones may only follow from it."""
+    faults = []
+    for column, attribute in zip(table.columns, attributes, strict=True):
+        if attribute.values:
+            wrong = level_codes(column, attribute.values) == UNSEEN
+            fix = f"is not declared; use one of {listed(attribute.values)}, or declare it"
+        elif attribute.kind == "continuous" and not column.plain:
+            wrong, fix = column.worded(), "is not a number; correct it, or write ? if unknown"
+        else:
+            continue
+        if wrong.any():
+            faults.append((int(wrong.argmax()), column.index, fix))
+    if faults:
+        row, index, fix = min(faults)
+        raise table.columns[index].error(row, fix)

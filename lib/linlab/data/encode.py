@@ -1,0 +1,73 @@
+"""Turn a table's columns into X, as an encoding's features describe."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linlab.data import limits
+from linlab.data.dataset import Feature
+from linlab.data.notation import key, readings
+from linlab.data.table import Column, Table
+from linlab.data.text import is_missing
+from linlab.record import Array
+
+UNKNOWN, UNSEEN = -1, -2
+
+
+def level_codes(column: Column, levels: Sequence[str]) -> Array:
+    """For each row the place of its value among `levels`, or UNKNOWN, or UNSEEN."""
+    exact = {level: i for i, level in enumerate(levels)}
+    loose = {key(level): i for level, i in exact.items()}
+
+    def code(text: str) -> int:
+        if text in exact:
+            return exact[text]
+        return loose.get(key(text), UNKNOWN if is_missing(text) else UNSEEN)
+
+    return column.map(code)
+
+
+def check_numbers(column: Column, way_out: str = "") -> None:
+    """Refuse a word or an infinity among the column's numbers."""
+    if column.plain:
+        return
+    wrong = column.worded() | np.isinf(column.values)
+    if not wrong.any():
+        return
+    row = int(wrong.argmax())
+    if np.isinf(column.values[row]):
+        problem = "is infinite; write a finite number, or leave the cell empty"
+    elif readings(column.text(row)):
+        problem = (
+            "has a mark that could be a decimal or a thousands separator in this file; save it "
+            "with commas between cells, decimal points and no thousands separators"
+        )
+    else:
+        problem = "is not a number; correct it, or leave the cell empty"
+    raise column.error(row, problem + way_out)
+
+
+def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column]) -> Array:
+    """X from one column for each feature. It may be the table's own matrix."""
+    starts = np.cumsum([0, *(len(feature.levels) or 1 for feature in features)]).tolist()
+    limits.check_size(table.path, len(table), starts[-1])
+    sources = [
+        column.index
+        for feature, column in zip(features, columns, strict=True)
+        for _ in range(len(feature.levels) or 1)
+    ]
+    if sources == list(range(len(table.names))) and all(column.plain for column in columns):
+        whole = not any(feature.levels for feature in features)
+    else:
+        whole = False
+    X = table.values if whole else table.values.take(sources, axis=1)
+    for feature, column, start in zip(features, columns, starts, strict=False):
+        if feature.levels:
+            codes = level_codes(column, feature.levels)
+            block = X[:, start : start + len(feature.levels)]
+            block[:] = codes[:, None] == np.arange(len(feature.levels))
+            block[codes == UNKNOWN] = np.nan
+        elif not column.plain:
+            check_numbers(column)
+            X[np.isnan(column.values), start] = np.nan  # an ordinary NaN, which names no word
+    return X

@@ -1,0 +1,125 @@
+"""Parse a `.names` file, in CS 760 or C4.5 form, and split the lines of its `.data` files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from linlab.data.dataset import Attribute, Declarations
+from linlab.data.text import lines_of, read_text, tidy
+from linlab.errors import LinlabError, choices
+
+CS760, C45 = "CS 760", "C4.5"
+CS760_TYPES = ("discrete", "continuous", "output")
+CS760_LINE = re.compile(r"^[^:|\n]*?[^\s:|][, \t]+(output|discrete|continuous)\b", re.I | re.M)
+
+# An escaped character waits in a private area of Unicode while its line is taken apart.
+SPECIAL = ",:|.\\?"
+HIDE = {character: chr(0xF0000 + ord(character)) for character in SPECIAL}
+REVEAL = str.maketrans({hidden: character for character, hidden in HIDE.items()})
+
+
+def cs760_cells(line: str) -> list[str]:
+    return line.partition("//")[0].replace(",", " ").split()
+
+
+def c45_cells(line: str) -> list[str]:
+    cells = _c45_line(line).removesuffix(".").rstrip(", ").split(",")
+    if "\\" in line:
+        return [cell.translate(REVEAL) for cell in cells]
+    return cells if cells != [""] else []
+
+
+def _c45_line(line: str) -> str:
+    """The line without its comment, and with escaped characters hidden."""
+    if "\\" in line:
+        line = re.sub(r"\\(.)", lambda match: HIDE.get(match[1], match[1]), line)
+    return line.partition("|")[0].strip()
+
+
+def read_names(path: Path) -> Declarations:
+    text = read_text(path)
+    lines = list(lines_of(text))
+    kinds = (cells[1].lower() for cells in map(cs760_cells, lines) if cells[1:])
+    c45 = re.search(r"^(?!.*//)[^|\n]*:", text, re.M)
+    if CS760_LINE.search(re.sub("//.*", "", text)) and ("output" in kinds or not c45):
+        form, found = CS760, list(_cs760(path, lines))
+    else:
+        form, found = C45, _c45(path, lines)
+
+    seen = set()
+    for line, attribute in found:
+        if attribute.name in seen:
+            raise LinlabError(f"{path}, line {line}: {attribute.name} is declared twice; rename it")
+        seen.add(attribute.name)
+    outputs = [line for line, attribute in found if attribute.kind == "output"]
+    if len(outputs) != 1:
+        place = f"{path}, line {outputs[1]}" if outputs else path
+        raise LinlabError(f"{place}: {len(outputs)} features of type output; declare exactly one")
+    return Declarations(form, tuple(attribute for _, attribute in found))
+
+
+def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
+    """`name type values` on each line. A continuous feature's range is not enforced."""
+    for line, cells in enumerate(map(cs760_cells, map(tidy, lines)), 1):
+        if not cells:
+            continue
+        name, kind, *values = cells if cells[1:] else [*cells, ""]
+        kind = kind.lower()
+        if kind not in CS760_TYPES:
+            raise LinlabError(
+                f"{path}, line {line}: {name} has the unknown type {kind!r}; "
+                + choices(kind, CS760_TYPES)
+            )
+        if kind != "continuous" and not values:
+            raise LinlabError(f"{path}, line {line}: {name} has no values; list them after {kind}")
+        values = [] if kind == "continuous" else values
+        yield line, Attribute(name, kind, tuple(dict.fromkeys(values)))
+
+
+def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
+    """The classes, then `name: values` for each feature. In the data, the class comes last."""
+    entries = list(_c45_entries(lines))
+    if not entries:
+        raise LinlabError(f"{path}: the file is empty, or holds only comments")
+    found = []
+    for i, (line, entry) in enumerate(entries):
+        name, colon, rest = entry.rpartition(":") if i == 0 else entry.partition(":")
+        values = tuple(dict.fromkeys(filter(None, map(_revealed, rest.split(",")))))
+        if not values or (len(values) < 2 or colon if i == 0 else not name.strip()):
+            wanted = "`name: continuous.` or `name: a, b.`" if i else "the classes, as `yes, no.`"
+            raise LinlabError(
+                f"{path}, line {line}: expected {wanted}; if this file only describes the data "
+                "in prose, remove it and the data will be read as a table"
+            )
+        kind = rest.strip().lower()
+        if i == 0:
+            attribute = Attribute("class", "output", values)
+        elif kind in ("continuous", "ignore", "label"):
+            attribute = Attribute(_revealed(name), kind.replace("label", "ignore"))
+        else:
+            listing = not re.fullmatch(r"discrete +\d+", kind)
+            attribute = Attribute(_revealed(name), "discrete", values if listing else ())
+        found.append((line, attribute))
+    (line, output), *features = found
+    if any(attribute.name == output.name for _, attribute in features):
+        output = Attribute("(class)", "output", output.values)
+    return [*features, (line, output)]
+
+
+def _c45_entries(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each entry and its line. It ends at a period, or with a line that leaves no list open."""
+    start, entry = 0, ""
+    for line, text in enumerate(map(_c45_line, map(tidy, lines)), 1):
+        for part in filter(None, re.split(r"\.\s+(?=[^:,]+:)", text)):
+            if (entry.endswith((",", ":")) and ":" not in part) or part.startswith((",", ".")):
+                entry += part
+                continue
+            if entry:
+                yield start, entry.removesuffix(".")
+            start, entry = line, part
+    if entry:
+        yield start, entry.removesuffix(".")
+
+
+def _revealed(text: str) -> str:
+    return text.strip().translate(REVEAL)
