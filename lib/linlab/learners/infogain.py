@@ -1,6 +1,7 @@
 """Kernel features whose distances weigh each column by its information gain."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -38,11 +39,11 @@ def infogain(
 
 def gains(X: Array, t: Array) -> Array:
     """For each column, H(t) − H(t | x ≤ θ) in bits, at its best threshold θ."""
-    n, positives = len(t), np.count_nonzero(t)
+    n, positives = len(t), int(t.sum())
     k = np.arange(n + 1)
-    k_log_k = k * np.log2(np.maximum(k, 1))
+    k_log_k: Array = k * np.log2(np.maximum(k, 1))
 
-    def bits(size: Array | int, ones: Array | int) -> Array:
+    def bits(size: Any, ones: Any) -> Array:
         """The entropy of `size` labels, of which `ones` are 1, times their number."""
         return k_log_k[size] - k_log_k[ones] - k_log_k[size - ones]
 
@@ -50,7 +51,7 @@ def gains(X: Array, t: Array) -> Array:
         ordered = np.sort(x)
         below = np.flatnonzero(ordered[1:] > ordered[:-1]) + 1
         ones = np.searchsorted(np.sort(x[t == 1]), ordered[below])
-        return np.min(bits(below, ones) + bits(n - below, positives - ones), initial=whole)
+        return (bits(below, ones) + bits(n - below, positives - ones)).min(initial=whole)
 
-    whole = bits(n, positives)
+    whole = float(bits(n, positives))
     return (whole - np.array([least_bits(x) for x in X.T])) / n

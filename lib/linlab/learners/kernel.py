@@ -6,12 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from linlab.learners.gaussian_kernel import similarities, squared_distances
+from linlab.learners.gaussian_kernel import distances_to, similarities
+from linlab.learners.holdout import hold_out
 from linlab.learners.models import Transformed
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step, last
-from linlab.learners.stopping import hold_out
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.record import Array
 
@@ -28,7 +28,7 @@ class Similarities(Transformed):
     sigma: float
 
     def transform(self, X: Array) -> Array:
-        return similarities(squared_distances(X, self.exemplars), self.sigma)
+        return similarities(distances_to(self.exemplars)(X), self.sigma)
 
 
 def kernel(
@@ -66,7 +66,7 @@ def sweep(
     train, held = hold_out(t, tune, rng)
     wanted = min(max(round(exemplars * len(t)), 1), len(train))
     rows = np.sort(train[: min(wanted, cap)])
-    D_train, D_held = (squared_distances(X[part], X[rows]) for part in (train, held))
+    D_train, D_held = map(distances_to(X[rows]), (X[train], X[held]))
     accuracy: dict[float, float] = {}
     for sigma in sorted(set(map(float, sigmas))):
         step = last(base(similarities(D_train, sigma), t[train], rng))

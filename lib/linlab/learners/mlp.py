@@ -9,7 +9,7 @@ import numpy as np
 from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
-from linlab.learners.stopping import hold_out, stop_early
+from linlab.learners.stopping import parts, stop_early
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.record import Array
 
@@ -48,8 +48,8 @@ def backpropagate(net: Network, X: Array, t: Array) -> Array:
     """∂E/∂θ for the mean cross-entropy E (5.21), by δ = y − t (5.54) and (5.56)."""
     Z = net.hidden(X)
     delta = (np.tanh((Z @ net.v + net.c) / 2) + (1 - 2 * t)) / (2 * len(t))  # 2σ(a) = 1 + tanh a/2
-    deltas = (Z > 0) * delta[:, None]  # the hidden units', but for their factor v
-    dW, db = X.T @ deltas * net.v, deltas.sum(axis=0) * net.v
+    active = (Z > 0).astype(Z.dtype)  # h′; the hidden units' δ is h′vδ
+    dW, db = X.T @ (active * delta[:, None]) * net.v, delta @ active * net.v
     return np.concatenate([dW.ravel(), db, delta @ Z, delta.sum(keepdims=True)])
 
 
@@ -72,9 +72,10 @@ def mlp(
     epoch that did best on the held-out share `tune` of the rows.
     """
     centre, scale = standard(X)
-    Z, y = rescale(X, centre, scale).astype(np.float32), t.astype(np.float32)
-    train, held = hold_out(t, tune, rng)
-    size = min(batch, -(-len(train) // MIN_BATCHES))
+    train, held = parts(rescale(X, centre, scale), t, tune, rng)
+    Z, y = train
+    count = min(max(len(y) // batch, MIN_BATCHES), len(y))
+    batches = list(zip(np.array_split(Z, count), np.array_split(y, count), strict=True))
 
     def stretches() -> Iterator[Array]:
         theta = rng.standard_normal((X.shape[1] + 2) * hidden + 1, dtype=np.float32)
@@ -84,10 +85,8 @@ def mlp(
         net.c[:] = 0
         mean, square, steps = np.zeros_like(theta), np.zeros_like(theta), itertools.count(1)
         while True:
-            order = rng.permutation(train)
-            for start, k in zip(range(0, len(order), size), steps, strict=False):
-                rows = order[start : start + size]
-                gradient = backpropagate(net, Z[rows], y[rows])
+            for i in rng.permutation(count):
+                gradient, k = backpropagate(net, *batches[i]), next(steps)
                 mean += (gradient - mean) * (0.1 / (1 - 0.9**k))
                 square += (gradient * gradient - square) * (0.001 / (1 - 0.999**k))
                 theta -= eta * (mean / (np.sqrt(square) + 1e-8) + decay * theta)
@@ -96,7 +95,6 @@ def mlp(
     def scores(states: Array, Z: Array) -> Array:
         return np.array([network(theta, hidden).decision_function(Z) for theta in states])
 
-    parts = ((Z[rows], t[rows]) for rows in (train, held))
-    theta, notes = stop_early(stretches(), scores, *parts, epochs=epochs, patience=patience)
-    model = Scaled(network(theta.astype(np.float64), hidden), centre, scale)
+    theta, notes = stop_early(stretches(), scores, train, held, epochs, patience)
+    model = Scaled(network(theta, hidden), centre, scale)
     yield Step(len(notes["tune_error"]), model, notes)

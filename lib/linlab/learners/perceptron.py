@@ -7,7 +7,7 @@ import numpy as np
 from linlab.learners.models import Linear
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
-from linlab.learners.stopping import hold_out, stop_early
+from linlab.learners.stopping import parts, stop_early
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.record import Array
 
@@ -35,15 +35,14 @@ def perceptron(
     from linlab.learners.perceptron_loop import run_epochs
 
     centre, scale = standard(X)
-    t = t.astype(np.int64)
-    train, held = ((rescale(X[rows], centre, scale), t[rows]) for rows in hold_out(t, tune, rng))
+    train, held = parts(rescale(X, centre, scale), t, tune, rng)
     ceiling = 0.1 / max(decay, 0.01)
     history = [np.array([min(float(eta), ceiling)])]  # of η
 
     def stretches() -> Iterator[Array]:
-        w, erring = np.zeros(X.shape[1] + 1), STRETCH
+        w, erring = np.zeros(X.shape[1] + 1, np.float32), STRETCH
         while erring == STRETCH:
-            W, etas = np.empty((STRETCH, len(w))), np.empty(STRETCH)
+            W, etas = np.empty((STRETCH, len(w)), w.dtype), np.empty(STRETCH)
             erring = run_epochs(*train, w, history[-1][-1], ceiling, float(decay), W, etas)
             history.append(etas)
             yield W[: erring + 1]

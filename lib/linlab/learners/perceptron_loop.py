@@ -1,6 +1,6 @@
 """The perceptron's compiled loop. Importing this module imports numba."""
 
-from numba import njit
+from numba import float32, njit
 
 from linlab.record import Array
 
@@ -24,7 +24,7 @@ def run_epochs(
                 continue
             erred = True
             target = 2.0 * t[i] - 1.0
-            step, keep = 2.0 * eta * target, 1.0 - eta * decay  # here t − o = 2t
+            step, keep = float32(2 * eta * target), float32(1 - eta * decay)  # t − o = 2t
             after = w[0] = keep * w[0] + step
             for j in range(d):
                 w[j + 1] = keep * w[j + 1] + step * X[i, j]

@@ -1,10 +1,11 @@
-"""Tuning rows, and early stopping on them."""
+"""Early stopping, for any learner that trains in epochs."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from linlab.learners.holdout import hold_out
 from linlab.learners.steps import Status
 from linlab.record import Array, Deferred
 
@@ -12,18 +13,10 @@ Part = tuple[Array, Array]  # some rows of X, and of t
 Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
-def hold_out(t: Array, share: float, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Training rows in random order, and a random `share` for tuning, with classes in proportion.
-
-    Every class keeps a training row. If no row can be spared, the training rows also tune.
-    """
-    order = rng.permutation(len(t))
-    spare = np.argsort(t[order], kind="stable")[1:-1]
-    count = min(round(share * len(t)), len(spare))
-    if count == 0:
-        return order, order
-    held = spare[(2 * np.arange(count) + 1) * len(spare) // (2 * count)]
-    return np.delete(order, held), order[held]
+def parts(Z: Array, t: Array, share: float, rng: np.random.Generator) -> list[Part]:
+    """Rows to train on and to tune on, in single precision, which halves what an epoch reads."""
+    Z, t = Z.astype(np.float32), t.astype(np.float32)
+    return [(Z.take(rows, axis=0), t[rows]) for rows in hold_out(t, share, rng)]
 
 
 def stop_early(
@@ -50,10 +43,10 @@ def stop_early(
                 break
         seen.append(states[: len(curve) - start])
         if chosen > start:
-            best = states[chosen - start - 1].copy()
+            best = states[chosen - start - 1]
         if status != Status.CONVERGED:
             break
-    return best, {
+    return best.astype(np.float64), {
         "status": status,
         "epoch": chosen,
         "tune_error": np.array(curve),

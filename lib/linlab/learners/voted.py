@@ -25,7 +25,7 @@ class Voters(Model):
         ayes = np.zeros(len(X))
         for k in range(0, len(self.votes), BLOCK):
             W = self.vectors[k : k + BLOCK]
-            ayes += (X @ W[:, 1:].T >= -W[:, 0]) @ self.votes[k : k + BLOCK]
+            ayes += (X @ W[:, 1:].T + W[:, 0] >= 0) @ self.votes[k : k + BLOCK]
         return 2 * ayes / self.votes.sum() - 1
 
 
