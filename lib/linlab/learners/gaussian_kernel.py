@@ -18,7 +18,7 @@ def distances_to(B: Array) -> Callable[[Array], Array]:
     origin = B.mean(axis=0)
 
     def extended(X: Array, one: int, norm: int) -> Array:
-        E = np.empty((len(X), X.shape[1] + 2))
+        E = np.empty((len(X), X.shape[1] + 2), B.dtype)
         Z = np.subtract(X, origin, out=E[:, :-2])
         E[:, one], E[:, norm] = 1, np.einsum("ij,ij->i", Z, Z)
         return E
@@ -32,5 +32,5 @@ def similarities(D: Array, sigma: float) -> Array:
     """exp(−D/σ²), with negligible values exactly 0, so that none can underflow in a learner."""
     K = D * (-1 / sigma**2)
     np.exp(K.clip(NEGLIGIBLE, 0.0, out=K), out=K)
-    K -= np.exp(NEGLIGIBLE)
+    K -= np.exp(NEGLIGIBLE, dtype=K.dtype)
     return K

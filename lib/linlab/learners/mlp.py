@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linlab.learners.holdout import hold_out
 from linlab.learners.models import Model
-from linlab.learners.scaling import Scaled, rescale, standard
+from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
-from linlab.learners.stopping import parts, stop_early
+from linlab.learners.stopping import standardised, stop_early
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.record import Array
 
@@ -72,7 +73,7 @@ def mlp(
     epoch that did best on the held-out share `tune` of the rows.
     """
     centre, scale = standard(X)
-    train, held = parts(rescale(X, centre, scale), t, tune, rng)
+    train, held = (standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng))
     Z, y = train
     count = min(max(len(y) // batch, MIN_BATCHES), len(y))
     batches = list(zip(np.array_split(Z, count), np.array_split(y, count), strict=True))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linlab.learners.holdout import hold_out
 from linlab.learners.models import Linear
-from linlab.learners.scaling import Scaled, rescale, standard
+from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
-from linlab.learners.stopping import parts, stop_early
+from linlab.learners.stopping import standardised, stop_early
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.record import Array
 
@@ -35,7 +36,7 @@ def perceptron(
     from linlab.learners.perceptron_loop import run_epochs
 
     centre, scale = standard(X)
-    train, held = parts(rescale(X, centre, scale), t, tune, rng)
+    train, held = (standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng))
     ceiling = 0.1 / max(decay, 0.01)
     history = [np.array([min(float(eta), ceiling)])]  # of η
 

@@ -11,7 +11,7 @@ from linlab.learners.holdout import hold_out
 from linlab.learners.models import Linear, Model
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Status, Step
-from linlab.learners.svm_dual import solve_dual
+from linlab.learners.svm_dual import Kernel, solve_dual
 from linlab.options import Count, Positive
 from linlab.record import Array
 
@@ -60,9 +60,17 @@ def svm(
         model = Linear(np.append(dual.bias, dual.beta @ Z))
     else:
         width = sigma or float(np.sqrt(Z.any(axis=0).sum() or 1))
-        D = distances_to(Z)
-        dual = solve_dual(lambda i: similarities(D(Z[i]), width), y, C, tolerance, max_iterations)
+        dual = solve_dual(gaussian_rows(Z, width, tolerance / C), y, C, tolerance, max_iterations)
         model = Expansion(Z[dual.beta != 0], dual.beta[dual.beta != 0], dual.bias, width)
     notes["status"] = Status.CONVERGED if dual.converged else Status.CAP
     notes["dual_objective"] = dual.objective
     yield Step(dual.iterations, Scaled(model, centre, scale), notes)
+
+
+def gaussian_rows(Z: Array, sigma: float, allowance: float) -> Kernel:
+    """The kernel matrix of Z, in single precision if its rounding is well within `allowance`."""
+    rounding = np.finfo(np.float32).eps * (1 + np.einsum("ij,ij->i", Z, Z).max() / sigma**2)
+    if rounding < allowance / 10:
+        Z = Z.astype(np.float32)
+    distances = distances_to(Z)
+    return lambda rows: similarities(distances(Z[rows]), sigma)

@@ -22,11 +22,12 @@ class Dual(NamedTuple):
 
 
 class Cache:
-    """Rows of the kernel matrix, computed on first use. When it is full, the oldest used go."""
+    """Rows of the kernel matrix, computed on first use. The longest unused make way for them."""
 
     def __init__(self, kernel: Kernel, n: int) -> None:
-        size = min(n, max(CACHE_BYTES // (8 * n), WORKING_SET))
-        self.kernel, self.K = kernel, np.empty((size, n))
+        none = kernel(np.arange(0))  # no rows, but of the kernel's precision
+        size = min(n, max(CACHE_BYTES // (none.itemsize * n), WORKING_SET))
+        self.kernel, self.K = kernel, np.empty((size, n), none.dtype)
         self.slot = np.full(n, -1)  # where each row was last put
         self.holder, self.used = np.full(size, -1), np.zeros(size, dtype=int)
 
@@ -61,7 +62,7 @@ def solve_dual(kernel: Kernel, y: Array, C: float, tolerance: float, max_iterati
         each = min((WORKING_SET - len(free)) // 2, len(y) - 1)
         worst = [np.argpartition(side, each)[:each] for side in (-rising, falling)]
         rows = np.unique(np.concatenate([free, *worst]))
-        before, enough = beta[rows], max((top - bottom) / 5, tolerance / 2)
+        before, enough = beta[rows], max((top - bottom) / 3, tolerance / 2)
         optimise_rows(cache.K, cache.slots(rows), rows, beta, r, low, high, enough)
         moved = rows[beta[rows] != before]
         free = moved[(low[moved] < beta[moved]) & (beta[moved] < high[moved])][: WORKING_SET // 2]
