@@ -9,6 +9,7 @@ from linlab.data.classes import choose_classes, targets
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.discover import name_of
 from linlab.data.encode import UNKNOWN, UNSEEN, encode
+from linlab.data.headings import names_rows
 from linlab.data.table import Column, Table
 from linlab.data.text import counted, listed
 from linlab.errors import LinlabError
@@ -22,6 +23,8 @@ def build(
     negative: str | None,
     drop: Sequence[str],
 ) -> Dataset:
+    if len(table) == 1:
+        raise LinlabError(f"{table.path}: only one row; examples of two classes are needed")
     remarks = list(table.remarks)
     dropped = _dropped(table, drop, strict=not (labels or table.declarations), remarks=remarks)
     output = _label(table, labels, label, dropped, remarks)
@@ -32,21 +35,20 @@ def build(
     )
     t = targets(output, classes, against_rest)
 
-    identifier = _identifier(table, unused)
-    identifiers = None
-    if identifier:
-        remarks.append(f"examples named by column {identifier.name}")
-        unused, identifiers = {*unused, identifier.index}, roles.identifiers(identifier)
+    rows = None
     if t.min() < 0:
         for code, reason in (UNKNOWN, "without a label"), (UNSEEN, "of other classes"):
             if count := np.count_nonzero(t == code):
                 remarks.append(f"left out {counted(int(count), 'row')} {reason}")
         rows = np.flatnonzero(t >= 0)
-        if identifiers is None:  # names must still count the rows of the file
-            identifiers = np.array([example_name(row, t[row]) for row in rows])
-        else:
-            identifiers = identifiers[rows]
         table, t = table.take(rows), t[rows]
+
+    identifiers = None
+    if identifier := _identifier(table, unused):
+        remarks.append(f"examples named by column {identifier.name}")
+        unused, identifiers = {*unused, identifier.index}, roles.identifiers(identifier)
+    elif rows is not None:  # names must still count the rows of the file
+        identifiers = np.array(list(map(example_name, rows.tolist(), t.tolist())))
 
     features = _features(table, unused, remarks)
     encoding = Encoding(
@@ -124,8 +126,8 @@ def _features(table: Table, unused: set[int], remarks: list[str]) -> dict[Column
             left_out.append(f"{column.name} ({found})")
             continue
         features[column] = found
-        if not table.declarations and roles.counts_rows(column):
-            remarks.append(f"column {column.name} counts the rows, yet is kept as a feature")
+        if not table.declarations and (names_rows(column.name) or roles.counts_rows(column)):
+            remarks.append(f"kept {column.name} as a feature, though it may be an identifier")
     if not features:
         reasons = f" after leaving out {listed(left_out)}" if left_out else ""
         raise LinlabError(f"{table.path}: no column is left to learn from{reasons}; add a feature")

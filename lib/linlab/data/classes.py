@@ -15,6 +15,7 @@ from linlab.record import Array
 
 YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
 NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")
+OTHER_COLUMN = "; if this column is not the label, name that with `label` or --label"
 
 
 def in_yaml(word: str) -> str:
@@ -30,7 +31,7 @@ def choose_classes(
     place = f"{column.path}, column {column.name}"
     if len(counts) < 2:
         held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
-        raise LinlabError(f"{place}: {held}; two classes are needed")
+        raise LinlabError(f"{place}: {held}; two classes are needed{OTHER_COLUMN}")
     yes = positive and _named(positive, list(counts), f"{place}: positive")
     no = negative and _named(negative, list(counts), f"{place}: negative")
     if yes and yes == no:
@@ -94,5 +95,5 @@ def _too_many(column: Column, counts: dict[str, int], name: str) -> LinlabError:
     return LinlabError(
         f"{column.path}, column {column.name}: {len(counts):,} classes, {sizes}; {stray}choose two "
         f"by adding `reading: {{{line}}}` to config.yaml or with --positive and --negative "
-        "(positive alone is one against the rest; `label` or --label takes another column)"
+        f"(positive alone is one against the rest){OTHER_COLUMN}"
     )

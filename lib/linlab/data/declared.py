@@ -8,7 +8,7 @@ from pathlib import Path
 from linlab.data import limits
 from linlab.data.dataset import Attribute, Declarations
 from linlab.data.encode import UNSEEN, level_codes
-from linlab.data.headings import column_names
+from linlab.data.header import column_names
 from linlab.data.names import C45, c45_cells, cs760_cells
 from linlab.data.table import Lexicon, Table, tabulate
 from linlab.data.text import counted, lines_of, listed, read_text

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data import limits
-from linlab.data.headings import column_names, names_rows
-from linlab.data.layout import SEPARATORS, Layout, Row, find_layout, head_of, split
+from linlab.data.header import Row, column_names
+from linlab.data.headings import names_rows
+from linlab.data.layout import SEPARATORS, Layout, find_layout, head_of, split
 from linlab.data.table import Lexicon, Table, tabulate
 from linlab.data.text import counted, lines_of, read_text
 from linlab.errors import LinlabError
@@ -43,7 +44,7 @@ def read_clean(path: Path, expected: Collection[str], spaces: bool) -> Table | N
     if layout.marks != "." or not layout.sample:
         return None
     lexicons = _lexicons(layout)
-    converters = {
+    converters: dict[int | str, Callable[[str], float]] = {
         j: lexicons[j].__getitem__
         for j, cells in enumerate(zip(*layout.sample, strict=True))
         if lexicons[j].verbatim or not _all_floats(cells)
@@ -63,7 +64,7 @@ def read_clean(path: Path, expected: Collection[str], spaces: bool) -> Table | N
     except (ValueError, UserWarning):
         return None
     # numpy has its own ideas of odd quoting, and keeps a row of empty cells.
-    odd = any(re.search('["\n\0]', "".join(lexicons[j])) for j in converters)
+    odd = any(re.search('["\n\0]', "".join(lexicon)) for lexicon in lexicons)
     if odd or values.shape[1] != layout.width or all("" in lexicon.words for lexicon in lexicons):
         return None
     return _table(path, layout, values, lexicons, None)

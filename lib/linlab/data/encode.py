@@ -56,11 +56,10 @@ def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column])
         for feature, column in zip(features, columns, strict=True)
         for _ in range(len(feature.levels) or 1)
     ]
-    if sources == list(range(len(table.names))) and all(column.plain for column in columns):
-        whole = not any(feature.levels for feature in features)
-    else:
-        whole = False
-    X = table.values if whole else table.values.take(sources, axis=1)
+    ready = all(c.plain and not f.levels for f, c in zip(features, columns, strict=True))
+    if ready and sources == list(range(len(table.names))):
+        return table.values
+    X = table.values.take(sources, axis=1)
     for feature, column, start in zip(features, columns, starts, strict=False):
         if feature.levels:
             codes = level_codes(column, feature.levels)

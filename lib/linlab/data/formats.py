@@ -12,7 +12,7 @@ from linlab.data.declared import read_declared
 from linlab.data.delimited import read_table
 from linlab.data.names import read_names
 from linlab.data.table import Lexicon, Table, tabulate
-from linlab.data.text import counted
+from linlab.data.text import counted, listed
 from linlab.errors import LinlabError
 
 BINARY = (".xlsx", ".xls", ".ods", ".numbers", ".zip", ".gz", ".bz2", ".xz", ".npz", ".parquet")
@@ -36,10 +36,10 @@ def open_tables(
         names = names or path
     path = discover.data_file(path)
 
-    if remembered and not names and path.suffix.lower() in discover.DECLARED:
-        return read_declared(path, remembered, need_labels), None
     if names := names or discover.names_file(path):
         return read_declared(path, read_names(names), need_labels), None
+    if remembered and path.suffix.lower() in discover.DECLARED:
+        return read_declared(path, remembered, need_labels), None
     table = read_table(path, expected)
     labels = discover.labels_file(path)
     return table, _read_labels(labels, table) if labels else None
@@ -56,10 +56,15 @@ def _read_labels(path: Path, data: Table) -> Table:
         labels = labels.take(np.arange(1, len(labels)))  # pandas headed both files with numbers
     if len(labels) != len(data):
         raise LinlabError(
-            f"{path}: {counted(len(labels), 'label')} for {counted(len(data), 'row')} in "
-            f"{data.path.name}; give each row one label"
+            f"{path}: {_size(labels, 'label')} for {_size(data, 'row')} in {data.path.name}; "
+            "give each row one label"
         )
     return labels if labels.headed else replace(labels, names=(*labels.names[:-1], "label"))
+
+
+def _size(table: Table, noun: str) -> str:
+    header = f" below the header {listed(table.names, 2)!r}" if table.headed else ""
+    return counted(len(table), noun) + header
 
 
 def _transposed(table: Table) -> Table:

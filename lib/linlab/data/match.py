@@ -21,7 +21,7 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
     for feature, column in zip(encoding.features, columns, strict=True):
         if feature.levels:
             rows = np.flatnonzero(level_codes(column, feature.levels) == UNSEEN)
-            if unseen := sorted({column.text(row) for row in rows}):
+            if unseen := sorted({column.text(row) for row in rows.tolist()}):
                 remarks.append(f"{feature.name} never seen in training: {listed(unseen)}")
 
     t = None
@@ -31,7 +31,8 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
             remarks.append(f"{counted(int(count), 'row')} of neither class")
         t = None if (t == UNKNOWN).all() else np.maximum(t, -1)
 
-    spare = [column for column in table.columns if column not in {*found.values()}]
+    used = set(found.values())
+    spare = [column for column in table.columns if column not in used]
     if identifier := found.get(encoding.identifier or "") or roles.find_identifier(spare):
         names = [str(name) for name in roles.identifiers(identifier).tolist()]
     else:
@@ -42,7 +43,7 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
 
 def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
     exact = {column.name: column for column in table.columns}
-    loose = {folded(name): column for name, column in exact.items() if name not in encoding.fields}
+    loose = {folded(name): exact[name] for name in sorted(exact.keys() - set(encoding.fields))}
     found = {
         name: column
         for name in (*encoding.fields, encoding.label)
@@ -58,12 +59,16 @@ def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
 
 def _by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
     """The training file's columns, or those without the label, or the features alone."""
-    features = [feature.name for feature in encoding.features]
-    unlabelled = [name for name in encoding.fields if name != encoding.label]
-    for names in encoding.fields, unlabelled, features, [*features, encoding.label]:
-        if len(names) == len(table.names):
-            return dict(zip(names, table.columns, strict=True))
+    features = tuple(feature.name for feature in encoding.features)
+    unlabelled = tuple(name for name in encoding.fields if name != encoding.label)
+    labelled = (*features, encoding.label)
+    width = len(table.names)
+    if encoding.headed and len(encoding.fields) > width == len(unlabelled) == len(labelled):
+        raise LinlabError(f"{table.path}: these columns could be read in two ways; add a header")
+    for order in encoding.fields, unlabelled, features, labelled:
+        if len(order) == width:
+            return dict(zip(order, table.columns, strict=True))
     raise LinlabError(
-        f"{table.path}: {counted(len(table.names), 'column')} where the model needs "
+        f"{table.path}: {counted(width, 'column')} where the model needs "
         f"{len(features)}, with or without a label; give {listed(features)} in that order"
     )

@@ -10,7 +10,7 @@ from linlab.errors import LinlabError, choices
 
 CS760, C45 = "CS 760", "C4.5"
 CS760_TYPES = ("discrete", "continuous", "output")
-CS760_LINE = re.compile(r"^[^:|\n]*?[^\s:|][, \t]+(output|discrete|continuous)\b", re.I | re.M)
+
 
 # An escaped character waits in a private area of Unicode while its line is taken apart.
 SPECIAL = ",:|.\\?"
@@ -37,11 +37,8 @@ def _c45_line(line: str) -> str:
 
 
 def read_names(path: Path) -> Declarations:
-    text = read_text(path)
-    lines = list(lines_of(text))
-    kinds = (cells[1].lower() for cells in map(cs760_cells, lines) if cells[1:])
-    c45 = re.search(r"^(?!.*//)[^|\n]*:", text, re.M)
-    if CS760_LINE.search(re.sub("//.*", "", text)) and ("output" in kinds or not c45):
+    lines = [tidy(line) for line in lines_of(read_text(path))]
+    if _is_cs760(lines):
         form, found = CS760, list(_cs760(path, lines))
     else:
         form, found = C45, _c45(path, lines)
@@ -58,9 +55,15 @@ def read_names(path: Path) -> Declarations:
     return Declarations(form, tuple(attribute for _, attribute in found))
 
 
+def _is_cs760(lines: list[str]) -> bool:
+    """Whether some line has a type as its second word, and none of C4.5's colons or bars."""
+    rows = (cs760_cells(line) for line in lines if not re.match(r"[^/]*(: |\|)", line))
+    return any(row[1].lower() in CS760_TYPES and ":" not in row[0] for row in rows if row[1:])
+
+
 def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
     """`name type values` on each line. A continuous feature's range is not enforced."""
-    for line, cells in enumerate(map(cs760_cells, map(tidy, lines)), 1):
+    for line, cells in enumerate(map(cs760_cells, lines), 1):
         if not cells:
             continue
         name, kind, *values = cells if cells[1:] else [*cells, ""]
@@ -109,7 +112,7 @@ def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
 def _c45_entries(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Each entry and its line. It ends at a period, or with a line that leaves no list open."""
     start, entry = 0, ""
-    for line, text in enumerate(map(_c45_line, map(tidy, lines)), 1):
+    for line, text in enumerate(map(_c45_line, lines), 1):
         for part in filter(None, re.split(r"\.\s+(?=[^:,]+:)", text)):
             if (entry.endswith((",", ":")) and ":" not in part) or part.startswith((",", ".")):
                 entry += part

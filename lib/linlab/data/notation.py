@@ -43,10 +43,15 @@ def number(cell: str, marks: str = ".") -> float | None:
     return values.pop() if len(values) == 1 else None
 
 
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number in any notation."""
+    return number(cell) is not None or bool(readings(cell))
+
+
 def decimal_marks(cells: Iterable[str]) -> str:
-    """The mark that these cells prove, as 12,5 does and 1,250 does not; else both."""
-    proven = {mark for found in map(readings, cells) if len(found) == 1 for mark in found}
-    return proven.pop() if len(proven) == 1 else EITHER
+    """The mark that most of these cells prove, as 12,5 does and 1,250 does not; else both."""
+    proofs = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
+    return max(EITHER, key=proofs.count) if proofs else EITHER
 
 
 def spelled(value: float) -> str:
@@ -55,6 +60,6 @@ def spelled(value: float) -> str:
 
 
 def key(word: str) -> str:
-    """What the spellings of one class or category share: `Yes` and `yes`, `+1` and `1.0`."""
+    """What the spellings of one class or category share: `Yes` and `yes.`, `+1` and `1.0`."""
     value = number(word)
-    return folded(word) if value is None else spelled(value)
+    return folded(word).removesuffix(".") if value is None else spelled(value)

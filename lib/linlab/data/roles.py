@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -47,22 +48,24 @@ def obvious_label(columns: Sequence[Column]) -> Column:
 
 
 def find_identifier(columns: Sequence[Column]) -> Column | None:
-    """The column that names the rows. Numbers do so only under a heading that says they do."""
-    for column in columns:
-        name = folded(column.name)
-        if IDENTIFIER.fullmatch(name) and not _has_fractions(column) and _variety(column) > 0.5:
-            return column
-        if names_rows(column.name) and not _has_fractions(column) and _variety(column) == 1:
-            return column
-        if (COUNTER.fullmatch(name) and name != "x") or column.name == "X":
-            if counts_rows(column):
-                return column
-    for column in columns:
-        words = column.lexicon.words
-        if len(words) >= len(column.values) > 2 and column.worded().all():
-            if _variety(column) == 1 and not (readings(words[0]) or DATE.fullmatch(words[0])):
-                return column
-    return None
+    """The column that names the rows: by its heading, else by a different word in every row."""
+    found = chain(filter(_headed_as_identifier, columns), filter(_unique_words, columns))
+    return next(found, None)
+
+
+def _headed_as_identifier(column: Column) -> bool:
+    """Numbers name the rows only if their heading and their values both say so."""
+    if names_rows(column.name):
+        least = 0.5 if IDENTIFIER.fullmatch(folded(column.name)) else 1
+        return not _has_fractions(column) and _variety(column) >= least
+    return bool(COUNTER.fullmatch(column.name)) and counts_rows(column)
+
+
+def _unique_words(column: Column) -> bool:
+    words = column.lexicon.words
+    if len(words) < max(3, len(column.values)) or readings(words[0]) or DATE.fullmatch(words[0]):
+        return False
+    return bool(column.worded().all()) and _variety(column) == 1
 
 
 def identifiers(column: Column) -> Array:
@@ -82,6 +85,8 @@ def counts_rows(column: Column) -> bool:
 
 def infer_feature(column: Column, name: str) -> Feature | str:
     """The feature that an undeclared column of the data set `name` makes, or why it makes none."""
+    if _headed_as_identifier(column):
+        return "an identifier"
     if column.plain:
         return Feature(column.name)
     if _is_empty(column):

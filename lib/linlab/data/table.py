@@ -64,7 +64,7 @@ class Table:
 
     @cached_property
     def columns(self) -> list["Column"]:
-        finite = np.isfinite(self.values).all(axis=0).tolist()
+        finite = map(bool, np.all(np.isfinite(self.values), axis=0))
         parts = zip(self.names, self.values.T, self.lexicons, finite, strict=True)
         return [Column(self.path, self.line, j, *part) for j, part in enumerate(parts)]
 

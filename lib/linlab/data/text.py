@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linlab.errors import LinlabError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gbk", "cp949"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 INVISIBLE = dict.fromkeys([0x00, 0x1A, 0x200B, 0xFEFF])
 
@@ -17,9 +17,12 @@ def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes  # clean numeric files never need it
 
     try:
-        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
+        data = path.read_bytes()
     except OSError as error:
         raise LinlabError(f"{path}: {error.strerror}") from None
+    # Its statistics are made for prose and mistake tables, so give them next to nothing to judge:
+    # the first encoding in which the whole file is valid then wins.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=99, cp_isolation=ENCODINGS).best()
     if match is None:
         raise LinlabError(f"{path}: not text in a known encoding; save it as CSV in UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,61 @@
+"""The positive-class rule, and data with more than two classes."""
+
+import pytest
+
+from linlab.data.read import load
+
+FLOWERS = "a,kind\n5,rose\n2,iris\n3,Rose\n9,lily\n4,iris\n7,lily\n"
+
+
+@pytest.mark.parametrize(
+    ("no", "yes"),
+    [
+        ("0", "1"),
+        ("-1", "+1"),
+        ("1", "2"),
+        ("0.0", "1.0"),
+        ("9", "10"),
+        ("-", "+"),
+        ("FALSE", "true"),
+        ("unknown", "pos"),
+        ("negative", "flu"),
+        ("not spam", "junk"),
+        ("benign", "Malignant"),
+    ],
+)
+def test_positive_class_rule(write, no, yes):
+    assert load(write(f"a,y\n5,{yes}\n2,{no}\n3,{no}\n")).t.tolist() == [1, 0, 0]
+    assert load(write(f"a,y\n5,{no}\n2,{yes}\n3,{yes}\n")).t.tolist() == [0, 1, 1]
+
+
+def test_either_class_may_be_named_by_any_value(write):
+    numbers, words = write("a,y\n5,0.0\n2,1.0\n"), write("a,y\n5,no\n2,yes\n", "w.csv")
+    assert load(numbers, positive=0).t.tolist() == [1, 0]
+    assert load(numbers, negative=1).encoding.classes == ("1", "0")
+    assert load(words, positive=False).encoding.classes == ("yes", "no")
+
+
+def test_one_against_the_rest(write):
+    data = load(write(FLOWERS), positive="IRIS")
+    assert data.t.tolist() == [0, 1, 0, 0, 1, 0]
+    assert data.encoding.classes == ("not iris", "iris")
+
+
+def test_two_of_many_keep_their_places_in_the_file(write):
+    data = load(write(FLOWERS), positive="iris", negative="lily")
+    assert data.X.ravel().tolist() == [2, 9, 4, 7]
+    assert data.names([0, 1]) == ["PosExample2", "NegExample4"]
+    assert "left out 2 rows of other classes" in data.remarks
+
+
+def test_many_classes_are_listed_with_the_line_to_add(write, refusal):
+    message = refusal(load, write(FLOWERS, "garden.csv"))
+    assert "3 classes, iris (2), lily (2), Rose (2)" in message
+    assert "reading: {garden: {positive: iris, negative: lily}}" in message
+    assert "--positive" in message
+
+
+def test_wrong_classes_are_named(write, refusal):
+    assert "did you mean 'iris'" in refusal(load, write(FLOWERS), positive="irs")
+    assert "both" in refusal(load, write(FLOWERS), positive="iris", negative="Iris")
+    assert "line 6 if 'yse'" in refusal(load, write("a,y\n" + "1,no\n2,yes\n" * 2 + "3,yse\n"))

@@ -1,0 +1,84 @@
+"""New rows for a trained model."""
+
+import pytest
+
+from linlab import archive
+from linlab.data.dataset import Encoding
+from linlab.data.read import load, read_examples
+
+TRAIN = "id,age,town,sick\n1,30,Bern,no\n2,40,Oslo,yes\n3,50,Bern,yes\n"
+
+
+@pytest.fixture
+def encoding(write):
+    return load(write(TRAIN, "train.csv")).encoding
+
+
+def test_columns_are_matched_by_name(write, encoding):
+    new = read_examples(write("TOWN;note;age\noslo;hi;2,5\nRome;ho;7\n"), encoding)
+    assert new.X.tolist() == [[2.5, 0, 1], [7, 0, 0]]
+    assert (new.t, new.names) == (None, ["Example1", "Example2"])
+    assert "town never seen in training: Rome" in new.remarks
+
+
+def test_no_row_is_dropped(write, encoding):
+    new = read_examples(write("sick,age,town\nYES,1,Bern\n,2,Bern\nmaybe,3,Bern\n"), encoding)
+    assert new.t.tolist() == [1, -1, -1]
+    assert new.names == ["PosExample1", "Example2", "Example3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("9,35,Oslo,no", "9"),
+        ("35,Oslo", "Example1"),
+        ("age,town\n35,Oslo", "Example1"),
+        ("town,id,age,sick\nOslo,z,35,\n", "z"),
+    ],
+)
+def test_one_row(write, encoding, content, name):
+    new = read_examples(write(content), encoding)
+    assert (new.X.tolist(), new.names) == ([[35, 0, 1]], [name])
+
+
+def test_one_row_of_words_under_short_names(write):
+    encoding = load(write("a,b,y\nu,p,0\nv,p,1\nu,q,1\n", "train.csv")).encoding
+    for content in "b,a\nq,v\n", "v,q\n":
+        assert read_examples(write(content), encoding).X.tolist() == [[0, 1, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("age,city\n1,Bern\n", "no column named town"),
+        ("age,town\nold,Bern\n", "line 2, column age: 'old' is not a number"),
+        ("1\n2\n", "1 column where the model needs 2"),
+        ("35,Oslo,no\n", "add a header"),
+    ],
+)
+def test_faults(write, encoding, refusal, content, words):
+    assert words in refusal(read_examples, write(content), encoding)
+
+
+def test_the_rest_includes_new_classes(write):
+    encoding = load(write("a,y\n5,u\n2,v\n3,w\n", "train.csv"), positive="u").encoding
+    assert read_examples(write("a,y\n1,z\n2,u\n"), encoding).t.tolist() == [0, 1]
+
+
+def test_a_course_pair(write):
+    write("0\n1\n", "labels-train.csv")
+    encoding = load(write("1,2\n3,4\n", "train.csv")).encoding
+    assert read_examples(write("p,q\n5,6\n"), encoding).X.tolist() == [[5, 6]]
+    write("1\n", "labels-t.csv")
+    assert read_examples(write("5,6\n"), encoding).t.tolist() == [1]
+
+
+def test_a_saved_encoding_stands_in_for_the_names_file(write, refusal, tmp_path):
+    write("hue discrete red blue\nok output no yes\nx continuous 0 9\n", "old/t.names")
+    archive.save(tmp_path / "e.npz", load(write("red no 1\nblue yes 2", "old/t.data")).encoding)
+    encoding = archive.restore(tmp_path / "e.npz", Encoding)
+    labelled = read_examples(write("blue no 7", "new.data"), encoding)
+    bare = read_examples(write("blue 7", "new.data"), encoding)
+    assert labelled.X.tolist() == bare.X.tolist() == [[0, 1, 7]]
+    assert (labelled.t.tolist(), bare.t) == ([0], None)
+    assert "'pink' is not declared" in refusal(read_examples, write("pink 7", "new.data"), encoding)

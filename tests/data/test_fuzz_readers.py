@@ -1,0 +1,105 @@
+"""Every input loads or gets our error, and the two ways to read a table agree."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from linlab.data.delimited import read_any, read_clean
+from linlab.data.read import load, read_examples
+from linlab.data.text import read_text
+from linlab.errors import LinlabError
+
+ODD = [
+    *("", " ", "?", "NA", "nan", "inf", "1e999", "-0", "007", "1,5", "1.234", "1_0", "5%", "é"),
+    *("id", "y", "class", "#", '"', '"a"', ' "a,b"', '"1"', "\\", "|", "//", ".", ":", ";", ","),
+    *("\n", "\r", "\t", "\0", "\ufeff", "\xa0", "\x1c", "2024-01-01", "output", "discrete 2"),
+]
+CS760 = "a discrete u v\nb continuous 0 9\nc output 0 1\n"
+C45 = "0, 1.\na: u, v.\nb: continuous.\n"
+ROWS = "u,1.5,0\nv,2,1\nu,3,1\nv,4,0\n"
+NUMBERS = "7,1.5,0\n5,2,1\n6,3,1\n8,4,0\n"
+
+
+@st.composite
+def damaged(draw, *texts):
+    """One of the texts with a few odd pieces put in, or in place of, its characters."""
+    text = draw(st.sampled_from(texts))
+    for _ in range(draw(st.integers(0, 4))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(st.sampled_from(ODD)) + text[at + draw(st.integers(0, 3)) :]
+    return text
+
+
+TABLES = st.builds(
+    str.replace,
+    damaged(ROWS, NUMBERS, "a,b,y\n" + ROWS, "Title\nid,b,c\n" + NUMBERS, "u\nv\nu\n"),
+    st.just(","),
+    st.sampled_from([",", ",", ";", "\t", " "]),
+)
+
+
+@pytest.fixture(scope="module")
+def save(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fuzz")
+
+    def write(name, content):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return folder / name
+
+    return write
+
+
+def check_loads_or_is_refused(path):
+    try:
+        data = load(path)
+    except LinlabError as error:
+        assert "\n" not in str(error)
+        return
+    assert data.X.shape == (len(data.t), len(data.encoding.columns))
+    assert set(data.t) == {0, 1}
+    assert not np.isinf(data.X).any()
+    with suppress(LinlabError):
+        again = read_examples(path, data.encoding)
+        assert_array_equal(again.X[again.t >= 0], data.X)
+
+
+@settings(max_examples=300)
+@given(TABLES | st.binary(max_size=40))
+def test_tables(save, content):
+    check_loads_or_is_refused(save("table.csv", content))
+
+
+@given(TABLES, damaged("0\n1\n1\n0\n", "0,1,1,0", "y\na\nb\nb\na\n"))
+def test_pairs(save, rows, labels):
+    save("labels-pair.csv", labels)
+    check_loads_or_is_refused(save("pair.csv", rows))
+
+
+@settings(max_examples=300)
+@given(
+    st.tuples(damaged(CS760, C45), st.just(ROWS)) | st.tuples(st.sampled_from([CS760, C45]), TABLES)
+)
+def test_declared(save, files):
+    save("t.names", files[0])
+    check_loads_or_is_refused(save("t.data", files[1]))
+
+
+@settings(max_examples=400)
+@given(TABLES)
+def test_numpy_reads_what_the_general_reader_does(save, content):
+    def cells(table):
+        rows = [[column.text(i) for column in table.columns] for i in range(len(table))]
+        return table.names, table.remarks, rows
+
+    path = save("both.csv", content)
+    if fast := read_clean(path, (), True):
+        assert cells(fast) == cells(read_any(path, (), True))
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\r\ufeff")))
+def test_utf8_is_never_mistaken(save, text):
+    assert read_text(save("text.txt", text)) == text
