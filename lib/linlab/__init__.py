@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Linear", "LinlabError", "Model", "Step", "fit", "load", "load_model"]
 
-_HOMES = {
+HOMES = {
     "fit": "api",
     "load": "data.read",
     "load_model": "classifier",
@@ -28,7 +28,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'linlab' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(f"linlab.{_HOMES[name]}"), name)
+    value = globals()[name] = getattr(importlib.import_module(f"linlab.{HOMES[name]}"), name)
     return value

@@ -3,7 +3,7 @@
 
 data: pp3data
 datasets: []
-studies: [curves, covariance, race, stepsize, crossval]
+studies: []
 seed: 0
 alpha: 0.1
 author: ""

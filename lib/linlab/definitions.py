@@ -3,7 +3,8 @@
 import importlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
@@ -18,7 +19,9 @@ class Definition(TypedDict):
     base: "Definition | None"  # the learner that a wrapper wraps
 
 
-def define(name: str, config: dict[str, Any], where: str, within: tuple[str, ...] = ()) -> Definition:
+def define(
+    name: str, config: dict[str, Any], where: str, within: tuple[str, ...] = ()
+) -> Definition:
     """Look `name` up under `learners`, or take it as an import path, and check its options."""
     entry = {"use": name} if ":" in name else config["learners"].get(name)
     if entry is None:
@@ -72,12 +75,21 @@ def import_module(name: str, where: str) -> Any:
     try:
         return importlib.import_module(name)
     except Exception as error:
-        raise LinlabError(f"{where}: cannot import {name!r}: {failure(error)}") from None
+        raise LinlabError(f"{where}: cannot import {name!r}: {error}{_place(error)}") from None
 
 
-def failure(error: Exception) -> str:
-    """An exception in a user's code, in one line that ends with the last place in their files."""
+@contextmanager
+def blaming_users_code() -> Iterator[None]:
+    """An exception that passed through a file in the working folder becomes one line."""
+    try:
+        yield
+    except Exception as error:
+        if _place(error):
+            raise LinlabError(f"{type(error).__name__}: {error}{_place(error)}") from None
+        raise
+
+
+def _place(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()]
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""

@@ -89,7 +89,7 @@ def convert(value: Any, kind: Any, where: str) -> Any:
         if not isinstance(value, Mapping | None):
             raise refuse("keys with values")
         items = (value or {}).items()
-        return {str(k): convert(v, arguments[1], f"{where}.{k}") for k, v in items}
+        return {str(k): convert(v, arguments[1], f"{where}.{k}".lstrip(".")) for k, v in items}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         return kind(**checked(kind, value, where))
     if kind in WANTED:

@@ -8,7 +8,7 @@ from linlab.learners.steps import Status
 from linlab.record import Array
 
 Direction = Callable[[Point], Array]
-Move = Callable[[Point, Array], Point]
+Move = Callable[[Point, Array], tuple[Point, float]]  # the new point, and the full step's length
 
 HALVINGS = 100
 NOTHING = 1e-24  # a first-order decrease below this is rounding: w is already the optimum
@@ -17,17 +17,20 @@ NOTHING = 1e-24  # a first-order decrease below this is rounding: w is already t
 def minimise(
     start: Point, direction: Direction, move: Move, tolerance: float, cap: int
 ) -> Iterator[tuple[int, Point, Status | None]]:
-    """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`."""
+    """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`.
+
+    Δw is the full step: one that had to be cut short is no sign of having arrived.
+    """
     point = start
     for update in range(1, cap + 1):
-        new = move(point, direction(point))
-        change = new.w - point.w
-        distance = math.sqrt(change.dot(change))
+        heading = direction(point)
+        new, length = move(point, heading)
+        distance = length * math.sqrt(heading.dot(heading))
         if not distance < 1e100:
             yield update - 1, point, Status.DIVERGED
             return
         small = distance < tolerance * math.sqrt(point.w.dot(point.w))
-        if small or -point.gradient().dot(change) < NOTHING:
+        if small or new is point or -length * point.gradient().dot(heading) < NOTHING:
             yield update, new, Status.CONVERGED
             return
         if update < cap:
@@ -43,37 +46,40 @@ def downhill(point: Point) -> Array:
 
 def fixed(eta: float) -> Move:
     """Always η times the direction."""
-    return lambda point, direction: Point(point.objective, point.w + eta * direction)
+    return lambda point, direction: (Point(point.objective, point.w + eta * direction), eta)
 
 
-def halving(point: Point, direction: Array) -> Point:
+def halving(point: Point, direction: Array) -> tuple[Point, float]:
     """The full step if it lowers the objective; otherwise half of it, and so on."""
     for _ in range(HALVINGS):
         new = Point(point.objective, point.w + direction)
         # E is convex, so it has fallen if it still slopes down, and the gradient is needed next.
         if new.gradient().dot(direction) <= 0 or new.value() < point.value():
-            return new
+            return new, 1.0
         direction = direction / 2
-    return point
+    return point, 1.0
 
 
 def armijo(sufficient: float) -> Move:
     """Backtracking: halve the step until E falls by `sufficient` times what its slope promises.
 
-    Each search starts from twice the last length, so the step can grow again.
+    Each search starts from the inverse of the curvature met along the last step (Barzilai and
+    Borwein), so the step can grow again. The longest so far counts as the full step.
     """
-    length = 0.5
+    length, longest = 1.0, 0.0
 
-    def move(point: Point, direction: Array) -> Point:
-        nonlocal length
+    def move(point: Point, direction: Array) -> tuple[Point, float]:
+        nonlocal length, longest
         along = point.objective.Phi.dot(direction)  # so that each trial costs O(n)
         value, slope = point.value(), point.gradient().dot(direction)
-        length *= 2
         for _ in range(HALVINGS):
             new = Point(point.objective, point.w + length * direction, point.z + length * along)
             if new.value() <= value + sufficient * length * slope:
-                return new
+                longest = max(longest, length)
+                flattening = new.gradient().dot(direction) - slope
+                length *= -slope / flattening if flattening > 0 else 2
+                return new, longest
             length /= 2
-        return point
+        return point, longest
 
     return move

@@ -53,7 +53,7 @@ def linesearch(
     t: Array,
     rng: np.random.Generator,
     *,
-    sufficient: Share = 0.5,
+    sufficient: Share = 1e-4,
     alpha: Positive = 0.1,
     tolerance: Positive = 1e-3,
     updates: Count = 6000,

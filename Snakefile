@@ -1,0 +1,107 @@
+# linlab: load → split → train → evaluate → plot → report, written once for all studies.
+#
+# Each rule runs the script of its name in scripts/. Its first input is a stamp, which changes when
+# the job's settings, raw data or code do (lib/linlab/workflow/stamps.py).
+
+import os
+import sys
+
+sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its own code
+
+from linlab.workflow.plan import Plan, any_of, command, say
+
+plan = Plan(config, main=workflow.is_main_process)
+
+DATA = "intermediate/data/{dataset}.npz"
+SPLITS = "intermediate/{study}/{dataset}/splits.npz"
+TRAINED = "intermediate/{study}/{dataset}/{learner}.npz"
+ERRORS = "intermediate/{study}/{dataset}/errors.csv"
+MISTAKES = "intermediate/{study}/{dataset}/mistakes.csv"
+TABLES = [f"figures/{{study}}/{table}.csv" for table in ("summary", "runs", "comparisons")]
+CHECK = ["figures/check.csv"] if plan.inventory.check else []
+
+
+def trained(job):
+    return expand(TRAINED, learner=plan.studies[job.study]["learners"], allow_missing=True)
+
+
+def results(study):
+    return expand(TABLES + plan.figures(study), study=study, dataset=plan.datasets(study))
+
+
+wildcard_constraints:
+    study=any_of(plan.studies),
+    dataset=any_of(plan.all_datasets()),
+    learner=any_of(plan.config["learners"]),
+
+
+onsuccess:
+    say(f"results are in {os.path.abspath('figures')}")
+
+
+rule:
+    name: "figures/all"
+    input: CHECK, [results(study) for study in plan.config["studies"]]
+
+
+rule load:
+    input: plan.load
+    output: DATA
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("load")
+
+
+rule check:
+    input: plan.check
+    output: CHECK
+    resources: mem_mb=1000, runtime=15
+    priority: 2
+    shell: command("check")
+
+
+rule split:
+    input: plan.split, DATA
+    output: SPLITS
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("split")
+
+
+rule train:
+    input: plan.train, DATA, SPLITS
+    output: TRAINED
+    # A timed job takes every core, so that it runs alone; like all jobs, it uses one.
+    threads: lambda job: workflow.cores if plan.studies[job.study]["timings"] else 1
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("train")
+
+
+rule evaluate:
+    input: plan.evaluate, DATA, SPLITS, trained
+    output: ERRORS, MISTAKES
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("evaluate")
+
+
+rule summarise:
+    input:
+        plan.summarise,
+        lambda job: expand(ERRORS, study=job.study, dataset=plan.datasets(job.study)),
+        lambda job: expand(MISTAKES, study=job.study, dataset=plan.datasets(job.study)),
+    output: TABLES
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("summarise")
+
+
+for name in plan.studies:
+
+    rule:
+        name: f"plot {name}"
+        input: plan.plot, DATA, SPLITS, ERRORS, trained
+        output: plan.figures(name)
+        wildcard_constraints: study=any_of([name])
+        resources: mem_mb=plan.memory, runtime=plan.minutes
+        shell: command("plot")
+
+    rule:
+        name: f"figures/{name}/all"
+        input: CHECK, results(name)

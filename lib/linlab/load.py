@@ -1,0 +1,30 @@
+"""The load stage: a data set from its source, and the facts that planning needs about it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+
+
+def load(settings: Mapping[str, Any]) -> Dataset:
+    if "generated" in settings:
+        from linlab.data.gaussians import generate
+
+        return generate(settings["generated"], settings["seed"])
+    from linlab.data.read import load as read
+
+    return read(settings["path"], **settings["reading"])
+
+
+def facts(data: Dataset) -> dict[str, Any]:
+    (n, d), (negative, positive) = data.X.shape, data.encoding.classes
+    counts = np.bincount(data.t, minlength=2).tolist()
+    parts = (
+        f"{n:,} rows × {d:,} column{'s' * (d != 1)}",
+        f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
+        *data.remarks,
+    )
+    rarer = min(zip(counts, data.encoding.classes, strict=True))
+    return {"n": n, "d": d, "rarer": rarer, "description": "; ".join(parts)}

@@ -1,0 +1,139 @@
+"""The train stage: one learner on every split and training size of one data set.
+
+It keeps each model's weights, notes and verdicts on the held-out rows, not the model itself: a
+study makes hundreds, and one can take a megabyte.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+from linlab.errors import LinlabError
+from linlab.learners.guard import guarded
+from linlab.learners.models import Model
+from linlab.learners.steps import Learner, Step, last
+from linlab.record import Array, now
+from linlab.recorder import clocked
+from linlab.seeds import stream
+from linlab.split import Splits
+
+Entry = dict[str, Any]
+
+
+def train(
+    learner: Learner,
+    data: Dataset,
+    splits: Splits,
+    *,
+    dataset: str,
+    seed: int,
+    trace: bool = False,
+    timings: int = 0,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Array]:
+    """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
+
+    With `timings`, each fit is then repeated that often for its times alone, which are averaged.
+    """
+    learner = guarded(learner)
+    _warm_up(learner, data)
+    entries: list[Entry] = []
+    odds = HeldOutOdds(splits.sizes.size, splits.test.shape[1])
+    for run, sizes in enumerate(splits.sizes):
+        rows, held_out = splits.run(run)
+        X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
+        X.flags.writeable = t.flags.writeable = False  # the next size trains on them too
+        for fraction, n in zip(splits.fractions, sizes, strict=True):
+            fit = partial(_fit, learner, X[:n], t[:n], (seed, dataset, run, float(fraction)))
+            steps, model = _record(fit, X_test, trace, timings)
+            odds.add(model, X_test)
+            entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
+            progress(odds.fits, splits.sizes.size)
+            del fit, model  # both hold training rows; free them before the next are gathered
+        del X, X_test
+    names = dict.fromkeys(name for entry in entries for name in entry)
+    if not all("weights" in entry for entry in entries):
+        names.pop("weights", None)
+    return {name: _column([entry.get(name) for entry in entries]) for name in names} | odds.arrays()
+
+
+def _fit(learner: Learner, X: Array, t: Array, names: tuple[Any, ...]) -> Iterator[Step]:
+    return learner(X, t, stream(*names))
+
+
+def _warm_up(learner: Learner, data: Dataset) -> None:
+    """Pay for imports and compilation off the clock. Only the real fits need succeed."""
+    rows = np.concatenate([np.flatnonzero(data.t == k)[:20] for k in (0, 1)])
+    with suppress(Exception):
+        last(learner(data.X[rows], data.t[rows], stream("warm-up")))
+
+
+def _record(
+    fit: Callable[[], Iterator[Step]], X_test: Array, trace: bool, timings: int
+) -> tuple[list[Entry], Model]:
+    """One fit's entries and final model."""
+    entries, ending = [], None
+    for ending in clocked(fit()):
+        if trace:
+            entries.append(_entry(*ending, X_test))
+    if ending is None:
+        raise LinlabError("the learner yielded no step")
+    entries = entries or [_entry(*ending, X_test)]
+    entries[-1] |= {"final": True, "status": ending[0].status}
+    if timings:
+        times = [[seconds for _, seconds in clocked(fit())] for _ in range(timings)]
+        for entry, seconds in zip(entries, np.mean(times, axis=0)[-len(entries) :], strict=True):
+            entry["seconds"] = seconds
+    return entries, ending[0].model
+
+
+def _entry(step: Step, seconds: float, X_test: Array) -> Entry:
+    scores = step.model.decision_function(X_test)
+    if scores.shape != (len(X_test),) or np.isnan(scores).any():
+        raise LinlabError("decision_function must return one number for each row, and no NaN")
+    entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
+    entry["decisions"] = np.packbits(scores >= 0)
+    with suppress(AttributeError):
+        entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
+    return entry | {f"note_{k}": now(note) for k, note in step.notes.items() if k != "status"}
+
+
+def _column(values: Sequence[Any]) -> Array:
+    """Stack one value from each entry. Gaps are empty text, NaN or, among bits, zero."""
+    sample = next(value for value in values if value is not None)
+    if np.ndim(sample) == 0:
+        gap = "" if isinstance(sample, str) else np.nan
+        return np.array([gap if value is None else value for value in values])
+    rows = [() if value is None else value for value in values]
+    gap = np.uint8(0) if np.asarray(sample).dtype == np.uint8 else np.nan  # type: ignore[assignment]
+    table = np.full((len(rows), max(map(len, rows))), gap)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table
+
+
+class HeldOutOdds:
+    """Each final model's log odds on its test rows; and the plug-in ones, if they differ."""
+
+    def __init__(self, fits: int, width: int) -> None:
+        self.tables = {
+            name: np.zeros((fits, width), np.float32) for name in ("log_odds", "plug_in")
+        }
+        self.fits, self.probabilistic, self.moderated = 0, True, False
+
+    def add(self, model: Model, X: Array) -> None:
+        self.probabilistic &= model.probabilistic
+        if self.probabilistic:
+            log_odds, plug_in = model.log_odds(X), model.decision_function(X)
+            self.moderated |= not np.array_equal(log_odds, plug_in)
+            for table, values in zip(self.tables.values(), (log_odds, plug_in), strict=True):
+                table[self.fits, : len(X)] = values.clip(-1e38, 1e38)
+        self.fits += 1
+
+    def arrays(self) -> dict[str, Array]:
+        wanted = {"log_odds": self.probabilistic, "plug_in": self.probabilistic and self.moderated}
+        return {name: table for name, table in self.tables.items() if wanted[name]}

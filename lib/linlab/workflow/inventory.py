@@ -1,0 +1,52 @@
+"""Which data sets a run covers, and how each is to be read."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from linlab.data.discover import Source, find, find_check
+from linlab.errors import LinlabError, choices
+from linlab.workflow.home import HOME
+
+DEFAULT_FOLDER = Path("pp3data")
+BRACES = str.maketrans("{}", "()")  # Snakemake would take them for wildcards
+
+
+def say(text: str) -> None:
+    print(f"linlab: {text}", file=sys.stderr, flush=True)
+
+
+class Inventory:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = config
+        folder = Path(config["data"]).expanduser()
+        found, self.check = find(folder), find_check(folder)
+        self.samples = not found and folder.resolve() == DEFAULT_FOLDER.resolve()
+        if self.samples:
+            found = find(folder / "samples") or find(HOME / "pp3data" / "samples")
+        if not found:
+            cause = "holds no .csv, .tsv or .data file" if folder.exists() else "does not exist"
+            raise LinlabError(f"data: {folder} {cause}")
+        self.sources: dict[str, Source] = {n.translate(BRACES): s for n, s in found.items()}
+        for name in self.sources:
+            if any(name in study["generated"] for study in config["study"].values()):
+                raise LinlabError(f"{self.sources[name].path}: a generated set has this name")
+        self.reading = {self._named(n, "reading"): o for n, o in config["reading"].items()}
+        chosen = [self._named(name, "datasets") for name in config["datasets"]]
+        self.names = list(dict.fromkeys(chosen or self.sources))
+
+    def _named(self, name: str, key: str) -> str:
+        for known in self.sources:
+            if known.casefold() == name.translate(BRACES).casefold():
+                return known
+        where = "the samples" if self.samples else self.config["data"]
+        raise LinlabError(f"{key}: no data set {name!r} in {where}; {choices(name, self.sources)}")
+
+    def source(self, name: str) -> tuple[dict[str, Any], tuple[Path, ...]]:
+        """The load stage's settings, and the files that it will read."""
+        if name not in self.sources:
+            return {"generated": name, "seed": self.config["seed"]}, ()
+        reading = self.config["everywhere"] | self.reading.get(name, {})
+        source = self.sources[name]
+        return {"path": str(source.path.resolve()), "reading": reading}, source.files

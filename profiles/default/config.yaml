@@ -1,0 +1,5 @@
+# Snakemake reads this by itself.
+scheduler: greedy       # the default solves an integer programme before each job
+nolock: true            # linlab holds its own lock, which a killed run cannot leave behind
+rerun-incomplete: true
+quiet: [rules, host, reason]

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from linlab.check import check
+from linlab.tables import write_table
+from linlab.workflow.job import running
+
+with running() as job:
+    write_table(job.outputs[0], check(Path(job.settings["data"]), Path(job.settings["weights"])))

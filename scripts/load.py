@@ -1,0 +1,6 @@
+from linlab.archive import save
+from linlab.load import load
+from linlab.workflow.job import running
+
+with running() as job:
+    save(job.outputs[0], load(job.settings))

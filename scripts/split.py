@@ -1,0 +1,6 @@
+from linlab.archive import read_arrays, save
+from linlab.split import split
+from linlab.workflow.job import running
+
+with running() as job:
+    save(job.outputs[0], split(read_arrays(job.inputs[0], "t")["t"], **job.settings))
