@@ -89,7 +89,7 @@ def sigma_lines(notes: Mapping[str, Any]) -> Iterator[str]:
     yield f"\nGaussian kernel with {notes.get('capped') or str(notes['exemplars']) + ' exemplars'}:"
     for sigma, accuracy in zip(notes["sigmas"], notes["sigma_accuracy"], strict=True):
         yield f"  sigma = {sigma:<4g}  kernelTune accuracy = {accuracy:.4f}"
-    yield f"Chosen sigma: {notes['sigma']:g} (ties go to the largest); its perceptron follows"
+    yield f"Chosen sigma: {notes['sigma']:g}, whose perceptron is described below"
 
 
 def epoch_lines(step: Step) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linlab.learners.caps import at_most, noting_cap
 from linlab.learners.guard import guarded
 from linlab.learners.models import Model
 from linlab.learners.perceptron import perceptron
@@ -43,7 +44,7 @@ def boosted(
     weights = np.full(n, 1 / n)
     members, alphas = [], []
     for count in range(1, rounds + 1):
-        rows = rng.choice(n, size, p=weights) if count > 1 else rng.permutation(n)[:size]
+        rows = rng.choice(n, size, p=weights) if count > 1 else at_most(size, t, rng)
         step = last(guarded(base)(X[rows], t[rows], rng))
         if count == 1:
             first = step
@@ -56,8 +57,5 @@ def boosted(
             members.append(step.model)
             alphas.append(np.log((1 - error) / error))
             weights /= np.where(wrong, 2 * error, 2 * (1 - error))  # (14.18), summing to 1
-    notes = dict(first.notes)
-    if size < n:
-        notes["capped"] = f"{size:,} rows a round, not {n:,}"
     model = Committee(tuple(members or [first.model]), np.array(alphas or [1.0]))
-    yield Step(count, model, notes)
+    yield Step(count, model, noting_cap(first.notes, size, n, "rows a round"))

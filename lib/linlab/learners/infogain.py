@@ -23,6 +23,7 @@ def infogain(
     exemplars: Share = 0.1,
     tune: Share = 0.1,
     max_exemplars: Count = 300,
+    max_rows: Count = 50_000,
 ) -> Iterator[Step]:
     """`kernel`, with ‖a − b‖² replaced by Σⱼ gⱼ(aⱼ − bⱼ)², for gains gⱼ rescaled to average 1."""
 
@@ -32,9 +33,8 @@ def infogain(
         with np.errstate(divide="ignore"):  # no gain, an infinite scale: the column becomes 0
             return low, span / np.sqrt(g / g.mean()) if g.any() else span
 
-    return scaled(sweep, scaler)(
-        X, t, rng, base=base, sigmas=sigmas, exemplars=exemplars, tune=tune, cap=max_exemplars
-    )
+    learner = sweep(base, sigmas, exemplars, tune, max_exemplars, max_rows)
+    return scaled(learner, scaler)(X, t, rng)
 
 
 def gains(X: Array, t: Array) -> Array:

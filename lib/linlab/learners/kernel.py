@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from linlab.learners.caps import at_most, noting_cap
 from linlab.learners.gaussian_kernel import distances_to, similarities
 from linlab.learners.holdout import hold_out
 from linlab.learners.models import Transformed
@@ -41,45 +42,42 @@ def kernel(
     exemplars: Share = 0.1,
     tune: Share = 0.1,
     max_exemplars: Count = 300,
+    max_rows: Count = 50_000,
 ) -> Iterator[Step]:
     """`sweep`, on columns scaled to [0, 1]."""
-    return scaled(sweep, unit_range)(
-        X, t, rng, base=base, sigmas=sigmas, exemplars=exemplars, tune=tune, cap=max_exemplars
-    )
+    learner = sweep(base, sigmas, exemplars, tune, max_exemplars, max_rows)
+    return scaled(learner, unit_range)(X, t, rng)
 
 
 def sweep(
-    X: Array,
-    t: Array,
-    rng: np.random.Generator,
-    base: Learner,
-    sigmas: Sequence[float],
-    exemplars: float,
-    tune: float,
-    cap: int,
-) -> Iterator[Step]:
+    base: Learner, sigmas: Sigmas, exemplars: float, tune: float, max_exemplars: int, max_rows: int
+) -> Learner:
     """Hold out the share `tune` (kernelTune) and draw the share `exemplars` from the other rows.
 
-    `base` learns those other rows once for each σ. The most accurate on kernelTune wins, and of
-    equals the largest σ, which is the smoothest.
+    `base` learns those other rows once for each σ. The most accurate on kernelTune wins. A tie
+    goes to the most accurate on its training rows, and then to the largest σ, the smoothest.
     """
-    train, held = hold_out(t, tune, rng)
-    wanted = min(max(round(exemplars * len(t)), 1), len(train))
-    rows = np.sort(train[: min(wanted, cap)])
-    D_train, D_held = map(distances_to(X[rows]), (X[train], X[held]))
-    accuracy: dict[float, float] = {}
-    for sigma in sorted(set(map(float, sigmas))):
-        step = last(base(similarities(D_train, sigma), t[train], rng))
-        accuracy[sigma] = np.mean(step.model.predict(similarities(D_held, sigma)) == t[held])
-        if accuracy[sigma] == max(accuracy.values()):
-            best, chosen = step, sigma
-    notes = {
-        **best.notes,
-        "sigma": chosen,
-        "sigmas": np.array(list(accuracy)),
-        "sigma_accuracy": np.array(list(accuracy.values())),
-        "exemplars": len(rows),
-    }
-    if wanted > cap:
-        notes["capped"] = f"{cap:,} exemplars, not {wanted:,}"
-    yield Step(best.iteration, Similarities(best.model, X[rows], rows, chosen), notes)
+    widths = np.unique(np.array(sigmas, dtype=float))
+
+    def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
+        used = at_most(max_rows, t, rng)
+        train, held = (used[part] for part in hold_out(t[used], tune, rng))
+        wanted = min(max(round(exemplars * len(t)), 1), len(train))
+        rows = np.sort(train[: min(wanted, max_exemplars)])
+        D_train, D_held = map(distances_to(X[rows]), (X[train], X[held]))
+        accuracies, record = [], (0.0, 0.0)
+        for sigma in widths.tolist():
+            K = similarities(D_train, sigma)
+            step = last(base(K, t[train], rng))
+            accuracies.append(np.mean(step.model.predict(similarities(D_held, sigma)) == t[held]))
+            if accuracies[-1] >= record[0]:
+                score = accuracies[-1], np.mean(step.model.predict(K) == t[train])
+                if score >= record:
+                    record, best, chosen = score, step, sigma
+        notes = noting_cap(best.notes, len(rows), wanted, "exemplars")
+        notes = noting_cap(notes, len(used), len(t), "rows")
+        notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=np.array(accuracies))
+        notes.update(exemplars=len(rows))
+        yield Step(best.iteration, Similarities(best.model, X[rows], rows, chosen), notes)
+
+    return learn

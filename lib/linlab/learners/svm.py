@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from linlab.learners.caps import at_most, noting_cap
 from linlab.learners.gaussian_kernel import distances_to, similarities
-from linlab.learners.holdout import hold_out
 from linlab.learners.models import Linear, Model
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Status, Step
@@ -47,13 +47,9 @@ def svm(
     max_rows: Count = 10_000,
 ) -> Iterator[Step]:
     """On standardised inputs. By default σ² is the number of columns that vary."""
-    notes: dict[str, str | float] = {}
+    rows = at_most(max_rows, t, rng)
     centre, scale = standard(X)
-    if len(t) > max_rows:
-        rows, _ = hold_out(t, 1 - max_rows / len(t), rng)
-        notes["capped"] = f"{len(rows):,} rows, not {len(t):,}"
-        X, t = X[rows], t[rows]
-    Z, y = rescale(X, centre, scale), 2.0 * t - 1
+    Z, y = rescale(X[rows], centre, scale), 2.0 * t[rows] - 1
     model: Model
     if kernel == "linear":
         dual = solve_dual(lambda i: Z[i] @ Z.T, y, C, tolerance, max_iterations)
@@ -62,8 +58,8 @@ def svm(
         width = sigma or float(np.sqrt(Z.any(axis=0).sum() or 1))
         dual = solve_dual(gaussian_rows(Z, width, tolerance / C), y, C, tolerance, max_iterations)
         model = Expansion(Z[dual.beta != 0], dual.beta[dual.beta != 0], dual.bias, width)
-    notes["status"] = Status.CONVERGED if dual.converged else Status.CAP
-    notes["dual_objective"] = dual.objective
+    status = Status.CONVERGED if dual.converged else Status.CAP
+    notes = noting_cap({"status": status, "dual_objective": dual.objective}, len(y), len(t), "rows")
     yield Step(dual.iterations, Scaled(model, centre, scale), notes)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linlab.learners.caps import noting_cap
 from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
@@ -49,6 +50,5 @@ def voted(
     kept = np.sort(np.argsort(votes, kind="stable")[-max_voters:])  # the later of equals
     updates = np.split(rows[births], kept + 1)[:-1]  # the mistakes from one voter to the next
     vectors = np.cumsum([np.append(y[i].sum(), y[i] @ Z[i]) for i in updates], axis=0)
-    capped = {"capped": f"{len(kept):,} voters, not {len(votes):,}"}
     model = Scaled(Voters(vectors, votes[kept]), centre, scale)
-    yield Step(epochs, model, capped if len(kept) < len(votes) else {})
+    yield Step(epochs, model, noting_cap({}, len(kept), len(votes), "voters"))
