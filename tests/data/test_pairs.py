@@ -73,14 +73,16 @@ def test_samples():
     }
 
 
-def test_a_clean_table_needs_about_twice_its_array(write):
-    row = ",".join(["0.12345"] * 50)
-    path = write(f"{row},yes\n{row},no\n" * 5000)
+def test_a_clean_table_needs_little_more_than_its_array(write):
+    X = np.arange(500_000).reshape(-1, 50) / 8
+    rows = (f"{','.join(map(str, row))},{'yes' if i % 3 else 'no'}\n" for i, row in enumerate(X))
+    path = write("".join(rows))
     tracemalloc.start()
     data = load(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2.3 * data.X.nbytes
+    assert_array_equal(data.X, X)
+    assert peak < 1.5 * X.nbytes
 
 
 def test_imports_are_paid_for_only_when_needed():

@@ -65,6 +65,11 @@ def test_marks_inside_column_names(write):
     assert data.encoding.columns == ["# of kids", "a;b", "a;b.3"]
 
 
+def test_years_as_column_names(write):
+    data = load(write("2019,2020,2021,trend\n1,2,3,up\n4,3,1,down\n2,2,5,up\n"))
+    assert (data.encoding.columns, len(data.t)) == (["2019", "2020", "2021"], 3)
+
+
 def test_a_table_of_words_only(write):
     body = "red,big,yes\nblue,big,no\nred,small,no\nblue,small,yes\n"
     for header in "", "hue,size,ripe\n", "Fruit\nhue,size,ripe\n":
@@ -111,6 +116,8 @@ def test_number_notations(write, cells, values):
         ('a,y\n"1,234",0\n17,1\n', "line 2, column a: '1,234' has a mark"),
         ('a,y\n1,u\n2,"v\n3,u\n4,v\n', "line 3: a quotation mark left open"),
         ("a,y\n1,0\n2,0\n", "every example is of class '0'"),
+        ("1,2\n3,4\n5,6\n", "or add labels-t.csv"),
+        ("a,y\n<0.5,0\n0.7,1\n<0.5,0\n0.9,1\n", "line 2, column a: '<0.5'"),
         ("y\n0\n1\n", "add labels-t.csv"),
         ("id,y\n1,0\n2,1\n", "no column is left"),
         (b"\x89PNG\x81\x8d", "not text"),

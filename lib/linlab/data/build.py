@@ -9,7 +9,7 @@ from linlab.data.classes import choose_classes, targets
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.discover import name_of
 from linlab.data.encode import UNKNOWN, UNSEEN, encode
-from linlab.data.headings import names_rows
+from linlab.data.headings import POSSIBLE_IDENTIFIER
 from linlab.data.table import Column, Table
 from linlab.data.text import counted, listed
 from linlab.errors import LinlabError
@@ -29,10 +29,7 @@ def build(
     dropped = _dropped(table, drop, strict=not (labels or table.declarations), remarks=remarks)
     output = _label(table, labels, label, dropped, remarks)
     unused = dropped if labels else {*dropped, output.index}
-    declared = table.declarations.attributes[output.index].values if table.declarations else ()
-    classes, against_rest = choose_classes(
-        output, declared, positive, negative, name_of(table.path)
-    )
+    classes, against_rest = choose_classes(table, output, positive, negative)
     t = targets(output, classes, against_rest)
 
     rows = None
@@ -126,7 +123,8 @@ def _features(table: Table, unused: set[int], remarks: list[str]) -> dict[Column
             left_out.append(f"{column.name} ({found})")
             continue
         features[column] = found
-        if not table.declarations and (names_rows(column.name) or roles.counts_rows(column)):
+        suspect = POSSIBLE_IDENTIFIER.fullmatch(column.name) or roles.counts_rows(column)
+        if suspect and not table.declarations:
             remarks.append(f"kept {column.name} as a feature, though it may be an identifier")
     if not features:
         reasons = f" after leaving out {listed(left_out)}" if left_out else ""

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from linlab.data.discover import name_of
 from linlab.data.encode import UNSEEN, level_codes
 from linlab.data.notation import key, number
-from linlab.data.table import Column
+from linlab.data.table import Column, Table
 from linlab.data.text import listed, tidy
 from linlab.errors import LinlabError, choices
 from linlab.record import Array
 
 YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
 NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")
-OTHER_COLUMN = "; if this column is not the label, name that with `label` or --label"
 
 
 def in_yaml(word: str) -> str:
@@ -24,14 +24,15 @@ def in_yaml(word: str) -> str:
 
 
 def choose_classes(
-    column: Column, declared: Sequence[str], positive: str | None, negative: str | None, name: str
+    table: Table, column: Column, positive: str | None, negative: str | None
 ) -> tuple[tuple[str, str], bool]:
     """The negative and the positive class, and whether the negative one is all the rest."""
+    declared = table.declarations.attributes[column.index].values if table.declarations else ()
     counts = _class_counts(column, declared)
     place = f"{column.path}, column {column.name}"
     if len(counts) < 2:
         held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
-        raise LinlabError(f"{place}: {held}; two classes are needed{OTHER_COLUMN}")
+        raise LinlabError(f"{place}: {held}; two classes are needed{_elsewhere(table, column)}")
     yes = positive and _named(positive, list(counts), f"{place}: positive")
     no = negative and _named(negative, list(counts), f"{place}: negative")
     if yes and yes == no:
@@ -40,7 +41,7 @@ def choose_classes(
     if yes and not no and len(rest) > 1:
         return (f"not {yes}", yes), True
     if not yes and len(counts) > 2:
-        raise _too_many(column, counts, name)
+        raise _too_many(table, column, counts)
     rest = _ranked(rest)
     return (no or rest[0], yes or rest[-1]), False
 
@@ -84,16 +85,24 @@ def _named(wanted: str, words: list[str], place: str) -> str:
     return found[0]
 
 
-def _too_many(column: Column, counts: dict[str, int], name: str) -> LinlabError:
+def _elsewhere(table: Table, column: Column) -> str:
+    """The end of a message about labels that may have been looked for in the wrong place."""
+    if table.declarations or column.path != table.path:
+        return ""
+    return f"; if the labels are elsewhere, set `label` or --label, or add labels-{table.path.name}"
+
+
+def _too_many(table: Table, column: Column, counts: dict[str, int]) -> LinlabError:
     first, second, *_, last = counts
     sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)
     stray = ""
     if counts[last] == 1 < counts[second] and len(counts) < 6:
         row = int(np.argmax(column.map(lambda text: text == last)))
         stray = f"correct line {column.line(row, column.index)} if {last[:40]!r} is a slip, or "
-    line = f"{in_yaml(name)}: {{positive: {in_yaml(first)}, negative: {in_yaml(second)}}}"
+    name = in_yaml(name_of(table.path))
+    line = f"{name}: {{positive: {in_yaml(first)}, negative: {in_yaml(second)}}}"
     return LinlabError(
         f"{column.path}, column {column.name}: {len(counts):,} classes, {sizes}; {stray}choose two "
         f"by adding `reading: {{{line}}}` to config.yaml or with --positive and --negative "
-        f"(positive alone is one against the rest){OTHER_COLUMN}"
+        f"(positive alone is one against the rest){_elsewhere(table, column)}"
     )

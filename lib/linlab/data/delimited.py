@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data import limits
-from linlab.data.header import Row, column_names
-from linlab.data.headings import names_rows
+from linlab.data.header import Row
+from linlab.data.headings import POSSIBLE_IDENTIFIER
 from linlab.data.layout import SEPARATORS, Layout, find_layout, head_of, split
 from linlab.data.table import Lexicon, Table, tabulate
 from linlab.data.text import counted, lines_of, read_text
@@ -19,7 +19,6 @@ from linlab.errors import LinlabError
 from linlab.record import Array
 
 CODE = re.compile(r"0\d+|\d{16,}")  # digits that a float would not give back
-ROW_NAMES = "row.names"
 
 
 def read_table(path: Path, expected: Collection[str] = (), spaces: bool = True) -> Table:
@@ -100,18 +99,11 @@ def _check_size(path: Path, head: list[str], layout: Layout) -> None:
 
 
 def _lexicons(layout: Layout) -> list[Lexicon]:
-    return [
-        Lexicon(
-            layout.marks,
-            verbatim=names_rows(name) and any(CODE.fullmatch(row[j]) for row in layout.sample),
-        )
-        for j, name in enumerate(_names(layout))
-    ]
-
-
-def _names(layout: Layout) -> tuple[str, ...]:
-    header = layout.header or [""] * layout.width
-    return column_names([header[0] or ROW_NAMES, *header[1:]] if layout.header else header)
+    lexicons = [Lexicon(layout.marks) for _ in layout.names]
+    for j, name in enumerate(layout.names):
+        if POSSIBLE_IDENTIFIER.fullmatch(name):
+            lexicons[j].verbatim = any(CODE.fullmatch(row[j]) for row in layout.sample)
+    return lexicons
 
 
 def _rows(path: Path, text: str, layout: Layout) -> Iterator[tuple[int, Row]]:
@@ -120,9 +112,7 @@ def _rows(path: Path, text: str, layout: Layout) -> Iterator[tuple[int, Row]]:
     for first, last, row in split(path, lines_of(text), separator):
         if first <= layout.skip:
             continue
-        if last > first and any(
-            line.count(separator) >= width - 1 for cell in row for line in cell.split("\n")[1:]
-        ):
+        if last > first and any(_swallows_rows(cell, layout) for cell in row):
             raise LinlabError(
                 f"{path}, line {first}: a quotation mark left open swallows the next rows; "
                 "close or remove it"
@@ -137,6 +127,11 @@ def _rows(path: Path, text: str, layout: Layout) -> Iterator[tuple[int, Row]]:
         yield first, row
 
 
+def _swallows_rows(cell: str, layout: Layout) -> bool:
+    later = filter(str.strip, cell.split("\n")[1:])
+    return any(line.count(layout.separator) >= layout.width - 1 for line in later)
+
+
 def _table(
     path: Path, layout: Layout, values: Array, lexicons: list[Lexicon], text: str | None
 ) -> Table:
@@ -147,4 +142,4 @@ def _table(
 
     remarks = [f"skipped {counted(layout.title, 'line')} above the table"] if layout.title else []
     remarks += ["decimal commas"] if layout.marks == "," else []
-    return Table(path, _names(layout), values, lexicons, line, tuple(remarks), bool(layout.header))
+    return Table(path, layout.names, values, lexicons, line, tuple(remarks), layout.headed)

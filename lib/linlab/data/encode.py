@@ -12,6 +12,7 @@ from linlab.data.text import is_missing
 from linlab.record import Array
 
 UNKNOWN, UNSEEN = -1, -2
+BLOCK = 32_768  # cells moved at a time
 
 
 def level_codes(column: Column, levels: Sequence[str]) -> Array:
@@ -39,8 +40,8 @@ def check_numbers(column: Column, way_out: str = "") -> None:
         problem = "is infinite; write a finite number, or leave the cell empty"
     elif readings(column.text(row)):
         problem = (
-            "has a mark that could be a decimal or a thousands separator in this file; save it "
-            "with commas between cells, decimal points and no thousands separators"
+            "has a mark that this file leaves ambiguous, or uses in two ways; save it with commas "
+            "between cells, decimal points and no thousands separators"
         )
     else:
         problem = "is not a number; correct it, or leave the cell empty"
@@ -48,7 +49,7 @@ def check_numbers(column: Column, way_out: str = "") -> None:
 
 
 def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column]) -> Array:
-    """X from one column for each feature. It may be the table's own matrix."""
+    """X from one column for each feature. This may overwrite the table."""
     starts = np.cumsum([0, *(len(feature.levels) or 1 for feature in features)]).tolist()
     limits.check_size(table.path, len(table), starts[-1])
     sources = [
@@ -57,8 +58,8 @@ def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column])
         for _ in range(len(feature.levels) or 1)
     ]
     ready = all(c.plain and not f.levels for f, c in zip(features, columns, strict=True))
-    if ready and sources == list(range(len(table.names))):
-        return table.values
+    if ready and len(sources) > len(table.names) / 2:
+        return _squeezed(table.values, sources)
     X = table.values.take(sources, axis=1)
     for feature, column, start in zip(features, columns, starts, strict=False):
         if feature.levels:
@@ -69,4 +70,16 @@ def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column])
         elif not column.plain:
             check_numbers(column)
             X[np.isnan(column.values), start] = np.nan  # an ordinary NaN, which names no word
+    return X
+
+
+def _squeezed(values: Array, kept: list[int]) -> Array:
+    """Some columns of `values`, moved up within its own memory: a copy takes longer to allocate."""
+    n, d = len(values), len(kept)
+    if kept == list(range(values.shape[1])):
+        return values
+    X = values.reshape(-1)[: n * d].reshape(n, d)
+    step, columns = 1 + BLOCK // d, np.array(kept)
+    for i in range(0, n, step):
+        X[i : i + step] = values[i : i + step].take(columns, axis=1)
     return X

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from linlab.data.headings import LABELS, POSSIBLE_LABELS
-from linlab.data.notation import is_number
+from linlab.data.notation import is_number, number
 from linlab.data.text import folded, is_missing, tidy
 
 Row = list[str]
@@ -26,7 +26,7 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
     """A different name for every column; `x3` for the third if it has none."""
     names: dict[str, None] = {}
     for j, cell in enumerate(header, 1):
-        name = tidy(cell) or f"x{j}"
+        name = cell or f"x{j}"
         while name in names:
             name = f"{name}.{j}"
         names[name] = None
@@ -88,6 +88,9 @@ def _is_header(top: Row, below: list[Row], numeric: list[int], known: set[str]) 
     # A lone letter, such as y, is as likely to be a value as a name.
     if any(len(name) > 1 and folded(name) in known and stands_out(j) for j, name in enumerate(top)):
         return True
+    scale = [value for cell in top[:-1] if (value := number(cell)) is not None]
+    if len(scale) > 2 and scale == sorted(set(scale)) and below and stands_out(len(top) - 1):
+        return len({row[len(top) - 1] for row in below}) < len(below)  # years, then the label
     if numeric:
         words = sum(_is_word(top[j]) for j in numeric)
         return 2 * words > len(numeric) or (words > 0 and not any(map(is_number, top)))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from linlab.data.header import Row, find_header
+from linlab.data.header import Row, column_names, find_header
 from linlab.data.notation import decimal_marks, is_number, readings
 from linlab.errors import LinlabError
 
@@ -19,20 +19,24 @@ UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong se
 class Layout:
     separator: str
     marks: str  # see linlab.data.notation
-    header: Row | None
+    names: tuple[str, ...]
+    headed: bool
     sample: list[Row]  # the first rows of data
-    width: int
     skip: int  # lines above the data
     title: int  # of those, lines above the header
 
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
 
 def head_of(lines: Iterable[str]) -> list[str]:
-    """Enough lines to judge by: 200, or as few as 20 long ones."""
+    """Enough lines to judge by: 200, or as few as 10 long ones."""
     head, size = [], 0
     for line in lines:
         head.append(line)
         size += len(line)
-        if len(head) == 200 or (len(head) >= 20 and size > 20_000):
+        if len(head) == 200 or (len(head) >= 10 and size > 20_000):
             break
     return head
 
@@ -69,9 +73,9 @@ def find_layout(path: Path, head: list[str], expected: Collection[str], spaces: 
     sample = [row[:width] for row in rows[top + bool(header) :] if len(row) >= width]
     above = records[top][0] - 1
     skip = records[top][1] if header else above
-    return Layout(
-        separator, _marks(separator, sample), header, sample, width, skip, above if top else 0
-    )
+    title = above if top else 0
+    names = column_names([header[0] or "row.names", *header[1:]] if header else [""] * width)
+    return Layout(separator, _marks(separator, sample), names, bool(header), sample, skip, title)
 
 
 def _marks(separator: str, sample: list[Row]) -> str:

@@ -15,7 +15,6 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
     by_name = table.headed and encoding.headed
     found = _by_name(table, encoding) if by_name else _by_position(table, encoding)
     columns = [found[feature.name] for feature in encoding.features]
-    X = encode(table, encoding.features, columns)
 
     remarks = list(table.remarks) + ([] if by_name else ["columns matched by position"])
     for feature, column in zip(encoding.features, columns, strict=True):
@@ -38,7 +37,7 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
     else:
         known = [-1] * len(table) if t is None else t.tolist()
         names = [example_name(row, label) for row, label in enumerate(known)]
-    return Examples(X, t, names, tuple(remarks))
+    return Examples(encode(table, encoding.features, columns), t, names, tuple(remarks))
 
 
 def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:

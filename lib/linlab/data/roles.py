@@ -9,7 +9,7 @@ import numpy as np
 from linlab.data.classes import in_yaml
 from linlab.data.dataset import Attribute, Feature
 from linlab.data.encode import check_numbers
-from linlab.data.headings import COUNTER, IDENTIFIER, LABELS, POSSIBLE_LABELS, names_rows
+from linlab.data.headings import COUNTER, IDENTIFIER, LABELS, POSSIBLE_IDENTIFIER, POSSIBLE_LABELS
 from linlab.data.notation import key, readings
 from linlab.data.table import Column, Table
 from linlab.data.text import folded, position
@@ -43,7 +43,11 @@ def obvious_label(columns: Sequence[Column]) -> Column:
     for name in LABELS + POSSIBLE_LABELS:
         if name in named and (name in LABELS or len(named[name].counts()) <= FEW):
             return named[name]
-    possible = (c for c in reversed(columns) if not names_rows(c.name) and not _is_empty(c))
+    possible = (
+        c
+        for c in reversed(columns)
+        if not POSSIBLE_IDENTIFIER.fullmatch(c.name) and not _is_empty(c)
+    )
     return next(possible, columns[-1])
 
 
@@ -55,8 +59,8 @@ def find_identifier(columns: Sequence[Column]) -> Column | None:
 
 def _headed_as_identifier(column: Column) -> bool:
     """Numbers name the rows only if their heading and their values both say so."""
-    if names_rows(column.name):
-        least = 0.5 if IDENTIFIER.fullmatch(folded(column.name)) else 1
+    if POSSIBLE_IDENTIFIER.fullmatch(column.name):
+        least = 0.5 if IDENTIFIER.fullmatch(column.name) else 1
         return not _has_fractions(column) and _variety(column) >= least
     return bool(COUNTER.fullmatch(column.name)) and counts_rows(column)
 
@@ -132,7 +136,7 @@ def _is_numeric(column: Column) -> bool:
     if all(readings(column.text(row)) for row in np.flatnonzero(worded)[:20]):
         return True  # numbers in a doubtful notation
     numbers, words = column.values[~np.isnan(column.values)], int(worded.sum())
-    if len(set(numbers[:10_000].tolist())) > FEW:
+    if _has_fractions(column) or len(set(numbers[:10_000].tolist())) > FEW:
         return len(numbers) > words / 10
     return len(numbers) > words and (words == 1 or len(numbers) > 20 * words)
 

@@ -64,7 +64,8 @@ class Table:
 
     @cached_property
     def columns(self) -> list["Column"]:
-        finite = map(bool, np.all(np.isfinite(self.values), axis=0))
+        with np.errstate(all="ignore"):  # a sum is finite only if every term is
+            finite = np.isfinite(self.values.sum(axis=0)).tolist()
         parts = zip(self.names, self.values.T, self.lexicons, finite, strict=True)
         return [Column(self.path, self.line, j, *part) for j, part in enumerate(parts)]
 
@@ -81,7 +82,7 @@ class Column:
     name: str
     values: Array
     lexicon: Lexicon
-    plain: bool  # whether every cell is a finite number
+    plain: bool  # true only if every cell is a finite number
 
     @cached_property
     def distinct(self) -> tuple[list[str], Array]:
