@@ -55,13 +55,13 @@ a3, New York, 0.5, ?, 1, poor.
     data = load(pair(C45, rows))
     assert data.encoding.columns == [
         *("home town=New York", "home town=Washington, D.C.", "home town=a|b"),
-        *("age", "pet=cat", "pet=dog", "size=1", "size=2"),
+        *("age", "pet=dog", "size=2"),
     ]
     nan = np.nan
     expected = [
-        [0, 1, 0, 31, 0, 1, 1, 0],
-        [0, 0, 1, nan, 1, 0, 0, 1],
-        [1, 0, 0, 0.5, nan, nan, 1, 0],
+        [0, 1, 0, 31, 1, 0],
+        [0, 0, 1, nan, 0, 1],
+        [1, 0, 0, 0.5, nan, 0],
     ]
     assert_array_equal(data.X, expected)
     assert (data.t.tolist(), data.names([2])) == ([1, 0, 0], ["a3"])
@@ -98,8 +98,8 @@ def test_names_may_be_given_apart(write):
 @pytest.mark.parametrize(
     ("name", "shape", "positive"),
     [
-        ("c45/adult", (32561, 105), ">50K"),
-        ("c45/hypothyroid", (3162, 43), "hypothyroid"),
+        ("c45/adult", (32561, 104), ">50K"),
+        ("c45/hypothyroid", (3162, 25), "hypothyroid"),
         ("c45/ionosphere", (351, 34), "g"),
         ("cs760/breast-cancer", (683, 9), "4"),
         ("cs760/examples", (900, 25), "true"),

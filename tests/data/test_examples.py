@@ -1,5 +1,6 @@
 """New rows for a trained model."""
 
+import numpy as np
 import pytest
 
 from linlab import archive
@@ -16,7 +17,7 @@ def encoding(write):
 
 def test_columns_are_matched_by_name(write, encoding):
     new = read_examples(write("TOWN;note;age\noslo;hi;2,5\nRome;ho;7\n"), encoding)
-    assert new.X.tolist() == [[2.5, 0, 1], [7, 0, 0]]
+    np.testing.assert_array_equal(new.X, [[2.5, 1], [7, np.nan]])
     assert (new.t, new.names) == (None, ["Example1", "Example2"])
     assert "town never seen in training: Rome" in new.remarks
 
@@ -38,13 +39,13 @@ def test_no_row_is_dropped(write, encoding):
 )
 def test_one_row(write, encoding, content, name):
     new = read_examples(write(content), encoding)
-    assert (new.X.tolist(), new.names) == ([[35, 0, 1]], [name])
+    assert (new.X.tolist(), new.names) == ([[35, 1]], [name])
 
 
 def test_one_row_of_words_under_short_names(write):
     encoding = load(write("a,b,y\nu,p,0\nv,p,1\nu,q,1\n", "train.csv")).encoding
     for content in "b,a\nq,v\n", "v,q\n":
-        assert read_examples(write(content), encoding).X.tolist() == [[0, 1, 0, 1]]
+        assert read_examples(write(content), encoding).X.tolist() == [[1, 1]]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,6 @@ def test_a_saved_encoding_stands_in_for_the_names_file(write, refusal, tmp_path)
     encoding = archive.restore(tmp_path / "e.npz", Encoding)
     labelled = read_examples(write("blue no 7", "new.data"), encoding)
     bare = read_examples(write("blue 7", "new.data"), encoding)
-    assert labelled.X.tolist() == bare.X.tolist() == [[0, 1, 7]]
+    assert labelled.X.tolist() == bare.X.tolist() == [[0, 7]]
     assert (labelled.t.tolist(), bare.t) == ([0], None)
     assert "'pink' is not declared" in refusal(read_examples, write("pink 7", "new.data"), encoding)

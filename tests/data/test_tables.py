@@ -11,7 +11,7 @@ from linlab.data.dataset import Dataset
 from linlab.data.read import load
 
 CLEAN = "größe,town,n,sick\n1.5,Köln,10,no\n2.25,Bern,20,yes\n-3,Köln,40,yes\n4.5,Bern,30,no\n"
-X = [[1.5, 0, 1, 10], [2.25, 1, 0, 20], [-3, 0, 1, 40], [4.5, 1, 0, 30]]
+X = [[1.5, 1, 10], [2.25, 0, 20], [-3, 1, 40], [4.5, 0, 30]]
 HEADER, *ROWS = CLEAN.splitlines()
 
 
@@ -55,7 +55,7 @@ def test_saved_forms_read_as_the_clean_file(write, form):
     data = load(write(SAVED[form]))
     assert_array_equal(data.X, X)
     assert data.t.tolist() == [0, 1, 1, 0]
-    assert data.encoding.columns == ["größe", "town=Bern", "town=Köln", "n"]
+    assert data.encoding.columns == ["größe", "town=Köln", "n"]
     assert data.X.flags.c_contiguous
     assert (data.X.dtype, data.t.dtype) == (np.float64, np.int64)
 
@@ -77,9 +77,10 @@ def test_a_table_of_words_only(write):
 
 
 def test_missing_cells_are_nan_in_every_indicator(write):
-    data = load(write("a,b,y\nNA,u,0\n2,?,1\n,v,1\n4,u,0\n5,u,\n"))
+    data = load(write("a,b,y\nNA,u,0\n2,?,1\n,v,1\n4,w,0\n5,u,\n"))
     nan = np.nan
-    assert data.X.tobytes() == np.array([nan, 1, 0, 2, nan, nan, nan, 0, 1, 4, 1, 0]).tobytes()
+    expected = [[nan, 1, 0, 0], [2, nan, nan, nan], [nan, 0, 1, 0], [4, 0, 0, 1]]
+    assert data.X.tobytes() == np.array(expected).tobytes()
     assert "left out 1 row without a label" in data.remarks
 
 
@@ -198,7 +199,7 @@ def test_dates_free_text_and_empty_columns_are_left_out(write):
 
 def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
     data = load(shared / "datasets/tables/SAheart.csv")
-    assert (data.X.shape, data.t.sum(), data.encoding.label) == ((462, 10), 160, "chd")
+    assert (data.X.shape, data.t.sum(), data.encoding.label) == ((462, 9), 160, "chd")
     archive.save(tmp_path / "data.npz", data)
     restored = archive.restore(tmp_path / "data.npz", Dataset)
     assert (restored.encoding, restored.names([461])) == (data.encoding, ["463"])

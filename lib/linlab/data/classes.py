@@ -42,7 +42,7 @@ def choose_classes(
         return (f"not {yes}", yes), True
     if not yes and len(counts) > 2:
         raise _too_many(table, column, counts)
-    rest = _ranked(rest)
+    rest = ranked(rest)
     return (no or rest[0], yes or rest[-1]), False
 
 
@@ -63,7 +63,7 @@ def _class_counts(column: Column, declared: Sequence[str]) -> dict[str, int]:
     return counts
 
 
-def _ranked(words: list[str]) -> list[str]:
+def ranked(words: list[str]) -> list[str]:
     """The most positive last: the larger number, else by meaning, else by sort order."""
     if all(number(word) is not None for word in words):
         return sorted(words, key=lambda word: number(word) or 0)

@@ -8,10 +8,19 @@ from linlab.record import Array, Record
 
 @dataclass(frozen=True)
 class Feature(Record):
-    """A column of the file: numeric, or one indicator column for each of its `levels`."""
+    """A column of the file: numeric, or one of its `levels`."""
 
     name: str
     levels: tuple[str, ...] = ()
+
+    @property
+    def indicated(self) -> range:
+        """The levels that get an indicator column: all, but of two only the second."""
+        return range(len(self.levels) == 2, len(self.levels))
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"{self.name}={self.levels[i]}" for i in self.indicated] or [self.name]
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,7 @@ class Encoding(Record):
     @property
     def columns(self) -> list[str]:
         """A name for each column of X, such as `age` or `colour=red`."""
-        return [
-            name
-            for feature in self.features
-            for name in [f"{feature.name}={level}" for level in feature.levels] or [feature.name]
-        ]
+        return [name for feature in self.features for name in feature.columns]
 
 
 @dataclass(frozen=True, eq=False)

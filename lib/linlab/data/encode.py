@@ -50,12 +50,12 @@ def check_numbers(column: Column, way_out: str = "") -> None:
 
 def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column]) -> Array:
     """X from one column for each feature. This may overwrite the table."""
-    starts = np.cumsum([0, *(len(feature.levels) or 1 for feature in features)]).tolist()
+    starts = np.cumsum([0, *(len(feature.indicated) or 1 for feature in features)]).tolist()
     limits.check_size(table.path, len(table), starts[-1])
     sources = [
         column.index
         for feature, column in zip(features, columns, strict=True)
-        for _ in range(len(feature.levels) or 1)
+        for _ in range(len(feature.indicated) or 1)
     ]
     ready = all(c.plain and not f.levels for f, c in zip(features, columns, strict=True))
     if ready and len(sources) > len(table.names) / 2:
@@ -64,9 +64,10 @@ def encode(table: Table, features: Sequence[Feature], columns: Sequence[Column])
     for feature, column, start in zip(features, columns, starts, strict=False):
         if feature.levels:
             codes = level_codes(column, feature.levels)
-            block = X[:, start : start + len(feature.levels)]
-            block[:] = codes[:, None] == np.arange(len(feature.levels))
-            block[codes == UNKNOWN] = np.nan
+            block = X[:, start : start + len(feature.indicated)]
+            block[:] = codes[:, None] == np.array(feature.indicated)
+            # With one indicator for two levels, 0 would claim that a new value is the first level.
+            block[codes < 0 if len(feature.levels) == 2 else codes == UNKNOWN] = np.nan
         elif not column.plain:
             check_numbers(column)
             X[np.isnan(column.values), start] = np.nan  # an ordinary NaN, which names no word

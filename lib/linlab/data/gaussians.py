@@ -14,7 +14,7 @@ DISTINCT = {"gaussian-shared": False, "gaussian-distinct": True}
 def parameters(name: str) -> tuple[Array, Array]:
     """The two means, and for each class a matrix L with Σ = LLᵀ. No seed changes them."""
     rng = stream("gaussians")
-    spreads = np.geomspace(0.7, 1.4, COLUMNS)
+    spreads = np.geomspace(0.6, 1.7, COLUMNS)
     first, second = (np.linalg.qr(rng.standard_normal((COLUMNS,) * 2))[0] * spreads for _ in "01")
     shift = first @ np.full(COLUMNS, (0.75 if DISTINCT[name] else 1.25) / np.sqrt(COLUMNS))
     return np.array([-shift, shift]), np.array([first, second if DISTINCT[name] else first])

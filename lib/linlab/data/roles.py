@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from linlab.data.classes import in_yaml
+from linlab.data.classes import in_yaml, ranked
 from linlab.data.dataset import Attribute, Feature
 from linlab.data.encode import check_numbers
 from linlab.data.headings import COUNTER, IDENTIFIER, LABELS, POSSIBLE_IDENTIFIER, POSSIBLE_LABELS
@@ -105,7 +105,7 @@ def infer_feature(column: Column, name: str) -> Feature | str:
     levels = _levels(counts)
     if len(levels) > min(MAX_LEVELS, max(FEW, sum(counts.values()) / 2)):
         return f"{len(levels):,} different texts"
-    return Feature(column.name, levels)
+    return _discrete(column, levels)
 
 
 def declared_feature(column: Column, attribute: Attribute) -> Feature | str:
@@ -115,7 +115,12 @@ def declared_feature(column: Column, attribute: Attribute) -> Feature | str:
     if attribute.kind == "ignore":
         return "declared as ignore"
     levels = attribute.values or _levels(column.counts())
-    return Feature(column.name, levels) if levels else "empty"
+    return _discrete(column, levels) if levels else "empty"
+
+
+def _discrete(column: Column, levels: tuple[str, ...]) -> Feature:
+    """Of two levels, the one that would be the positive class gets the indicator."""
+    return Feature(column.name, tuple(ranked(list(levels))) if len(levels) == 2 else levels)
 
 
 def _levels(counts: dict[str, int]) -> tuple[str, ...]:
