@@ -25,7 +25,7 @@ class Classes(NamedTuple):
 
 
 def classes(X: Array, t: Array) -> Classes:
-    n, negatives = len(t), len(t) - np.count_nonzero(t)
+    n, negatives = len(t), len(t) - int(np.count_nonzero(t))
     Z = X.take(t.astype(bool).argsort(kind="stable"), axis=0)
     means = Z[[0, negatives]]
     for mean, rows in zip(means, (Z[:negatives], Z[negatives:]), strict=True):
@@ -47,7 +47,8 @@ def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -
     w = Σ⁻¹(μ₁ − μ₀) and w₀ = −wᵀ(μ₁ + μ₀)/2 + ln π/(1 − π) (4.66, 4.67).
     """
     columns, _, prior, (mu0, mu1), deviations, scale = classes(X, t)
-    weights, notes = np.zeros(X.shape[1] + 1), {}
+    notes: dict[str, float] = {}
+    weights = np.zeros(X.shape[1] + 1)
     weights[0] = prior
     if len(columns):
         Sigma, notes = covariance(deviations, scale, means=2, shrink=shrink)

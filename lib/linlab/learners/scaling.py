@@ -15,7 +15,10 @@ Scaler = Callable[[Array], tuple[Array, Array]]  # X ↦ centre, scale
 
 @dataclass(frozen=True, eq=False)
 class Scaled(Transformed):
-    """`model` sees z = (x − centre) / scale."""
+    """`model` sees z = (x − centre) / scale.
+
+    A column that was constant in training has an infinite scale: whatever it holds later, z is 0.
+    """
 
     centre: Array
     scale: Array
@@ -45,18 +48,18 @@ def rescale(X: Array, centre: Array, scale: Array) -> Array:
 
 
 def standard(X: Array) -> tuple[Array, Array]:
-    """To mean 0 and variance 1. A constant column becomes exactly 0."""
+    """To mean 0 and variance 1."""
     Z = X - X[0]  # exact for a constant column, and accurate under a large offset
     mean = np.einsum("ij->j", Z) / len(X)
     Z -= mean
     deviation = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(X))
-    return X[0] + mean, np.where(deviation > 0, deviation, 1.0)
+    return X[0] + mean, np.where(deviation > 0, deviation, np.inf)
 
 
 def unit_range(X: Array) -> tuple[Array, Array]:
-    """To [0, 1]. A constant column becomes exactly 0."""
+    """To [0, 1]."""
     low, high = X.min(axis=0), X.max(axis=0)
-    return low, np.where(high > low, high - low, 1.0)
+    return low, np.where(high > low, high - low, np.inf)
 
 
 def scaled(learner: Learner, scaler: Scaler = standard) -> Learner:

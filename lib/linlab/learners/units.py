@@ -31,4 +31,4 @@ def _automatic(X: Array) -> Scaler | None:
     if np.any((low < high) & ((magnitude < SMALLEST) | (magnitude > LARGEST))):
         return standard
     huge = magnitude > LARGEST  # constant, so it says nothing, but it would swamp w₀ in rounding
-    return (lambda _: (low * huge, np.ones(len(low)))) if huge.any() else None
+    return (lambda _: (low * huge, np.where(huge, np.inf, 1.0))) if huge.any() else None
