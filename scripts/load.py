@@ -1,5 +1,5 @@
 from linlab.archive import save
-from linlab.load import load
+from linlab.loading import load
 from linlab.workflow.job import running
 
 with running() as job:

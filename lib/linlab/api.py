@@ -9,7 +9,7 @@ from linlab.definitions import build, define
 from linlab.errors import LinlabError
 from linlab.learners.guard import Imputed, guarded, matrix
 from linlab.learners.steps import Learner, Step, last
-from linlab.options import checked
+from linlab.options import Whole, checked, convert
 from linlab.settings import DEFAULTS, read_yaml
 
 
@@ -24,6 +24,8 @@ def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any
     positive = t == 1
     if t.dtype.kind in "US" or np.count_nonzero(positive) != np.count_nonzero(t):
         raise LinlabError("t must hold only 0 and 1; linlab.load encodes other labels")
+    if type(seed) is not int or seed < 0:
+        seed = convert(seed, Whole, "seed")
     plain = all(type(value) in (int, float, str, bool) for value in options.values())
     learn = (_remembered if plain and isinstance(learner, str) else _learner)(learner, **options)
     step: Step = last(learn(X, positive.astype(np.int64), np.random.default_rng(seed)))

@@ -1,7 +1,6 @@
 """Versioned `.npz` files that open with a bare `np.load`: plain arrays, or a tree of records."""
 
 import dataclasses
-import importlib
 import json
 import sys
 import zipfile
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from linlab.definitions import import_module
 from linlab.errors import LinlabError
 from linlab.record import Array, Record, now
 
@@ -83,11 +83,14 @@ def restore(path: Path, kind: type[R]) -> R:
 
 
 def _record_type(name: str, path: Path) -> type[Record]:
-    """Look a class up. A file can make us import linlab's own modules and no others."""
+    """Look a class up. A file can make us import only linlab, or a local file that defines it."""
     module, _, attribute = name.partition(":")
-    if module.startswith("linlab."):
-        importlib.import_module(module)
+    own = Path(module.replace(".", "/") + ".py")
+    if module.startswith("linlab.") or (
+        own.is_file() and f"class {attribute}(".encode() in own.read_bytes()
+    ):
+        import_module(module, str(path))
     found = getattr(sys.modules.get(module), attribute, None)
     if not (isinstance(found, type) and issubclass(found, Record)):
-        raise LinlabError(f"{path}: needs the class {name}; import its module, or pass --import")
+        raise LinlabError(f"{path}: needs the class {attribute}; put {own} in the working folder")
     return found

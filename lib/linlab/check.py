@@ -24,7 +24,7 @@ def check(data_path: Path, weights_path: Path) -> list[Row]:
     gaps = np.abs(ours - expected)
     if not gaps.max() <= LIMIT:
         raise LinlabError(
-            f"{weights_path}: our w{gaps.argmax()} differs by {gaps.max():.3g}; {LIMIT:g} is allowed"
+            f"{weights_path}: our w{gaps.argmax()} differs by {gaps.max():.3g}, over {LIMIT:g}"
         )
     return [
         {"weight": f"w{i}", "ours": ours[i], "expected": expected[i], "difference": gaps[i]}

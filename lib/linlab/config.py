@@ -4,17 +4,16 @@ import inspect
 import re
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any
 
 from linlab.data.gaussians import DISTINCT
 from linlab.definitions import define
 from linlab.errors import LinlabError, choices
-from linlab.options import NOT_EMPTY, Positive, Rule, Whole, checked, convert
+from linlab.options import NOT_EMPTY, Rule, checked, convert
 from linlab.plot import FIGURES
+from linlab.schema import Names, parse
 from linlab.split import SPLITTERS
 
-Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
 Fractions = Annotated[
     tuple[Annotated[float, Rule("a number above 0, at most 1", lambda x: 0 < x <= 1)], ...],
     NOT_EMPTY,
@@ -24,47 +23,9 @@ SPARE_COLOURS = ("#EE3377", "#33BBEE", "#997700", "#6699CC", "#994455", "#225555
 RESERVED = {"data", "stamps", "splits", "all"}
 
 
-@dataclass(frozen=True)
-class Reading:
-    label: str | None = None
-    positive: str | None = None
-    negative: str | None = None
-    drop: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Study:
-    title: str = ""
-    split: dict[str, Any]
-    learners: Annotated[Names, NOT_EMPTY]
-    figures: Annotated[Names, NOT_EMPTY] = ("curve",)
-    generated: Names = ()
-    trace: bool = False
-    timings: Whole = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Config(Reading):
-    data: str
-    datasets: Names
-    studies: Names
-    seed: Whole
-    alpha: Positive
-    author: str
-    discussion: str
-    reading: dict[str, dict[str, Any]]
-    study: dict[str, Study]
-    learners: dict[str, Any] = field(default_factory=dict)
-
-
 def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Plain data in which each learner is a `Definition` and each default is filled in."""
-    config = asdict(convert(settings, Config, ""))
-    config["everywhere"] = {key: config.pop(key) for key in asdict(Reading())}
-    config["reading"] = {
-        name: checked(Reading, options, f"reading.{name}")
-        for name, options in config["reading"].items()
-    }
+    config = parse(settings)
     learners = {name: define(name, config, "learners") for name in config["learners"]}
     colours = {
         name: convert(entry["colour"], Colour, f"learners.{name}.colour")

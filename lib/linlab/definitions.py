@@ -20,7 +20,11 @@ class Definition(TypedDict):
 
 
 def define(
-    name: str, config: dict[str, Any], where: str, within: tuple[str, ...] = ()
+    name: str,
+    config: dict[str, Any],
+    where: str,
+    extra: dict[str, Any] | None = None,
+    within: tuple[str, ...] = (),
 ) -> Definition:
     """Look `name` up under `learners`, or take it as an import path, and check its options."""
     entry = {"use": name} if ":" in name else config["learners"].get(name)
@@ -34,13 +38,15 @@ def define(
         raise LinlabError(f"{where}.use: a new learner needs one, as in `use: myfile:myfunction`")
     options = {
         key: config["alpha"] if value == "$alpha" else value
-        for key, value in options.items()
+        for key, value in (options | (extra or {})).items()
         if key != "colour"
     }
     use = options.pop("use")
     options = checked(imported(use, where), options, where, skip=3)
     base = options.pop("base", None)
-    inner = None if base is None else define(str(base), config, f"{where}.base", (*within, name))
+    inner = (
+        None if base is None else define(str(base), config, f"{where}.base", {}, (*within, name))
+    )
     return {"use": use, "options": options, "base": inner}
 
 

@@ -1,4 +1,4 @@
-"""The one exception that stands for a user's mistake."""
+"""The one exception that stands for a user's mistake, and how it and remarks reach the user."""
 
 import difflib
 import os
@@ -18,6 +18,11 @@ def choices(word: object, known: Iterable[str]) -> str:
     if close:
         return f"did you mean {close[0]!r}?"
     return f"choose from {', '.join(known)}" if known else "there are none to choose from"
+
+
+def say(text: str) -> None:
+    """A remark for the user, kept apart from any results on standard output."""
+    print(f"linlab: {text}", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def errors(trained: Mapping[str, Array], t: Array, splits: Splits) -> Iterator[R
     for run in range(len(splits.sizes)):
         train, test = splits.run(run)
         t_test, positives = t[test], np.cumsum(t[train])
-        for step in np.flatnonzero(trained["run"] == run):
+        for step in np.flatnonzero(trained["run"] == run).tolist():
             row = {name: trained[name][step].item() for name in ("run", "fraction", "n_train")}
             row |= {"n_pool": len(train), "n_test": len(test), "split": splits.method}
             row |= {n: trained[n][step].item() for n in ("iteration", "seconds", "final", "status")}
@@ -44,7 +44,9 @@ def errors(trained: Mapping[str, Array], t: Array, splits: Splits) -> Iterator[R
                 if row["final"] and name in trained:
                     odds = trained[name][fit_of_step[step], : len(test)]
                     row[f"{prefix}log_loss"], row[f"{prefix}brier"] = scores(odds, t_test)
-            yield {name.removeprefix("note_"): trained[name][step].item() for name in notes} | row
+            for name in notes:
+                row.setdefault(name.removeprefix("note_"), trained[name][step].item())
+            yield row
 
 
 def mistakes(trained: Mapping[str, Array], data: Dataset, splits: Splits) -> Iterator[Row]:
@@ -54,7 +56,7 @@ def mistakes(trained: Mapping[str, Array], data: Dataset, splits: Splits) -> Ite
     """
     for fraction in splits.fractions[-1:] if len(splits.sizes) > 1 else splits.fractions:
         missed: dict[int, str] = {}
-        for step in np.flatnonzero(trained["final"] & (trained["fraction"] == fraction)):
+        for step in np.flatnonzero(trained["final"] & (trained["fraction"] == fraction)).tolist():
             run = int(trained["run"][step])
             _, test = splits.run(run)
             for row in test[_wrong(trained, step, data.t[test])].tolist():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def replacing(*paths: Path) -> Iterator[list[Path]]:
-    """Drafts to write, with the same suffixes. They take the paths' places if the block succeeds."""
+    """Drafts to write, with the same suffixes. They replace the paths if the block succeeds."""
     drafts = [path.with_name(f".{os.getpid()}.{path.name}") for path in paths]
     try:
         yield drafts

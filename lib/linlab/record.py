@@ -1,7 +1,7 @@
 """What may be stored in an archive: records of arrays, some of them computed on first use."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 from numpy.typing import NDArray
 
@@ -25,6 +25,10 @@ class Deferred(Generic[T]):
         self.value: T
 
 
+@overload
+def now(value: Deferred[T]) -> T: ...
+@overload
+def now(value: T | Deferred[T]) -> T: ...
 def now(value: T | Deferred[T]) -> T:
     """`value` itself, or what it stands for."""
     if not isinstance(value, Deferred):

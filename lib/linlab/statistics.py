@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
 def t_test(values: Sequence[float], overlap: float = 0.0) -> Estimate:
     """Student's test over J runs, the mean's variance taken as (1/J + overlap)·s².
 
-    Nadeau and Bengio's (2003) correction is `overlap` = test rows / other rows; 0 is the plain test.
+    Nadeau and Bengio (2003) set `overlap` to test rows / other rows; 0 gives the plain test.
     """
     runs, mean = len(values), float(np.mean(values))
     error = math.sqrt((1 / runs + overlap) * np.var(values, ddof=1))

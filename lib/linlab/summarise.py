@@ -6,11 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from linlab.endings import ending
 from linlab.learners.steps import Status
 from linlab.statistics import LEVEL, error_interval, holm, mcnemar, t_test, wilson
 from linlab.tables import Row, grouped, mean_of, read_table, write_table
 
-AVERAGED = ("majority_error", "log_loss", "brier", "plug_in_log_loss", "plug_in_brier", "objective")
+AVERAGED = (
+    "majority_error",
+    "log_loss",
+    "brier",
+    "plug_in_log_loss",
+    "plug_in_brier",
+    "objective",
+    "optimum",
+)
 COMPARISON_COLUMNS = (
     *("dataset", "fraction", "n_train", "first", "second", "runs", "test"),
     *("difference", "low", "high", "p", "p_holm", "p_paired_t", "verdict", "better"),
@@ -65,6 +74,7 @@ def runs(finals: Sequence[Row]) -> Iterator[Row]:
     for row in finals:
         low, high = wilson(1 - row["error"], row["n_test"])
         kept = {column: value for column, value in row.items() if column != "final"}
+        kept["ending"] = ending(row)
         yield kept | {"accuracy": 1 - row["error"], "accuracy_low": low, "accuracy_high": high}
 
 

@@ -1,20 +1,16 @@
 """Which data sets a run covers, and how each is to be read."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from linlab.data.discover import Source, find, find_check
+from linlab.data.discover import Source, find, find_check, name_of
 from linlab.errors import LinlabError, choices
+from linlab.schema import reading_of
 from linlab.workflow.home import HOME
 
 DEFAULT_FOLDER = Path("pp3data")
 BRACES = str.maketrans("{}", "()")  # Snakemake would take them for wildcards
-
-
-def say(text: str) -> None:
-    print(f"linlab: {text}", file=sys.stderr, flush=True)
 
 
 class Inventory:
@@ -32,7 +28,8 @@ class Inventory:
         for name in self.sources:
             if any(name in study["generated"] for study in config["study"].values()):
                 raise LinlabError(f"{self.sources[name].path}: a generated set has this name")
-        self.reading = {self._named(n, "reading"): o for n, o in config["reading"].items()}
+        for name in config["reading"]:
+            self._named(name, "reading")
         chosen = [self._named(name, "datasets") for name in config["datasets"]]
         self.names = list(dict.fromkeys(chosen or self.sources))
 
@@ -47,6 +44,6 @@ class Inventory:
         """The load stage's settings, and the files that it will read."""
         if name not in self.sources:
             return {"generated": name, "seed": self.config["seed"]}, ()
-        reading = self.config["everywhere"] | self.reading.get(name, {})
         source = self.sources[name]
-        return {"path": str(source.path.resolve()), "reading": reading}, source.files
+        reading = reading_of(self.config, name_of(source.path))
+        return {"path": str(source.path), "reading": reading}, source.files

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from linlab.errors import LinlabError, one_line_errors
+from linlab.errors import LinlabError, one_line_errors, say
 from linlab.files import replacing
 
 PROGRESS_SECONDS = 15
@@ -26,7 +26,7 @@ class Job:
     def progress(self, done: int, total: int) -> None:
         if time.monotonic() - self.reported > PROGRESS_SECONDS:
             self.reported = time.monotonic()
-            print(f"linlab: {self.name}: {done} of {total} fits", file=sys.stderr, flush=True)
+            say(f"{self.name}: {done} of {total} fits")
 
 
 @contextmanager

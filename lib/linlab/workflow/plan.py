@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from linlab.definitions import module_name, modules
-from linlab.errors import LinlabError, one_line_errors
+from linlab.errors import LinlabError, one_line_errors, say
 from linlab.settings import gather
 from linlab.workflow.home import HOME, PACKAGE
-from linlab.workflow.inventory import Inventory, say
+from linlab.workflow.inventory import Inventory
 from linlab.workflow.stamps import Stamps
 
 P = ParamSpec("P")
@@ -97,7 +97,7 @@ class Plan:
         content = self._load_content(dataset)
 
         def read() -> dict[str, Any]:
-            from linlab.load import facts, load
+            from linlab.loading import facts, load
 
             return facts(load(content["settings"]))
 
@@ -118,7 +118,7 @@ class Plan:
     def check(self, _: Any) -> str:
         assert self.inventory.check
         source, weights = self.inventory.check
-        paths = {"data": str(source.path.resolve()), "weights": str(weights.resolve())}
+        paths = {"data": str(source.path), "weights": str(weights)}
         return self.stamp("check", "", paths, files=[*source.files, weights])
 
     @refusing

@@ -1,0 +1,51 @@
+"""The `linlab` command. Each subcommand is imported only when it is the one that runs."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from linlab.errors import one_line_errors
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="linlab", description="Which classifier, with how much data, trained how?"
+    )
+    commands = top.add_subparsers(dest="command", required=True)
+    commands.add_parser(
+        "run",
+        add_help=False,
+        help="run the workflow here; takes Snakemake's arguments (default: -j4 figures/all)",
+    )
+
+    add = commands.add_parser("fit", help="train a learner on a file and save it").add_argument
+    add("learner", metavar="LEARNER", help="a configured learner, such as blr, or file:function")
+    add("data", metavar="DATA", type=Path)
+    add("-o", "--output", metavar="MODEL.npz", type=Path, required=True)
+    add("--label", metavar="COLUMN", help="the column of a table that holds the classes")
+    add("--positive", metavar="CLASS", help="the positive class; alone, it is set against the rest")
+    add("--negative", metavar="CLASS", help="the other class, if the data have more than two")
+    add("--drop", metavar="COLUMN", action="append", help="leave a column out; may be repeated")
+    add("--set", metavar="OPTION=VALUE", action="append", default=[], help="a learner's option")
+    add("--seed", help="the seed of every random choice (default: 0)")
+    add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
+
+    add = commands.add_parser("predict", help="classify a file's rows, as CSV").add_argument
+    add("model", metavar="MODEL.npz", type=Path)
+    add("data", metavar="DATA", type=Path, help="rows with or without labels")
+
+    add = commands.add_parser("show", help="print a model or any other artifact").add_argument
+    add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")
+    return top
+
+
+def main() -> None:
+    options: dict[str, Any] = {"command": "run", "arguments": sys.argv[2:]}
+    if sys.argv[1:2] != ["run"]:  # whose arguments are Snakemake's to parse
+        options = vars(parser().parse_args())
+    command = options.pop("command")
+    with one_line_errors("linlab"):
+        importlib.import_module(f"linlab.commands.{command}").main(**options)
+        sys.stdout.flush()

@@ -1,0 +1,61 @@
+"""The configuration's keys and their types."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Annotated, Any
+
+from linlab.options import NOT_EMPTY, Positive, Rule, Whole, checked, convert
+
+Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
+
+
+@dataclass(frozen=True)
+class Reading:
+    label: str = ""
+    positive: str = ""
+    negative: str = ""
+    drop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    title: str = ""
+    split: dict[str, Any]
+    learners: Annotated[Names, NOT_EMPTY]
+    figures: Annotated[Names, NOT_EMPTY] = ("curve",)
+    generated: Names = ()
+    trace: bool = False
+    timings: Whole = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Reading):
+    data: Annotated[str, Rule("a folder or a file", bool)]
+    datasets: Names
+    studies: Names
+    seed: Whole
+    alpha: Positive
+    author: str
+    discussion: str
+    reading: dict[str, dict[str, Any]]
+    study: dict[str, Study]
+    learners: dict[str, Any]
+
+
+def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings with their proper types; an unknown key or a bad value is refused by name."""
+    config = asdict(convert(settings, Config, ""))
+    config["reading"] = {
+        name: checked(Reading, options, f"reading.{name}")
+        for name, options in config["reading"].items()
+    }
+    return config
+
+
+def reading_of(config: Mapping[str, Any], dataset: str) -> dict[str, Any]:
+    """The options of `linlab.load`: the top-level ones, overridden by the data set's own."""
+    options = {field.name: config[field.name] for field in fields(Reading)}
+    for name, own in config["reading"].items():
+        if name.casefold() == dataset.casefold():
+            options |= own
+    return {option: value for option, value in options.items() if value}
