@@ -1,0 +1,71 @@
+"""`linlab fit`: train one learner on a whole file, as the workflow would, and save it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linlab.archive import save
+from linlab.classifier import Classifier
+from linlab.commands.show import classifier_lines
+from linlab.data.discover import data_file, name_of
+from linlab.data.read import load
+from linlab.definitions import Definition, blaming_users_code, build, define
+from linlab.errors import LinlabError
+from linlab.files import replacing
+from linlab.learners.guard import guarded
+from linlab.learners.steps import Step, last
+from linlab.loading import facts
+from linlab.record import now
+from linlab.schema import parse, reading_of
+from linlab.settings import gather, read_yaml
+
+
+def main(
+    learner: str,
+    data: Path,
+    output: Path,
+    set: list[str],
+    seed: str | None,
+    configfile: Path | None,
+    **reading: Any,
+) -> None:
+    if output.suffix != ".npz" or not output.parent.is_dir():
+        raise LinlabError(f"-o {output}: expected a name ending in .npz, in a folder that exists")
+    config = parse(
+        gather(read_yaml(configfile) if configfile else {}, {"seed": seed} if seed else {})
+    )
+    if malformed := [option for option in set if "=" not in option]:
+        raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
+    definition = define(learner, config, "LEARNER", dict(o.split("=", 1) for o in set))
+    given = {option: value for option, value in reading.items() if value is not None}
+    dataset = load(data, **reading_of(config, name_of(data_file(data))) | given)
+    with blaming_users_code():
+        rng = np.random.default_rng(config["seed"])
+        step = last(guarded(build(definition))(dataset.X, dataset.t, rng))
+        right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
+    history = (
+        ("Learner", ", ".join([learner, *_options(definition), f"seed {config['seed']}"])),
+        ("Data", f"{data.name}: {facts(dataset)['description']}"),
+        ("Fit", "; ".join(_outcome(step))),
+        ("Training accuracy", f"{right / len(dataset.t):.4f} ({right}/{len(dataset.t)})"),
+    )
+    classifier = Classifier(step.model, dataset.encoding, history)
+    with replacing(output) as (draft,):
+        save(draft, classifier)
+    print(*classifier_lines(classifier), f"\nSaved to {output}", sep="\n")
+
+
+def _options(definition: Definition) -> Iterator[str]:
+    yield from (f"{option} {value}" for option, value in definition["options"].items())
+    if base := definition["base"]:
+        yield f"over {base['use'].rpartition(':')[2]}"
+        yield from _options(base)
+
+
+def _outcome(step: Step) -> Iterator[str]:
+    yield f"{step.status} after {step.iteration:,} iteration{'s' * (step.iteration != 1)}"
+    for name, deferred in step.notes.items():
+        if name != "status" and np.ndim(note := now(deferred)) == 0:
+            yield f"{name} {note}" if isinstance(note, str) else f"{name} {note:.6g}"

@@ -1,0 +1,34 @@
+"""`linlab predict`: a saved model's verdict on each row of a file. Remarks go to standard error."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linlab.classifier import load_model
+from linlab.data.read import read_examples
+from linlab.definitions import blaming_users_code
+from linlab.errors import say
+from linlab.tables import write_rows
+
+
+def main(model: Path, data: Path) -> None:
+    classifier = load_model(model)
+    examples, classes = read_examples(data, classifier.encoding), classifier.encoding.classes
+    remarks = list(examples.remarks)
+    with blaming_users_code():
+        predicted = classifier.predict(examples.X)
+        table: dict[str, Any] = {
+            "example": examples.names,
+            "class": [classes[k] for k in predicted],
+        }
+        if classifier.probabilistic:
+            table["probability"] = classifier.predict_proba(examples.X)[:, 1].tolist()
+            remarks.append(f"probability is that of class {classes[1]!r}")
+    if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):
+        right = np.count_nonzero(predicted == examples.t)
+        remarks.append(f"accuracy {right / labelled:.4f} ({right}/{labelled})")
+    write_rows(sys.stdout, list(table), zip(*table.values(), strict=True))
+    if remarks:
+        say(f"{data.name}: {'; '.join(remarks)}")
