@@ -17,15 +17,15 @@ TITLE = "calibration"
 EDGES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 FEWEST = 5
 NOTE = (
-    f"Held-out predictions in {len(EDGES) + 1} bins, with 95% intervals; bins of fewer than {FEWEST} "
-    "are left out. The diagonal is perfect. Lower log-loss is better."
+    f"Held-out predictions in {len(EDGES) + 1} bins, with 95% intervals; "
+    f"bins of fewer than {FEWEST} are left out. The diagonal is perfect."
 )
 
 
 def draw(results: Results) -> Figure:
     """A panel for each learner that gives probabilities, up to four; Bayesian ones first."""
     log_odds, plug_in = results.arrays("log_odds"), results.arrays("plug_in")
-    shown = sorted(reversed(log_odds), key=lambda learner: learner not in plug_in)[:4]
+    shown = sorted(list(log_odds)[::-1], key=lambda learner: learner not in plug_in)[:4]
     if not shown:
         return nothing(results, TITLE, "No learner in this study gives probabilities.")
     figure, row = panels(results, TITLE, NOTE, len(shown), 2.4, sharey=True)

@@ -20,7 +20,7 @@ def draw(results: Results) -> Figure:
     odd = {k: np.array([ending(r) not in NORMAL for r in v]) for k, v in results.finals.items()}
     notes = [f"{short(k)}: {tally(results.finals[k])}." for k in odd if odd[k].any()]
     fits = [row for rows in results.finals.values() for row in rows]
-    spread = f"Mean of {runs} runs; bands are ±1 standard deviation." if runs > 1 else "One run."
+    spread = f"Mean of {runs} runs; bands are ±1 s.d." if runs > 1 else "One run."
     note = " ".join([spread, *(notes or [f"Fits: {tally(fits)}."])])
     figure, (axes,) = panels(results, "learning curves", note)
     entries, rings = [], []

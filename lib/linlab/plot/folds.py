@@ -14,9 +14,10 @@ def draw(results: Results) -> Figure:
     ranked = sorted(results.largest.items(), key=lambda item: mean_of(item[1], "error") or 0)
     first = ranked[0][1]
     unit = "fold" if results.splits.method == "folds" else "run"
+    majority = 1 - (mean_of(first, "majority_error") or 0)
     note = (
         f"Dots are {unit}s; diamonds are means, with 95% intervals. "
-        f"Always predicting the majority class scores {1 - (mean_of(first, 'majority_error') or 0):.1%}."
+        f"Always predicting the majority class scores {majority:.1%}."
     )
     height = 0.6 + 0.21 * len(ranked)
     figure, (axes,) = panels(results, f"accuracy over {len(first)} {unit}s", note, 1, height, WIDE)
@@ -34,8 +35,9 @@ def draw(results: Results) -> Figure:
     axes.set(xlabel="Test accuracy", ylim=(len(ranked) - 0.5, -0.5))
     axes.grid(axis="y", visible=False)
     percent(axes.xaxis)
-    margin = axes.secondary_yaxis("right")
-    margin.set_ticks(range(len(ranked)), captions)
+    margin = axes.twinx()
+    margin.set_yticks(range(len(ranked)), captions)
+    margin.set_ylim(axes.get_ylim())
+    margin.grid(visible=False)
     margin.tick_params(length=0, labelcolor="#444444")
-    margin.spines["right"].set_visible(False)
     return figure

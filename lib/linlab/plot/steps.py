@@ -1,10 +1,11 @@
 """Fixed steps of many sizes against optimisers that choose their own."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from linlab.plot.race import distances, outcome, split_note
 from linlab.plot.results import Results
-from linlab.plot.style import GREY, decades, legend, look, nothing, panels, percent, power, short
+from linlab.plot.style import GREY, decades, legend, look, nothing, panels, percent, short
 
 TITLE = "fixed steps against line search"
 
@@ -21,7 +22,7 @@ def draw(results: Results) -> Figure:
     for learner, row in finals.items():
         name = short(learner)
         if eta := row.get("eta"):
-            name = f"η = {power(eta, True) if f'{eta:e}'.startswith('1.000') else eta}"
+            name = f"η = {np.format_float_positional(eta, 3, fractional=False, trim='-')}"
             right.plot(eta, row["error"], ms=6, clip_on=False, **look(results, learner))
         else:
             right.axhline(row["error"], color=results.colours[learner])

@@ -44,10 +44,9 @@ def save_figure(kind: str, results: Results, png: Path, pdf: Path) -> None:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # once for each letter of a name
         figure = importlib.import_module(f"linlab.plot.{kind}").draw(results)
-        figure.set_dpi(200)
         figure.get_layout_engine().execute(figure)  # once, and not again for each file
         figure.set_layout_engine(None)
-        figure.savefig(png, dpi="figure", pil_kwargs={"compress_level": 3})
+        figure.savefig(png, pil_kwargs={"compress_level": 3})
         figure.savefig(pdf, metadata={"CreationDate": None})
 
 
@@ -65,7 +64,7 @@ def panels(
     heading = textwrap.wrap(f"{short(results.dataset)}: {title}", int(width * 10.5))
     lines = textwrap.wrap(note, int(width * 16.5))
     top = 0.08 + 0.18 * len(heading) + 0.135 * len(lines)
-    figure = Figure((width, height + top), layout="constrained")
+    figure = Figure((width, height + top), dpi=200, layout="constrained")
     figure.get_layout_engine().set(rect=(0, 0, 1, height / (height + top)))  # type: ignore
     left, inch = 0.06 / width, 1 / (height + top)
     figure.text(left, 1 - 0.06 * inch, "\n".join(heading), va="top", size=10, weight="bold")

@@ -35,14 +35,15 @@ def bitmap_side(deviations: Array) -> int:
     if side < 5 or side * side != deviations.shape[1]:
         return 0
     total, below, far = (
-        np.vdot(deviations, np.roll(deviations, rows * side, axis=1)) for rows in (0, 1, side // 2)
+        float(np.vdot(deviations, np.roll(deviations, rows * side, axis=1)))
+        for rows in (0, 1, side // 2)
     )
     return side if below - max(far, 0) > 0.2 * total else 0
 
 
 def _images(results: Results, weights: dict[str, Array], side: int) -> Figure:
     negative, positive = (short(name, 20) for name in results.data.encoding.classes)
-    note = f"Mean over the runs, a square for each pixel. Red favours class {positive}; blue, {negative}."
+    note = f"Mean over the runs, by pixel. Red favours class {positive}; blue, {negative}."
     figure, row = panels(results, TITLE, note, len(weights), 2.1)
     for axes, (learner, table) in zip(row, weights.items(), strict=True):
         image = table.mean(axis=0).reshape(side, side)
