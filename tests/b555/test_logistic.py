@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
+
+import linlab
+from linlab.learners import posterior
+from linlab.learners.logistic import blr
+from linlab.learners.newton import hessian
+from linlab.learners.objective import Objective, Point
+from linlab.learners.racers import gradient, linesearch, newton
+from linlab.learners.steps import last
+from linlab.record import now
+from problems import blobs, design, logistic_optimum, objective, relative_error
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (600, 50), (5000, 90), (400, 300), (60, 500)])
+def test_blr_finds_scikit_learns_optimum_by_every_route(shape):
+    X, t = blobs(*shape)
+    assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.sampled_from([(300, 60), (500, 200), (90, 250), (3000, 110)]))
+def test_single_precision_holds_on_badly_scaled_and_collinear_columns(seed, shape):
+    X, t = blobs(*shape, seed=seed)
+    rng = np.random.default_rng(seed)
+    X[:, 1] = X[:, 0] + 10.0 ** rng.integers(-8, 0) * X[:, 1]
+    X = (X + rng.choice([0, 20], shape[1])) * 10 ** rng.uniform(-2, rng.integers(1, 4), shape[1])
+    truth = last(newton(X, t, None, scale="none", tolerance=1e-9)).model.weights
+    assert relative_error(linlab.fit("blr", X, t, scale="none").weights, truth) < 1e-4
+
+
+def test_gradient_and_hessian_match_finite_differences():
+    X, t = blobs(50, 3)
+    problem, w, h = Objective(X, t, 0.1), np.array([0.3, -1, 0.5, 2]), 1e-6 * np.eye(4)
+    point = Point(problem, w)
+    assert point.value() == pytest.approx(objective(X, t, w))
+    slopes = [(objective(X, t, w + e) - objective(X, t, w - e)) / 2e-6 for e in h]
+    assert point.gradient() == pytest.approx(slopes, rel=1e-6)
+    bends = [
+        (Point(problem, w + e).gradient() - Point(problem, w - e).gradient()) / 2e-6 for e in h
+    ]
+    lower = np.tril(hessian(point).lower)
+    assert lower @ lower.T == pytest.approx(np.array(bends), rel=1e-6)
+
+
+def test_objective_is_exact_far_from_the_optimum():
+    X, t = blobs(50, 3)
+    w = np.full(4, -1e4)
+    assert Point(Objective(X, t, 0.1), w).value() == pytest.approx(objective(X, t, w))
+
+
+@pytest.mark.parametrize("learner", ["blr", "newton"])
+def test_an_outlier_does_not_throw_newton(learner):
+    counts = [40, 1, 60, 1, 4, 9]
+    X = np.repeat([0, 0, 0.002, 80, -1, -1], counts)[:, None]
+    t = np.repeat([0, 1, 0, 0, 0, 1], counts)
+    w = linlab.fit(learner, X, t).weights
+    assert w == pytest.approx([-3.972, -4.622], abs=1e-3)
+    assert objective(X, t, w) == pytest.approx(15.76, abs=0.01)
+
+
+@pytest.mark.parametrize("learner", [blr, newton, gradient, linesearch])
+@pytest.mark.parametrize("low, high", [(0, 1), (0.1, 0.7)])
+def test_starting_at_the_optimum_stops_at_once(learner, low, high):
+    X = np.array([[low, low], [low, high], [high, low], [high, high]], float)
+    step = last(learner(X, np.array([0, 1, 1, 0]), None))
+    assert (step.iteration, step.status) == (1, "converged")
+    assert step.model.weights == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(80, 5), (20, 60)])
+def test_probabilities_follow_the_laplace_approximation(shape):
+    X, t = blobs(*shape)
+    model, Phi, new = linlab.fit("blr", X, t), design(X), blobs(30, shape[1], seed=1)[0]
+    y = expit(Phi @ model.weights)
+    S = np.linalg.inv(0.1 * np.eye(Phi.shape[1]) + Phi.T * (y * (1 - y)) @ Phi)
+    kappa = (1 + np.pi * np.diag(design(new) @ S @ design(new).T) / 8) ** -0.5
+    p = expit(kappa * (design(new) @ model.weights))
+    assert model.predict_proba(new) == pytest.approx(np.column_stack([1 - p, p]))
+    assert np.array_equal(model.predict(new), p >= 0.5)
+    assert model.weights_std == pytest.approx(np.sqrt(np.diag(S)))
+
+
+def test_decisions_do_not_pay_for_the_covariance_which_survives_changes_to_x():
+    X, t = blobs()
+    expected, new = linlab.fit("blr", X, t).predict_proba(X), X.copy()
+    model = linlab.fit("blr", X, t)
+    model.predict(X)
+    assert isinstance(model.model, posterior.Laplace)
+    assert model.model.precision.call is not None
+    X[:] = 0
+    assert np.array_equal(model.predict_proba(new), expected)
+
+
+def test_racers_yield_the_textbook_iterates():
+    X, t = blobs(100, 3)
+    Phi = design(X)
+    for learner, every in ((newton, 1), (gradient, 10)):
+        w, iterates = np.zeros(4), {}
+        for update in range(1, 6001):
+            y = expit(Phi @ w)
+            g = Phi.T @ (y - t) + 0.1 * w
+            H = 0.1 * np.eye(4) + Phi.T * (y * (1 - y)) @ Phi
+            change = np.linalg.solve(H, g) if learner is newton else 1e-3 * g
+            done = np.linalg.norm(change) < 1e-3 * np.linalg.norm(w)
+            w = w - change
+            if done or update % every == 0:
+                iterates[update] = w
+            if done:
+                break
+        steps = list(learner(X, t, None))
+        assert [step.iteration for step in steps] == list(iterates)
+        for step in steps:
+            assert step.model.weights == pytest.approx(iterates[step.iteration], rel=1e-10)
+
+
+def test_line_search_never_climbs_and_arrives_where_a_fixed_step_fails():
+    X, t = blobs(400, 6)
+    X = 10 * X + 30
+    steps = list(linesearch(X, t, None, every=1))
+    values = [objective(X, t, step.model.weights) for step in steps]
+    assert np.all(np.diff(values) <= 1e-9)
+    assert values[-1] == pytest.approx(objective(X, t, logistic_optimum(X, t)), rel=1e-3)
+    assert now(steps[-1].notes["optimum"]) == pytest.approx(objective(X, t, logistic_optimum(X, t)))
+    assert last(gradient(X, t, None)).status == "diverged"
+
+
+def test_each_ending_is_recorded():
+    X, t = blobs()
+    assert last(blr(X, t, None, updates=2)).status == "hit the cap"
+    overflowing = last(gradient(X, t, None, eta=1e3))
+    assert overflowing.status == "diverged"
+    assert np.isfinite(overflowing.model.weights).all()
+
+
+@pytest.mark.parametrize(
+    "factor, inputs",
+    [(1, "as given"), (15, "as given"), (1e3, "standardised"), (1e-3, "standardised")],
+)
+def test_scale_auto_standardises_only_out_of_range(factor, inputs):
+    X, t = blobs()
+    X[:, 0] *= factor
+    step = last(blr(X, t, None))
+    assert step.notes["inputs"] == inputs
+    Z = (X - X.mean(axis=0)) / X.std(axis=0) if inputs == "standardised" else X
+    assert design(X) @ step.model.weights == pytest.approx(
+        design(Z) @ logistic_optimum(Z, t), abs=1e-4
+    )

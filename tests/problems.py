@@ -1,0 +1,36 @@
+"""Small seeded problems, and the default learners, for tests to share."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from linlab.settings import DEFAULTS, read_yaml
+
+LEARNERS = list(read_yaml(DEFAULTS)["learners"])
+
+
+def blobs(n=200, d=4, seed=0, gap=3.0, share=0.5):
+    """Two unit Gaussians whose means are `gap` apart."""
+    rng = np.random.default_rng(seed)
+    t = (rng.permutation(n) < share * n).astype(int)
+    return rng.standard_normal((n, d)) + np.outer(t - 0.5, np.full(d, gap / np.sqrt(d))), t
+
+
+def design(X):
+    return np.column_stack([np.ones(len(X)), X])
+
+
+def logistic_optimum(X, t, alpha=0.1):
+    """scikit-learn's answer, with the intercept penalised like any other weight."""
+    peer = LogisticRegression(
+        C=1 / alpha, fit_intercept=False, solver="newton-cholesky", tol=1e-12, max_iter=500
+    )
+    return peer.fit(design(X), t).coef_[0]
+
+
+def objective(X, t, w, alpha=0.1):
+    a = design(X) @ w
+    return np.sum(np.logaddexp(0, a) - t * a) + alpha * w @ w / 2
+
+
+def relative_error(ours, truth):
+    return np.linalg.norm(ours - truth) / np.linalg.norm(truth)

@@ -1,0 +1,150 @@
+import csv
+import io
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import linlab
+from linlab import archive, cli
+from linlab.commands import run
+from linlab.data.read import read_examples
+from problems import LEARNERS
+from workspace import ROOT
+
+MODELS = ROOT / "tests" / "models"
+PENGUINS = ROOT / "pp3data" / "samples" / "penguins.data"
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run `linlab` in an empty folder; return its exit status, output and remarks."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["linlab", *map(str, arguments)])
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def table(command):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"=p{i},{'=ill' if i % 2 else 'well'},{rng.normal(4 * (i % 2)):.3f},{'abc'[i % 3]}"
+        for i in range(80)
+    ]
+    Path("t.csv").write_text("\n".join(["id,state,dose,ward", *rows]))
+    return "t.csv"
+
+
+def test_fit_then_predict_matches_columns_by_name_and_defuses_formulas(command, table):
+    status, summary, _ = command(
+        "fit", "blr", table, "-o", "m.npz", "--label", "state", "--positive", "=ill"
+    )
+    assert status == 0
+    assert "ward=b" in summary
+    assert "posterior s.d." in summary
+    Path("new.csv").write_text("ward,extra,dose,id\nb,1,5,=cmd\nnew,2,-1,q\n")
+    rows = list(csv.DictReader(io.StringIO(command("predict", "m.npz", "new.csv")[1])))
+    assert [(row["example"], row["class"]) for row in rows] == [("'=cmd", "'=ill"), ("q", "well")]
+    data = linlab.load(table, label="state", positive="=ill")
+    expected = linlab.fit("blr", data.X, data.t).predict_proba([[5, 0, 1, 0], [-1, 0, 0, 0]])
+    assert [float(row["probability"]) for row in rows] == pytest.approx(expected[:, 1])
+    assert summary.split("\nSaved")[0] in command("show", "m.npz")[1]
+
+
+def test_fit_follows_the_configuration_and_its_own_flags(command, table):
+    Path("config.yaml").write_text("alpha: 5\nreading: {t: {label: state, drop: ward}}")
+    command("fit", "blr", table, "-o", "a.npz")
+    command("fit", "blr", table, "-o", "b.npz", "--set", "alpha=2")
+    data = linlab.load(table, label="state", drop=["ward"])
+    for name, alpha in (("a.npz", 5), ("b.npz", 2)):
+        expected = linlab.fit("blr", data.X, data.t, alpha=alpha).weights
+        assert linlab.load_model(name).weights == pytest.approx(expected)
+
+
+def test_a_users_own_model_class_is_saved_and_opened(command, table, monkeypatch):
+    Path("stumps.py").write_text(
+        "from dataclasses import dataclass\nfrom linlab import Model, Step\n"
+        "@dataclass(frozen=True)\nclass Stump(Model):\n    cut: float\n"
+        "    def decision_function(self, X): return self.cut - X[:, 0]\n"
+        "def stump(X, t, rng): yield Step(1, Stump(X[:, 0].mean()))\n"
+    )
+    assert command("fit", "stumps:stump", table, "-o", "m.npz", "--label", "state")[0] == 0
+    monkeypatch.delitem(sys.modules, "stumps")
+    _, out, remarks = command("predict", "m.npz", table)
+    assert out.startswith("example,class\n")
+    assert "accuracy 0.9" in remarks or "accuracy 1.0" in remarks
+    monkeypatch.delitem(sys.modules, "stumps")
+    Path("stumps.py").unlink()
+    assert "put stumps.py in the working folder" in command("predict", "m.npz", table)[2]
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ("fit blr t.csv -o t.csv", "expected a name ending in .npz"),
+        ("fit blr t.csv -o m.npz", "positive"),
+        ("fit blr t.csv -o m.npz --set alpha", "expected OPTION=VALUE"),
+        ("fit blr t.csv -o m.npz --seed x", "seed: expected a whole number"),
+        ("fit blr absent.csv -o m.npz", "absent.csv"),
+        ("predict t.csv t.csv", "t.csv: not a file that linlab wrote"),
+        ("predict plain.npz t.csv", "plain.npz: holds no Classifier"),
+        ("show later.npz", "by a later linlab"),
+    ],
+)
+def test_a_mistake_is_one_line(command, table, arguments, message):
+    archive.write_arrays(Path("plain.npz"), {"a": np.arange(3)})
+    np.savez("later.npz", format_version=archive.FORMAT_VERSION + 1)
+    status, out, err = command(*arguments.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_show_prints_data_sets_and_plain_arrays(command):
+    archive.save(Path("d.npz"), linlab.load(PENGUINS))
+    assert "island=Dream" in command("show", "d.npz")[1]
+    archive.write_arrays(Path("t.npz"), {"iteration": np.arange(100), "weights": np.ones((100, 3))})
+    out = command("show", "t.npz")[1]
+    assert "60 more rows" in out
+    assert "weights: 100 × 3" in out
+
+
+@pytest.mark.parametrize(
+    "arguments, adds",
+    [
+        ("", True),
+        ("-n --config a=1", True),
+        ("-j1", False),
+        ("-nc 2", False),
+        ("--cores=all", False),
+    ],
+)
+def test_run_adds_j4_unless_told_otherwise(command, monkeypatch, arguments, adds):
+    calls = []
+    monkeypatch.setattr(run.os, "execv", lambda _, words: calls.append(words))
+    command("run", *arguments.split())
+    assert ("-j4" in calls[0]) == adds
+    assert " ".join(calls[0]).endswith(f"{ROOT}/Snakefile {arguments}".strip())
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*/*.npz")), ids=lambda path: path.stem)
+def test_released_models_still_open_and_answer_as_they_did(path, command):
+    expected = json.loads(path.with_name("log-odds.json").read_text())[path.stem]
+    model = linlab.load_model(path)
+    X = read_examples(PENGUINS, model.encoding).X[: len(expected)]
+    assert model.log_odds(X) == pytest.approx(expected, rel=1e-4, abs=1e-6)
+    assert "Training accuracy" in command("show", path)[1]
+
+
+def test_every_kind_of_learner_has_a_released_model():
+    saved = {path.stem for path in MODELS.glob("*/*.npz")}
+    assert {name for name in LEARNERS if not name.startswith("eta-")} <= saved

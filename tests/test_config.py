@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import linlab
+from linlab.config import validate
+from linlab.settings import gather
+from problems import blobs
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def configured(text):
+    Path("config.yaml").write_text(text)
+    return validate(gather())
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("alhpa: 1", "alhpa: unknown key; did you mean 'alpha'?"),
+        ("alpha: -1", "alpha: expected a number above 0"),
+        ("seed: 1.5", "seed: expected a whole number"),
+        ("studies: [curve]", "studies: there is no 'curve'; did you mean 'curves'?"),
+        ("learners: {blr: {alhpa: 1}}", "learners.blr.alhpa: unknown key"),
+        ("learners: {blr: {scale: yes}}", "learners.blr.scale: expected auto or standard or none"),
+        ("learners: {gradient: {eta: fast}}", "learners.gradient.eta: expected a number"),
+        ("learners: {lda: {colour: red}}", "learners.lda.colour: expected a colour"),
+        ("learners: {kernel: {base: kernel}}", "learners.kernel.base: 'kernel' would wrap itself"),
+        ("learners: {new: {alpha: 1}}", "learners.new.use: a new learner needs one"),
+        ("learners: {new: 'absent:f'}", "learners.new: cannot import 'absent'"),
+        ("learners: {../x: 'linlab.learners.svm:svm'}", "learners.../x: this name goes into file"),
+        ("study: {curves: {learners: []}}", "study.curves.learners: expected a list that is not"),
+        (
+            "study: {curves: {learners: [lda, lda]}}",
+            "study.curves.learners: expected no name twice",
+        ),
+        ("study: {curves: {learners: [ldaa]}}", "study.curves.learners: no learner 'ldaa'"),
+        ("study: {curves: {split: {repeats: 0}}}", "study.curves.split.repeats: expected a whole"),
+        ("study: {curves: {split: {fractions: [2]}}}", "study.curves.split.fractions: expected"),
+        ("study: {curves: {figures: [pie]}}", "study.curves.figures: there is no 'pie'"),
+        ("study: {mine: {learners: [lda]}}", "study.mine.split: this key is required"),
+        ("reading: {iris: {postive: a}}", "reading.iris.postive: unknown key"),
+        ("learners: [lda]", "learners: expected keys with values"),
+        ("seed: 1\n alpha: [", "config.yaml, line 2: not valid YAML"),
+    ],
+)
+def test_a_mistake_is_named(text, message):
+    with pytest.raises(linlab.LinlabError) as caught:
+        configured(text)
+    assert str(caught.value).startswith(message)
+
+
+def test_values_arrive_as_people_mean_them():
+    config = configured("alpha: 1e-3\npositive: no\ndatasets: usps\nlearners:\n")
+    assert config["learners"]["kernel-blr"]["base"]["options"] == {"alpha": 0.001}
+    assert (config["positive"], config["datasets"]) == ("no", ("usps",))
+
+
+def test_changing_one_study_leaves_its_twin_and_a_new_method_starts_afresh():
+    config = configured("study: {curves: {split: {method: folds}}}")
+    assert config["study"]["curves"]["split"]["options"] == {"folds": 10}
+    assert config["study"]["covariance"]["split"]["options"]["repeats"] == 30
+
+
+def test_every_learner_has_its_own_colour():
+    mine = {f"mine{i}": "linlab.learners.gaussian:lda" for i in range(4)}
+    colours = configured(yaml.dump({"learners": mine}))["colours"]
+    assert len(set(colours.values())) == len(colours)
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda X, t: linlab.fit("brl", X, t), "no learner 'brl'"),
+        (lambda X, t: linlab.fit("blr", X, t, alpha=0), "blr.alpha: expected a number above 0"),
+        (lambda X, t: linlab.fit("blr", X, t, seed=-1), "seed: expected"),
+        (lambda X, t: linlab.fit("lda", X, t, alpha=1), "lda.alpha: unknown key"),
+        (lambda X, t: linlab.fit("lda", X, 2 * t - 1), "t must hold only 0 and 1"),
+        (lambda X, t: linlab.fit("lda", X, t[1:]), "they must be"),
+        (lambda X, t: linlab.fit("lda", X[:, 0], t), "one row per example"),
+        (lambda X, t: linlab.fit("lda", X * np.inf, t), "infinite"),
+        (lambda X, t: linlab.fit("lda", X, t).predict(X[:, 1:]), "X has 3 columns"),
+        (lambda X, t: linlab.fit("perceptron", X, t).predict_proba(X), "no probabilities"),
+    ],
+)
+def test_mistakes_in_python_calls_are_named(call, message):
+    with pytest.raises(linlab.LinlabError, match=message):
+        call(*blobs())
