@@ -17,7 +17,7 @@ class Case:
     data: str
     target: float  # the peer's time over ours that we aim for
     ours: Work
-    peers: Mapping[str, Work]
+    peers: Mapping[str, Work] | Callable[[], Mapping[str, Work]]  # or a search for them
     correct: Callable[[Any, Any], bool]
 
 
@@ -42,13 +42,14 @@ def measure(case: Case, rounds: int) -> Result:
     answer = case.ours()
     if not case.correct(answer, answer):
         raise Disagreement("linlab's answer fails the check")
-    trials = {name: timed(peer) for name, peer in case.peers.items()}
+    peers = case.peers() if callable(case.peers) else case.peers
+    trials = {name: timed(peer) for name, peer in peers.items()}
     correct = {name: took for name, (took, got) in trials.items() if case.correct(got, answer)}
     if not correct:
         raise Disagreement("no peer's answer passes the check")
     # A first call may pay for imports, so any peer near the best gets a proper timing.
     close = [name for name, took in correct.items() if took < 1.3 * min(correct.values()) + 0.1]
-    contenders = {"linlab": case.ours} | {name: case.peers[name] for name in close}
+    contenders = {"linlab": case.ours} | {name: peers[name] for name in close}
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, work in contenders.items():

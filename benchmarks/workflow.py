@@ -1,0 +1,111 @@
+"""Reading files, and whole processes: the command line and the workflow."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import linlab
+from harness import Case
+from inputs import FILES, ROOT, available, generated
+from linlab.record import Array
+from linlab.tables import read_table
+
+COURSE = FILES["usps"].parent
+BIN = Path(sys.executable).parent
+SNAKEMAKE: list[Path | str] = [BIN / "snakemake", "-j4", "--snakefile", ROOT / "Snakefile"]
+PEER_FIT = """
+import pickle, sys, numpy as np
+from sklearn.linear_model import LogisticRegression
+X, t = (np.loadtxt(path, delimiter=",") for path in sys.argv[1:])
+X = np.column_stack([np.ones(len(t)), X])
+model = LogisticRegression(C=10, fit_intercept=False, solver="newton-cg", tol=1e-7).fit(X, t)
+pickle.dump(model, open("model.pickle", "wb"))
+print(f"Training accuracy: {model.score(X, t):.4f}")
+"""
+
+
+def cases() -> Iterator[Case]:
+    with TemporaryDirectory() as scratch:
+        for n, d in (200_000, 100), (500, 5000), (500_000, 5):
+            yield reading_case(Path(scratch), n, d)
+        if len(available("A", "B", "usps")) == 3:
+            yield fit_case(Path(scratch))
+            yield curves_case()
+            yield idle_case(Path(scratch))
+
+
+def run(folder: Path | str, *command: Path | str) -> str:
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def reading_case(folder: Path, n: int, d: int) -> Case:
+    @cache
+    def path() -> Path:
+        np.savetxt(folder / "table.csv", np.column_stack(generated(n, d)), "%.6g", ",")
+        return folder / "table.csv"
+
+    def ours() -> tuple[Array, Array]:
+        data = linlab.load(path())
+        return data.X, data.t
+
+    def peer() -> tuple[Array, Array]:
+        table = np.loadtxt(path(), delimiter=",")
+        return table[:, :-1], table[:, -1]
+
+    def correct(answer: tuple[Array, Array], ours: tuple[Array, Array]) -> bool:
+        return all(map(np.array_equal, answer, peer() if answer is ours else ours))
+
+    return Case("reading a CSV", f"{n:,} × {d:,}", 1 / 1.2, ours, {"np.loadtxt": peer}, correct)
+
+
+def fit_case(folder: Path) -> Case:
+    def accuracy(*command: Path | str) -> str:
+        return run(folder, *command).split("Training accuracy: ")[1][:6]
+
+    ours = partial(accuracy, BIN / "linlab", "fit", "blr", FILES["usps"], "-o", "model.npz")
+    peer = partial(
+        accuracy, sys.executable, "-c", PEER_FIT, FILES["usps"], COURSE / "labels-usps.csv"
+    )
+    peers = {"scikit-learn script": peer}
+    return Case("linlab fit blr, whole process", "usps", 2, ours, peers, lambda a, _: a == peer())
+
+
+def curves_case() -> Case:
+    """Both from an empty folder. Their splits differ, so final errors agree only within noise."""
+
+    def ours() -> dict[str, float]:
+        with TemporaryDirectory() as folder:
+            run(folder, *SNAKEMAKE, "figures/curves/all", "--config", f"data={COURSE}")
+            rows = read_table(Path(folder, "figures/curves/summary.csv"))
+        return {f"{row['dataset']} {row['learner']}": row["error_mean"] for row in rows}
+
+    def peer() -> dict[str, float]:
+        with TemporaryDirectory() as folder:
+            script = ROOT / "benchmarks" / "peer_curves.py"
+            lines = run(folder, sys.executable, "-W", "ignore", script, COURSE).splitlines()
+        return {line.rpartition(" ")[0]: float(line.split()[2]) for line in lines[:6]}
+
+    def correct(answer: dict[str, float], ours: dict[str, float]) -> bool:
+        return len(answer) == 6 and all(abs(answer[k] / ours[k] - 1) < 0.2 for k in ours)
+
+    peers = {"learning_curve(n_jobs=2) script": peer}
+    return Case("figures/curves/all from nothing", "course", 2, ours, peers, correct)
+
+
+def idle_case(folder: Path) -> Case:
+    """The first call of each builds; the timed ones find nothing to do."""
+    (trivial := folder / "trivial").mkdir()
+    (trivial / "Snakefile").write_text("rule a:\n    output: 'a'\n    shell: 'touch a'\n")
+    ours = partial(run, folder, *SNAKEMAKE, "figures/all", "--config", f"data={COURSE}")
+    peer = partial(run, trivial, BIN / "snakemake", "-j4")
+
+    def correct(answer: str, built: str) -> bool:
+        return "Nothing to be done" in (ours() if answer is built else peer())
+
+    return Case("nothing to do", "course", 1 / 1.5, ours, {"a one-rule Snakefile": peer}, correct)
