@@ -105,8 +105,9 @@ def blr_case(name: str) -> Case:
         return found
 
     def ours() -> list[Array]:
-        scale = "none" if name == "adult" else "auto"  # a subset of adult may look unscaled
-        return [linlab.fit("blr", X, t, alpha=ALPHA, scale=scale).weights for X, t in sets]
+        # Adult is already scaled. On one of its subsets the default tolerance stops 1.5e-4 away.
+        options: dict[str, Any] = {"scale": "none", "tolerance": 1e-4} if name == "adult" else {}
+        return [linlab.fit("blr", X, t, alpha=ALPHA, **options).weights for X, t in sets]
 
     return Case("blr", label(name, len(sets)), 4 if name in ("A", "B") else 2, ours, peers, correct)
 

@@ -9,15 +9,23 @@ from linlab.learners import posterior
 from linlab.learners.logistic import blr
 from linlab.learners.newton import hessian
 from linlab.learners.objective import Objective, Point
+from linlab.learners.objective import design as signed
 from linlab.learners.racers import gradient, linesearch, newton
 from linlab.learners.steps import last
 from linlab.record import now
 from problems import blobs, design, logistic_optimum, objective, relative_error
 
 
-@pytest.mark.parametrize("shape", [(40, 3), (600, 50), (5000, 90), (400, 300), (60, 500)])
+@pytest.mark.parametrize(
+    "shape", [(40, 3), (600, 50), (5000, 90), (400, 300), (280, 300), (60, 500)]
+)
 def test_blr_finds_scikit_learns_optimum_by_every_route(shape):
     X, t = blobs(*shape)
+    assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+
+
+def test_wide_data_with_repeated_rows():
+    X, t = (np.repeat(part, 2, axis=0) for part in blobs(40, 400))
     assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
 
 
@@ -32,9 +40,19 @@ def test_single_precision_holds_on_badly_scaled_and_collinear_columns(seed, shap
     assert relative_error(linlab.fit("blr", X, t, scale="none").weights, truth) < 1e-4
 
 
+@pytest.mark.parametrize("shape", [(104, 204), (1829, 128), (1155, 342)])
+@pytest.mark.parametrize("seed", range(4))
+def test_rough_directions_do_not_stop_early_on_large_uncentred_separable_columns(shape, seed):
+    rng = np.random.default_rng(seed)
+    X = 90 * rng.random(shape)
+    t = ((X - 45) @ rng.standard_normal(shape[1]) > 0).astype(int)
+    truth = last(newton(X, t, None, tolerance=1e-8)).model.weights
+    assert relative_error(linlab.fit("blr", X, t).weights, truth) < 1e-4
+
+
 def test_gradient_and_hessian_match_finite_differences():
     X, t = blobs(50, 3)
-    problem, w, h = Objective(X, t, 0.1), np.array([0.3, -1, 0.5, 2]), 1e-6 * np.eye(4)
+    problem, w, h = Objective(signed(X, t), 0.1), np.array([0.3, -1, 0.5, 2]), 1e-6 * np.eye(4)
     point = Point(problem, w)
     assert point.value() == pytest.approx(objective(X, t, w))
     slopes = [(objective(X, t, w + e) - objective(X, t, w - e)) / 2e-6 for e in h]
@@ -49,7 +67,7 @@ def test_gradient_and_hessian_match_finite_differences():
 def test_objective_is_exact_far_from_the_optimum():
     X, t = blobs(50, 3)
     w = np.full(4, -1e4)
-    assert Point(Objective(X, t, 0.1), w).value() == pytest.approx(objective(X, t, w))
+    assert Point(Objective(signed(X, t), 0.1), w).value() == pytest.approx(objective(X, t, w))
 
 
 @pytest.mark.parametrize("learner", ["blr", "newton"])

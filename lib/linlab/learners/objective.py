@@ -7,18 +7,20 @@ from linlab.record import Array
 LARGEST_EXPONENT = 700.0  # e⁷⁰⁰ is finite, and σ(700) is 1 to the last bit
 
 
+def design(X: Array, t: Array) -> Array:
+    """[1, X] with the positive examples' rows negated: Φw is the log odds on the wrong class."""
+    sign = np.where(t, -1.0, 1.0)
+    Phi = np.empty((len(X), X.shape[1] + 1))
+    Phi[:, 0] = sign
+    np.multiply(X, sign[:, None], out=Phi[:, 1:])
+    return Phi
+
+
 class Objective:
-    """E(w) = Σₙ ln(1 + exp(zₙ)) + α‖w‖²/2 (4.142), where zₙ = ∓wᵀφₙ for tₙ = 1 or 0.
+    """E(w) = Σₙ ln(1 + exp(zₙ)) + α‖w‖²/2 (4.142), where z = Φw for the signed design Φ."""
 
-    `Phi` is the design matrix [1, X] with the positive examples' rows negated, so z = Φw.
-    """
-
-    def __init__(self, X: Array, t: Array, alpha: float) -> None:
-        sign = 1.0 - 2.0 * t
-        self.Phi = np.empty((len(X), X.shape[1] + 1))
-        self.Phi[:, 0] = sign
-        np.multiply(X, sign[:, None], out=self.Phi[:, 1:])
-        self.alpha = alpha
+    def __init__(self, Phi: Array, alpha: float) -> None:
+        self.Phi, self.alpha = Phi, alpha
 
     def origin(self) -> "Point":
         n, d = self.Phi.shape

@@ -11,7 +11,7 @@ Direction = Callable[[Point], Array]
 Move = Callable[[Point, Array], tuple[Point, float]]  # the new point, and the full step's length
 
 HALVINGS = 100
-NOTHING = 1e-24  # a first-order decrease below this is rounding: w is already the optimum
+NOTHING = 1e-24  # a slope below this at w = 0 is rounding: the start is already the optimum
 
 
 def minimise(
@@ -29,8 +29,8 @@ def minimise(
         if not distance < 1e100:
             yield update - 1, point, Status.DIVERGED
             return
-        small = distance < tolerance * math.sqrt(point.w.dot(point.w))
-        if small or new is point or -length * point.gradient().dot(heading) < NOTHING:
+        size = math.sqrt(point.w.dot(point.w))
+        if distance < tolerance * size if size else -point.gradient().dot(heading) < NOTHING:
             yield update, new, Status.CONVERGED
             return
         if update < cap:

@@ -7,7 +7,7 @@ import numpy as np
 
 from linlab.learners.models import Linear
 from linlab.learners.newton import exact, hessian
-from linlab.learners.objective import Objective, Point
+from linlab.learners.objective import Objective, Point, design
 from linlab.learners.optimise import Direction, Move, armijo, downhill, fixed, halving, minimise
 from linlab.learners.steps import Step
 from linlab.learners.units import Scale, in_units
@@ -78,7 +78,7 @@ def _iterates(
     **settings: object,
 ) -> Iterator[Step]:
     """A step after `every` updates and after the last. Its measurements wait until asked for."""
-    objective = Objective(X, t, alpha)
+    objective = Objective(design(X, t), alpha)
     optimum = Deferred(_optimum, objective)
     start = before = objective.origin()
     for update, point, status in minimise(start, direction, move, tolerance, updates):

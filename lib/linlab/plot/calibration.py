@@ -25,7 +25,7 @@ NOTE = (
 def draw(results: Results) -> Figure:
     """A panel for each learner that gives probabilities, up to four; Bayesian ones first."""
     log_odds, plug_in = results.arrays("log_odds"), results.arrays("plug_in")
-    shown = sorted(list(log_odds)[::-1], key=lambda learner: learner not in plug_in)[:4]
+    shown = sorted(log_odds, key=plug_in.__contains__)[::-1][:4]
     if not shown:
         return nothing(results, TITLE, "No learner in this study gives probabilities.")
     figure, row = panels(results, TITLE, NOTE, len(shown), 2.4, sharey=True)

@@ -13,7 +13,7 @@ from linlab.tables import Row
 FLOOR = 1e-6
 SPLITS = {
     "in order": "The first {n_train:,} rows train and the last {n_test:,} test.",
-    "shuffled": "The file is ordered by class, so a seeded shuffle chose {n_train:,} rows to train.",
+    "shuffled": "The file is ordered by class, so a seeded shuffle chose {n_train:,} to train.",
 }
 
 
