@@ -8,17 +8,13 @@ import sys
 
 sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its own code
 
+from linlab.workflow.documents import Documents
+from linlab.workflow.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
 from linlab.workflow.plan import Plan, any_of, command, say
 
 plan = Plan(config, main=workflow.is_main_process)
-
-DATA = "intermediate/data/{dataset}.npz"
-SPLITS = "intermediate/{study}/{dataset}/splits.npz"
-TRAINED = "intermediate/{study}/{dataset}/{learner}.npz"
-ERRORS = "intermediate/{study}/{dataset}/errors.csv"
-MISTAKES = "intermediate/{study}/{dataset}/mistakes.csv"
-TABLES = [f"figures/{{study}}/{table}.csv" for table in ("summary", "runs", "comparisons")]
-CHECK = ["figures/check.csv"] if plan.inventory.check else []
+documents = Documents(plan, config)
+checked = [CHECK] if plan.inventory.check else []
 
 
 def trained(job):
@@ -41,7 +37,7 @@ onsuccess:
 
 rule:
     name: "figures/all"
-    input: CHECK, [results(study) for study in plan.config["studies"]]
+    input: REPORT, [results(study) for study in plan.config["studies"]], checked
 
 
 rule load:
@@ -104,4 +100,22 @@ for name in plan.studies:
 
     rule:
         name: f"figures/{name}/all"
-        input: CHECK, results(name)
+        input: checked, results(name)
+
+
+rule report:
+    input:
+        documents.report,
+        documents.artifacts,
+        [results(study) for study in plan.config["studies"]],
+        checked,
+    output: REPORT
+    resources: mem_mb=plan.memory, runtime=plan.minutes
+    shell: command("report")
+
+
+rule submission:
+    input: documents.submission, REPORT
+    output: documents.handed_in
+    resources: mem_mb=2000, runtime=15
+    shell: command("submission")

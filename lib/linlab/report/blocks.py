@@ -1,0 +1,49 @@
+"""The pieces of a document, as the data that style.typ renders. All text in them is markup."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Block = dict[str, Any]
+Cells = Sequence[str]
+
+
+@dataclass
+class Topic:
+    """What a study has to say on one subject. `finding` goes on the first page."""
+
+    paragraphs: list[str] = field(default_factory=list)
+    tables: list[Block] = field(default_factory=list)
+    finding: str = ""
+
+
+def heading(text: str, level: int = 1) -> Block:
+    return {"kind": "heading", "text": text, "level": level}
+
+
+def prose(paragraphs: Iterable[str]) -> list[Block]:
+    return [{"kind": "text", "text": text} for text in paragraphs if text]
+
+
+def grid(align: str, header: Cells, groups: Iterable[Sequence[Cells]], over: Cells = ()) -> Block:
+    """`align` has an l or r for each column, and `groups` of rows are set a little apart.
+
+    The titles `over` the header share out the columns after the first.
+    """
+    return {"align": list(align), "header": header, "groups": list(groups), "over": over}
+
+
+def table(caption: str, *grids: Block) -> Block:
+    return {"kind": "table", "caption": caption, "grids": grids}
+
+
+def bands(names: Sequence[str], most: int) -> list[Sequence[str]]:
+    """The names in even batches of at most `most`, for a table that would be too wide."""
+    count = -(-len(names) // most)
+    width = -(-len(names) // count)
+    return [names[i : i + width] for i in range(0, len(names), width)]
+
+
+def titled(title: str, rows: Sequence[Cells]) -> list[Cells]:
+    """The rows behind a new first column, which only the first of them fills."""
+    return [[title * (i == 0), *row] for i, row in enumerate(rows)]

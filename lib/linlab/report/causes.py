@@ -1,0 +1,156 @@
+"""Explanations of learning curves. Each is given only where its condition is measured to hold."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from linlab.archive import read_arrays
+from linlab.data.gaussians import DISTINCT
+from linlab.report import words
+from linlab.report.study import Study
+from linlab.workflow.paths import TRAINED
+
+LEAST_RISE = 0.02
+NEAR = 1.7  # a factor
+FAR_OUT = 3  # standard deviations of the prior
+
+
+def peak(study: Study, name: str, learner: str) -> int:
+    """Where a Gaussian learner's error peaks with about d rows for each covariance, or else 0."""
+    rows, data = study.curve(name, learner), study.data[name]
+    top = max(range(len(rows)), key=lambda i: rows[i]["error_mean"])
+    before = min(rows[: top + 1], key=lambda row: row["error_mean"])
+    noise = 2 * math.hypot(*(row["error_std"] or 1 for row in (before, rows[top])))
+    rise = rows[top]["error_mean"] - before["error_mean"]
+    separate = study.methods[learner].function == "qda"
+    shares = [count / data.n for count in (data.positives, data.n - data.positives)]
+    counts = [rows[top]["n_train"] * share for share in (shares if separate else [1])]
+    near = any(data.d / NEAR <= count <= data.d * NEAR for count in counts)
+    clear = rise > max(LEAST_RISE, noise / math.sqrt(rows[top]["runs"]))
+    return top if near and clear and top < len(rows) - 1 else 0
+
+
+def peaks(study: Study) -> tuple[str, str]:
+    """A paragraph on the peaks and on what shrinkage does to them, and a line for the findings."""
+    found = [
+        (name, learner, at)
+        for name in study.datasets
+        for learner in study.using("lda", shrink=False) + study.using("qda", shrink=False)
+        if (at := peak(study, name, learner))
+    ]
+    if not found:
+        return "", ""
+    places, cures, cured = [], [], []
+    for name, learner, at in found:
+        on = f"on {words.dataset(name)}"
+        places.append(
+            f"{words.code(learner)} climbs to {words.percent(study.error(name, learner, at))} at "
+            f"{words.size(study.sizes(name)[at])} {on} ($d$~=~{study.data[name].d:,})"
+        )
+        for twin in study.using(study.methods[learner].function, shrink=True)[:1]:
+            cured.append(not peak(study, name, twin) and learner in study.beaten(name, twin, at))
+            error = words.percent(study.error(name, twin, at))
+            doubt = "" if cured[-1] else " (not a clear cure)"
+            cures.append(f"{words.code(twin)} has {error} {on}{doubt}")
+    text = (
+        f"More data can do harm: the error of {words.joined(places)}. A covariance is then "
+        "estimated from about as many rows as it has columns. Its smallest eigenvalues come out "
+        "near zero, and its inverse magnifies the noise in those directions."
+    )
+    where = words.datasets(list(dict.fromkeys(name for name, *_ in found)))
+    if not cures:
+        who = words.learners(dict.fromkeys(learner for _, learner, _ in found))
+        return text, f"On {where} the error of {who} peaks where rows are about as many as columns."
+    effect = (
+        "removes" if all(cured) else "partly removes" if any(cured) else "does not clearly remove"
+    )
+    claim = f"Shrinkage {effect} the {words.agreeing(found, 'peak', 'peaks')}"
+    same = words.agreeing(cures, "that size", "those sizes")
+    return (
+        f"{text} {claim}: at {same} {words.joined(cures)}.",
+        f"{claim} in error that a nearly singular covariance causes on {where}.",
+    )
+
+
+def parameters(study: Study, shared: str, separate: str) -> str:
+    """Where one covariance beats two, and the second has more entries than there are rows."""
+    functions = {study.methods[k].function: k for k in (shared, separate)}
+    if set(functions) != {"lda", "qda"}:
+        return ""
+    costs = []
+    for name, data in study.data.items():
+        tests = study.tests(name, shared, separate)
+        won = [row["n_train"] for row in tests if row["better"] == functions["lda"]]
+        if won and (extra := data.d * (data.d + 1) // 2) > max(won):
+            costs.append(f"{extra:,} on {words.dataset(name)}")
+    if not costs:
+        return ""
+    return (
+        f"A second covariance adds more parameters ({words.joined(costs)}) than there are rows to "
+        "estimate them from."
+    )
+
+
+def prior(study: Study) -> str:
+    """Where `lda` beats `blr` at the smallest size with an intercept that the prior rules out."""
+    parts = []
+    for name in study.datasets:
+        for free in study.using("lda", shrink=False)[:1]:
+            for held in study.using("blr")[:1]:
+                given = all(row.get("inputs") == "as given" for row in study.fits(name, held, 0))
+                if not (given and held in study.beaten(name, free, 0)):
+                    continue
+                spread = study.methods[held].options["alpha"] ** -0.5
+                wanted, reached = (_intercept(study, name, k) for k in (free, held))
+                if abs(wanted) > FAR_OUT * max(spread, abs(reached)):
+                    parts.append(
+                        f"On {words.dataset(name)} the prior works against {words.code(held)}: at "
+                        f"{words.size(study.sizes(name)[0])} the median intercept of "
+                        f"{words.code(free)} is {words.rounded(wanted)}, but a prior with standard "
+                        f"deviation {words.rounded(spread, 2)} holds that of {words.code(held)} "
+                        f"to {words.rounded(reached, 2)}."
+                    )
+    return words.sentences(*parts[:2])
+
+
+def _intercept(study: Study, dataset: str, learner: str) -> float:
+    path = TRAINED.format(study=study.name, dataset=dataset, learner=learner)
+    trained = read_arrays(Path(path), "weights", "fraction", "final")
+    smallest = trained["final"] & (trained["fraction"] == trained["fraction"].min())
+    return float(np.median(trained["weights"][smallest, 0]))
+
+
+def bayes(study: Study) -> str:
+    """How far the learners end from the least possible error, where that is known."""
+    known = {name: data.bayes_error for name, data in study.data.items() if data.bayes_error}
+    if not known:
+        return ""
+    parts = [_distance(study, name, least) for name, least in known.items()]
+    if any(study.error(name, k) < known[name] for name in known for k in study.learners):
+        parts.append("A finite sample can score a little below the Bayes error.")
+    return "#lead[The Bayes error.] " + words.sentences(*parts)
+
+
+def _distance(study: Study, name: str, least: float) -> str:
+    def gaps(learners: list[str]) -> str:
+        ends = dict.fromkeys(words.points(study.error(name, learners[i]) - least) for i in (0, -1))
+        return f"an excess of {' to '.join(ends)} points"
+
+    ranked = study.ranked(name)
+    above = [k for k in ranked if 1 - study.curve(name, k)[-1]["accuracy_high"] > least]
+    close = [k for k in ranked if k not in above]
+    parts = []
+    if close:
+        who = "every learner" if not above and len(close) > 1 else words.learners(close)
+        verb = "ends" if not above or len(close) == 1 else "end"
+        parts.append(f"{who} {verb} within sampling error of it ({gaps(close)})")
+    if above:
+        verb = words.agreeing(above, "stays", "stay")
+        parts.append(f"{words.learners(above)} {verb} above it ({gaps(above)})")
+    linear = {*study.using("lda"), *study.using("blr")}
+    why = DISTINCT.get(name) and close and above and set(above) == linear
+    return (
+        f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."
+        + " The best boundary is curved there, and theirs is flat." * bool(why)
+    )

@@ -1,0 +1,100 @@
+"""The report: findings, data, methods, results, the author's discussion, and provenance."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from linlab.archive import restore
+from linlab.data.dataset import Dataset
+from linlab.endings import NORMAL, ending
+from linlab.report import data, provenance, words
+from linlab.report.blocks import Block, heading, prose
+from linlab.report.methods import describe, method
+from linlab.report.profile import Profile, profile
+from linlab.report.section import section
+from linlab.report.study import Study
+from linlab.report.typeset import Typesetter
+from linlab.tables import read_table
+from linlab.workflow.paths import DATA, TABLES
+
+
+def write_report(settings: Mapping[str, Any], output: Path) -> None:
+    """`settings` are those that `Documents.report` puts in the stamp."""
+    names = dict.fromkeys(name for s in settings["studies"].values() for name in s["datasets"])
+    profiles = {name: profile(restore(Path(DATA.format(dataset=name)), Dataset)) for name in names}
+    studies = [_study(name, settings, profiles) for name in settings["studies"]]
+    typesetter = Typesetter()
+    blocks = body(studies, profiles, settings["samples"])
+    if discussion := settings["discussion"]:
+        blocks += [heading("Discussion"), typesetter.include(Path(discussion), "discussion")]
+    blocks += [heading("Reproducing this report"), *provenance.section(settings)]
+    for block in blocks:
+        for image in block.get("images", ()):
+            image["file"] = typesetter.attach(Path(image["file"]))
+    real = [name for name in profiles if profiles[name].bayes_error is None]
+    subject = words.joined(real) if len(real) <= 4 else words.counted(len(real), "data set")
+    front = {"title": f"Two-class learners on {subject}", "author": settings["author"]}
+    typesetter.write("report.typ", front | {"blocks": blocks}, output)
+
+
+def _study(name: str, settings: Mapping[str, Any], profiles: Mapping[str, Profile]) -> Study:
+    own, known = settings["studies"][name], settings["learners"]
+    methods = {learner: method(learner, known[learner], known) for learner in own["learners"]}
+    summary, runs, tests = (read_table(Path(table.format(study=name))) for table in TABLES)
+    used = {dataset: profiles[dataset] for dataset in own["datasets"]}
+    return Study(name, own, methods, used, own["figures"], summary, runs, tests)
+
+
+def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: bool) -> list[Block]:
+    results, findings, said = [], [], set[str]()
+    for i, study in enumerate(studies):
+        blocks, finding = section(study, f"study{i}", said)
+        results += blocks
+        findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
+    if cautions := words.sentences(_guessing(studies), _shortfalls(studies)):
+        findings.append(f"- *Cautions.* {cautions}")
+    tests = (row["test"] for study in studies for row in study.comparisons)
+    folds = ["plain"] * any(row["p_paired_t"] is not None for s in studies for row in s.comparisons)
+    return [
+        heading("Findings"),
+        *prose([_opening(studies, samples), "\n\n".join(findings)]),
+        heading("Data"),
+        *data.section(profiles, studies),
+        heading("Methods"),
+        describe((m for study in studies for m in study.methods.values()), [*tests, *folds]),
+        heading("Results"),
+        *results,
+    ]
+
+
+def _opening(studies: Sequence[Study], samples: bool) -> str:
+    return words.sentences(
+        "These results are on the sample data that come with linlab." * samples,
+        "Errors are measured on held-out rows, and $n$ is the number of training rows.",
+        "A learner is called better only when a paired test, adjusted for the number of "
+        "comparisons, says so at the 5% level." * any(study.comparisons for study in studies),
+    )
+
+
+def _guessing(studies: Sequence[Study]) -> str:
+    """Data sets on which no learner's interval clears the majority class."""
+    rows = [row for study in studies for row in study.summary]
+    learnt = {r["dataset"] for r in rows if 1 - r["accuracy_low"] < r["majority_error_mean"]}
+    names = list(dict.fromkeys(row["dataset"] for row in rows if row["dataset"] not in learnt))
+    if not names:
+        return ""
+    return (
+        f"On {words.datasets(names)} no learner is clearly more accurate than always predicting "
+        "the majority class."
+    )
+
+
+def _shortfalls(studies: Sequence[Study]) -> str:
+    """An optimiser's failures are findings in themselves; those of other learners are cautions."""
+    fits = [row for study in studies for row in study.runs if not row.get("optimum")]
+    odd = sum(ending(row) not in NORMAL for row in fits)
+    capped = list(dict.fromkeys(row["learner"] for row in fits if row.get("capped")))
+    return words.sentences(
+        f"{words.counted(odd, 'fit')} did not end normally; the results say which." * bool(odd),
+        f"Size caps limited {words.learners(capped)}." if capped else "",
+    )

@@ -1,0 +1,84 @@
+"""What each learner is, going by its definition. methods.typ holds the words and equations."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from linlab.definitions import Definition, imported
+from linlab.report import words
+from linlab.report.blocks import Block
+
+BUILT_IN = "linlab.learners."
+
+
+@dataclass(frozen=True)
+class Method:
+    """`function` is `lda`, say, for one of linlab's own, and the import path for any other."""
+
+    name: str
+    function: str
+    options: dict[str, Any]  # defaults included
+    base: "Method | None" = None
+    doc: str = ""
+
+    def matches(self, function: str, options: Mapping[str, Any]) -> bool:
+        return self.function == function and all(self.options[k] == options[k] for k in options)
+
+
+def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
+    """`known` learners lend their names to a wrapper's base."""
+    function = imported(definition["use"], name)
+    parameters = list(inspect.signature(function).parameters.values())[3:]
+    options = {p.name: p.default for p in parameters if p.default is not p.empty}
+    default, inner, base = options.pop("base", None), definition["base"], None
+    if not inner and inspect.isfunction(default) and default.__module__.startswith(BUILT_IN):
+        inner = {"use": f"{default.__module__}:{default.__name__}", "options": {}, "base": None}
+    if inner:
+        called = next((k for k in known if known[k] == inner), inner["use"].partition(":")[2])
+        base = method(called, inner, known)
+    ours = getattr(function, "__module__", "").startswith(BUILT_IN)
+    doc = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
+    identity = function.__name__ if ours else definition["use"]
+    return Method(name, identity, options | definition["options"], base, doc)
+
+
+def describe(methods: Iterable[Method], splits: Iterable[str]) -> Block:
+    """For each function in use, who uses it and with which values of each option."""
+    everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
+    entries = {}
+    for function, names in words.alike(everyone, lambda name: everyone[name].function).items():
+        users = [everyone[name] for name in names]
+        options = {key: _values(m.options.get(key) for m in users) for key in users[0].options}
+        bases = dict.fromkeys(m.base.name for m in users if m.base)
+        entries[function] = {
+            "who": words.learners(names),
+            "shrunk": _named(m for m in users if m.options.get("shrink")),
+            "linear": _named(m for m in users if m.options.get("kernel") == "linear"),
+            "options": options | ({"base": words.learners(bases, "or")} if bases else {}),
+            "doc": users[0].doc,
+        }
+    return {"kind": "methods", "learners": entries, "tests": sorted(set(splits))}
+
+
+def _with_bases(outer: Method) -> Iterator[Method]:
+    yield outer
+    if outer.base:
+        yield from _with_bases(outer.base)
+
+
+def _named(methods: Iterable[Method]) -> str:
+    names = [method.name for method in methods]
+    return words.learners(names) if names else ""
+
+
+def _values(values: Iterable[Any]) -> str:
+    return words.joined(dict.fromkeys(map(_value, values)), "or")
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_value, value))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return words.rounded(value, 6) if isinstance(value, float) else f"{value:,}"
+    return words.plain(getattr(value, "__name__", str(value)))

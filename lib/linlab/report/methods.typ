@@ -1,0 +1,159 @@
+// The methods of the learners that ran, with the values of their options, and of the tests.
+
+#import "style.typ": code, markup
+
+#let w = $bold(w)$
+#let x = $bold(x)$
+#let mean = $bold(mu)$
+#let features = $bold(phi.alt)$
+#let T = $sans(T)$
+
+// By the name of the learner's function. `m` is its entry from methods.py; `o` gives an option.
+#let texts = (
+  lda: (m, o) => ([One shared covariance], [
+    Each class is a Gaussian with its own mean, and both have the covariance $Sigma$. The means,
+    $Sigma$ and the positive share $pi$ are fitted by maximum likelihood (4.75–4.80). Then
+    $p(t = 1 | #x) = sigma(#w^#T #x + w_0)$, with (4.65–4.67)
+    $ #w = Sigma^(-1) (#mean _1 - #mean _0), quad
+      w_0 = -1/2 #w^#T (#mean _1 + #mean _0) + ln pi / (1 - pi). $
+  ]),
+  qda: (m, o) => ([Separate covariances], [
+    Each class is a Gaussian with its own maximum-likelihood mean and covariance, so the log odds
+    $ a = ln cal(N)(#x | #mean _1, Sigma_1) - ln cal(N)(#x | #mean _0, Sigma_0) + ln pi / (1 - pi) $
+    are quadratic in $#x$; $pi$ is the positive share.
+  ]),
+  covariance: (m, o) => [
+    Covariances are estimated in units of each column's spread, and a singular one has
+    $10^(-9) I$ added.
+    #if m.shrunk != () [
+      For #m.shrunk.map(markup).join[ and ], the estimate $S$ becomes $(1 - rho) S + rho v I$, where
+      $v$ is its mean variance and $rho$ is chosen by Ledoit and Wolf's (2004) formula.
+    ]
+  ],
+  posterior: (m, o) => ([The logistic posterior], [
+    With $#features = (1, #x)$, $y = sigma(#w^#T #features)$ and the prior
+    $cal(N)(bold(0), alpha^(-1) I)$ on all the weights, the objective is the negative log posterior
+    (4.142), and
+    $ E(#w) = -sum_i [t_i ln y_i + (1 - t_i) ln(1 - y_i)] + alpha / 2 norm(#w)^2, quad
+      nabla E = Phi^#T (bold(y) - bold(t)) + alpha #w, quad
+      H = Phi^#T R Phi + alpha I, $
+    where $R = "diag"{y_i (1 - y_i)}$ and $alpha$ = #o("alpha"). Every optimiser starts at zero and
+    stops when $norm(Delta #w) slash norm(#w)$ falls below #o("tolerance"). One that stops with $E$
+    more than 1% above its minimum is said to have _stopped short_.
+  ]),
+  blr: (m, o) => ([Bayesian logistic regression], [
+    Newton's method finds the mode of the posterior in at most #o("updates") updates. The Laplace
+    approximation there has covariance $H^(-1)$, and the prediction is _moderated_ (4.155):
+    $ p(t = 1 | #x) = sigma(#w^#T #features slash sqrt(1 + pi s^2 slash 8)), quad
+      s^2 = #features^#T H^(-1) #features. $
+    The _plug-in_ prediction $sigma(#w^#T #features)$ is more confident, but always makes the same
+    decision.
+  ]),
+  newton: (m, o) => ([Newton's method], [
+    $#w <- #w - H^(-1) nabla E$, at most #o("updates") times. A step that would not lower $E$ is
+    halved until it does.
+  ]),
+  gradient: (m, o) => ([Gradient ascent], [
+    $#w <- #w - eta nabla E$ climbs the log posterior, at most #o("updates") times, with the fixed
+    step $eta$ = #o("eta"). The weights are recorded every #o("every") updates.
+  ]),
+  linesearch: (m, o) => ([Line search], [
+    Each of at most #o("updates") gradient steps chooses its own $eta$. The first trial is the
+    inverse of the curvature met along the last step, and it is halved until Armijo's condition
+    $E(#w - eta nabla E) <= E(#w) - c eta norm(nabla E)^2$ holds, with $c$ = #o("sufficient").
+  ]),
+  perceptron: (m, o) => ([Perceptron], [
+    Inputs are standardised, targets are $plus.minus 1$, and the bias is one more weight. Examples
+    are visited one at a time, and only when the output $o = "sign"(#w^#T #x)$ is wrong,
+    $ #w <- #w + eta (t - o) #x - eta lambda #w, quad
+      eta <- cases(0.99 eta & "if" (t - #w^#T #x)^2 "rose,", 1.01 eta quad & "otherwise,") $
+    with weight decay $lambda$ = #o("decay") and $eta$ starting at #o("eta"). A share of #o("tune")
+    of the rows is held out for early stopping: the epoch with the least error on them is kept, and
+    training ends after #o("epochs") epochs, or #o("patience") without a new low.
+  ]),
+  kernel: (m, o) => ([Kernel features], [
+    Columns are scaled to $[0, 1]$. A share of #o("exemplars") of the training rows (at most
+    #o("max_exemplars")) become exemplars $bold(e)$, and #o("base") learns from the similarities
+    $exp(-norm(#x - bold(e))^2 slash sigma^2)$. Of the widths $sigma$ = #o("sigmas"), the one kept is
+    the most accurate on kernelTune, a separate share of #o("tune").
+  ]),
+  infogain: (m, o) => ([Information gain], [
+    #o("base") learns from Gaussian similarities to exemplars, with a tuned width and the squared
+    distance $sum_j g_j (x_j - e_j)^2$. The weight $g_j$ is proportional to column $j$'s information
+    gain at its best threshold, measured on each fit's own training rows.
+  ]),
+  voted: (m, o) => ([Voted perceptron], [
+    In #o("epochs") epochs on standardised inputs, each mistake makes a new weight vector
+    $#w + t #x$, which has one vote for every example that it survives (Freund and Schapire, 1999).
+  ]),
+  boosted: (m, o) => ([Boosting], [
+    AdaBoost (14.3) trains #o("base") up to #o("rounds") times, on rows drawn in proportion to their
+    weights. A member with weighted error $epsilon$ has the vote $ln((1 - epsilon) slash epsilon)$.
+  ]),
+  mlp: (m, o) => ([Neural network], [
+    One layer of #o("hidden") rectified units and a logistic output are trained on standardised
+    inputs by backpropagation, with Adam steps of #o("eta"), weight decay #o("decay") and early
+    stopping on a share of #o("tune") of the rows.
+  ]),
+  svm: (m, o) => ([Support vector machine], [
+    On standardised inputs, sequential minimal optimisation maximises the dual
+    $sum_i a_i - 1/2 sum_(i j) a_i a_j t_i t_j k(#x _i, #x _j)$ subject to $0 <= a_i <= C$ and
+    $sum_i a_i t_i = 0$, with $C$ = #o("C").
+    #if m.linear != "" [The kernel is linear for #markup(m.linear).]
+    #if m.linear != m.who [
+      The Gaussian kernel is $exp(-norm(#x - #x')^2 slash sigma^2)$, with
+      #if "None" in m.options.sigma [$sigma^2$ the number of columns that vary, unless it is set.]
+      #if "None" not in m.options.sigma [$sigma$ = #o("sigma").]
+    ]
+  ]),
+)
+
+#let comparisons(tests) = if tests != () [
+  *Comparisons.* Learners are compared in pairs on identical splits.
+  #if "corrected resampled t" in tests [
+    Over $J$ runs, with differences in error of mean $macron(delta)$ and variance $s^2$, Nadeau and
+    Bengio's (2003) corrected statistic
+    $ t = macron(delta) slash sqrt((1 slash J + n_"test" slash n_"rest") s^2) $
+    has $J - 1$ degrees of freedom. The second term allows for the overlap between runs; $n_"rest"$
+    counts all the rows outside the test set, whatever share of them trains.
+    #if "plain" in tests [The plain paired $t$-test leaves that term out.]
+  ]
+  #if "exact McNemar" in tests [
+    On a single split, McNemar's exact test is applied to the rows that only one of the two gets
+    wrong.
+  ]
+  Holm's method adjusts the $p$-values over all pairs and sizes of one study on one data set, so a
+  larger study asks more of the same pair; intervals are not adjusted. _No detectable difference_
+  means that the adjusted $p$ is 0.05 or more, not that the learners are equally good.
+]
+
+#let methods(learners, tests) = {
+  let among(..names) = names.pos().filter(it => it in learners).map(it => learners.at(it))
+  let shared(entries, key) = entries.map(it => it.options.at(key)).dedup().map(markup).join[ or ]
+  let gaussian = among("lda", "qda")
+  let logistic = among("blr", "newton", "gradient", "linesearch")
+
+  [Equation numbers are those of Bishop's _Pattern Recognition and Machine Learning_. An example has
+    $d$ columns $#x$ and a class $t$, and is called positive if its probability is at least ½ or its
+    score at least 0. All scaling and tuning use training rows only.]
+  for (name, describe) in texts {
+    if name == "covariance" and gaussian != () {
+      describe((shrunk: gaussian.map(it => it.shrunk).filter(it => it != "")), none)
+    } else if name == "posterior" and logistic != () {
+      let (title, body) = describe(none, shared.with(logistic))
+      [#parbreak() *#title.* #body]
+    } else if name in learners {
+      let entry = learners.at(name)
+      let (title, body) = describe(entry, shared.with((entry,)))
+      [#parbreak() *#title* (#markup(entry.who)). #body]
+    }
+  }
+  for (path, entry) in learners.pairs().filter(((name, _)) => name not in texts) {
+    let options = entry.options.pairs().map(((key, value)) => [#code(key) = #markup(value)])
+    [#parbreak() #markup(entry.who): the function #code(path)]
+    if options != () [, with #options.join[, ]]
+    [. #entry.doc]
+  }
+  parbreak()
+  comparisons(tests)
+}

@@ -1,0 +1,204 @@
+"""The race: who is first to a given error, what an update costs, and how each run ended."""
+
+from itertools import pairwise
+
+from linlab.endings import NORMAL, ending
+from linlab.report import verdicts, words
+from linlab.report.blocks import Block, Topic, grid, table, titled
+from linlab.report.study import Study
+from linlab.tables import Row
+
+MARGIN = 0.01  # of test error
+CLEAR = 1.25  # times closer than this factor count as a dead heat
+
+
+def race(study: Study) -> Topic:
+    first = _first(study)
+    finish, trouble = _finish(study), _trouble(study)
+    accuracy = f"#lead[Final errors.] {verdicts.standings(study)}"
+    paragraphs = [
+        f"#lead[Speed.] {words.sentences(_TARGET, first, finish)}" if first else "",
+        _cost(study),
+        f"#lead[Convergence.] {trouble}" if trouble else "",
+        accuracy,
+    ]
+    failures = words.alike(study.learners, lambda learner: _failures(study, learner))
+    failed = (f"{words.learners(who)} {how}." for how, who in failures.items())
+    finding = words.sentences(finish, first, *failed) or verdicts.leaders(study)
+    return Topic(paragraphs, [_table(study)], finding)
+
+
+_TARGET = "The target is a test error within one point of that of the best-fitted model."
+
+
+def final(study: Study, name: str, learner: str) -> Row:
+    return study.fits(name, learner)[0]
+
+
+def target(study: Study, name: str) -> float:
+    """Just above the error at the lowest objective or, without objectives, the lowest error."""
+    finals = [final(study, name, learner) for learner in study.learners]
+    key = "objective" if all(row.get("objective") for row in finals) else "error"
+    return min(finals, key=lambda row: row[key])["error"] + MARGIN
+
+
+def arrivals(study: Study, name: str) -> dict[str, float]:
+    """When each learner first met the target, soonest first; those that never did are left out."""
+    goal = target(study, name) + 1e-9
+    times = {
+        learner: min(met)
+        for learner, rows in study.traces[name].items()
+        if (met := [row["seconds"] for row in rows if row["error"] <= goal])
+    }
+    return dict(sorted(times.items(), key=lambda item: item[1]))
+
+
+def _front(times: dict[str, float]) -> tuple[str, ...]:
+    return tuple(sorted(k for k in times if times[k] <= CLEAR * min(times.values())))
+
+
+def _first(study: Study) -> str:
+    if len(study.learners) == 1:
+        return ""
+    times = {name: arrivals(study, name) for name in study.datasets}
+    parts: list[str] = []
+    for front, names in words.alike(times, lambda name: _front(times[name])).items():
+        where = words.joined(
+            f"{words.dataset(k)} ({words.percent(target(study, k))} after "
+            f"{words.duration(min(times[k].values()))})"
+            for k in names
+        )
+        verb = words.agreeing(front, "is first", "are about level")
+        goal = "" if parts else " to a near-final test error"
+        parts.append(f"{words.learners(front)} {verb}{goal} on {where}")
+    return "; ".join(parts) + "."
+
+
+def _finish(study: Study) -> str:
+    """Who is first to stop at the optimum."""
+
+    def front(name: str) -> tuple[str, ...]:
+        finals = {learner: final(study, name, learner) for learner in study.learners}
+        done = {k: row for k, row in finals.items() if row.get("optimum") and ending(row) in NORMAL}
+        return _front({learner: row["seconds"] for learner, row in done.items()})
+
+    groups = words.alike(study.datasets, front)
+    if len(study.learners) == 1 or not groups:
+        return ""
+    parts = [
+        f"{words.learners(who)} {words.agreeing(who, 'is quickest', 'are about equally quick')}"
+        f"{' to converge to the optimum' * (i == 0)} on {words.datasets(names, study.datasets)}"
+        for i, (who, names) in enumerate(groups.items())
+    ]
+    return "; ".join(parts) + "."
+
+
+def _per_update(row: Row) -> float:
+    return row["seconds"] / max(row["iteration"], 1)
+
+
+def _cost(study: Study) -> str:
+    """Newton's dear updates against the gradient's many, in order of d."""
+    dear, cheap = study.using("newton"), study.using("gradient") + study.using("linesearch")
+    if not (dear and cheap):
+        return ""
+    names = sorted(study.datasets, key=lambda name: study.data[name].d)
+    pairs = {k: (final(study, k, dear[0]), final(study, k, cheap[0])) for k in names}
+    ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b["iteration"]}
+    if not ratios:
+        return ""
+    shown = list(ratios) if len(ratios) <= 4 else [next(iter(ratios)), list(ratios)[-1]]
+    costs = words.joined(
+        f"{words.rounded(ratios[k], 2)} on {words.dataset(k)} ($d$~=~{study.data[k].d:,})"
+        for k in shown
+    )
+    steps = list(pairwise(ratios))
+    grows = steps and all(
+        ratios[a] < ratios[b] and study.data[a].d < study.data[b].d for a, b in steps
+    )
+    counts = (
+        " to ".join(f"{n:,}" for n in sorted({min(updates), max(updates)}))
+        for updates in ([pairs[name][i]["iteration"] for name in ratios] for i in (0, 1))
+    )
+    return words.sentences(
+        f"#lead[Cost of an update.] Measured in updates of {words.code(cheap[0])}, one of "
+        f"{words.code(dear[0])} costs {costs}.",
+        "The ratio grows with $d$, as it should: forming and solving with the Hessian takes "
+        "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$." * bool(grows),
+        "Newton's method makes {} updates and the other {}.".format(*counts),
+    )
+
+
+def _failures(study: Study, learner: str) -> str:
+    def failure(name: str) -> str:
+        end = ending(final(study, name, learner))
+        return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
+
+    groups = words.alike(study.datasets, failure).items()
+    parts = [f"{how} on {words.datasets(names, study.datasets)}" for how, names in groups]
+    return words.joined(parts) if parts else ""
+
+
+VERBS = {
+    "hit the cap": "runs out of updates",
+    "hit the cap, oscillating": "oscillates until its updates run out",
+    "stopped short": "stops short of the optimum",
+    "diverged": "diverges",
+    "one class only": "has only one class to learn from",
+}
+
+
+def _trouble(study: Study) -> str:
+    """Each run that did not converge, with the cause if it was measured."""
+    rows = [final(study, name, k) for k in study.learners for name in study.datasets]
+    odd = [row for row in rows if ending(row) not in NORMAL]
+    if not odd:
+        return "Every run converged."
+    failures = words.alike(study.learners, lambda learner: _failures(study, learner))
+    parts = [f"{words.learners(who)} {how}." for how, who in failures.items()]
+    unstable = [row for row in odd if (row.get("eta") or 0) > (row.get("stable_eta") or 0) > 0]
+    if unstable:
+        limits = {row["dataset"]: words.rounded(row["stable_eta"]) for row in unstable}
+        where = words.joined(f"{limit} on {words.dataset(k)}" for k, limit in limits.items())
+        parts.append(f"The fixed step exceeds the largest that is stable at the optimum, {where}.")
+    if short := [row for row in odd if ending(row) == "stopped short"]:
+        row = max(short, key=lambda row: row["objective"] / row["optimum"])
+        parts.append(
+            f"Small steps satisfy the stopping test too soon: on {words.dataset(row['dataset'])} "
+            f"it ends {words.code(row['learner'])} at an objective of "
+            f"{words.rounded(row['objective'], 4)}, where the optimum is "
+            f"{words.rounded(row['optimum'], 4)}."
+        )
+    return words.sentences(*parts)
+
+
+def _table(study: Study) -> Block:
+    def rows(name: str) -> list[list[str]]:
+        times = arrivals(study, name)
+        return [
+            [
+                words.code(learner),
+                words.plain(ending(row)),
+                f"{row['iteration']:,}",
+                words.duration(row["seconds"]),
+                words.duration(_per_update(row)),
+                words.duration(times[learner]) if learner in times else "never",
+                words.percent(row["error"]),
+            ]
+            for learner in study.learners
+            for row in [final(study, name, learner)]
+        ]
+
+    header = [
+        "Data set",
+        "Learner",
+        "Ending",
+        "Updates",
+        "Time",
+        "Per update",
+        "To target",
+        "Error",
+    ]
+    caption = "How each run ended, when a recorded step first met the target, and the final error."
+    groups = (titled(words.dataset(name), rows(name)) for name in study.datasets)
+    return table(caption, grid("lllrrrrr", header, groups))

@@ -1,0 +1,109 @@
+"""A study's section. Its kinds of figure, not its name, decide what is said."""
+
+from collections.abc import Callable
+
+from linlab.report import probabilities, training, words
+from linlab.report.blocks import Block, Topic, heading, prose
+from linlab.report.curves import curves
+from linlab.report.figures import figures
+from linlab.report.race import race
+from linlab.report.ranking import ranking
+from linlab.report.steps import steps
+from linlab.report.study import Study
+
+Teller = Callable[[Study], Topic]
+RESULTS: dict[str, Teller] = {"curve": curves, "race": race, "steps": steps, "folds": ranking}
+DETAILS: dict[str, Teller] = {
+    "epochs": training.epochs,
+    "sigma": training.sigma,
+    "calibration": probabilities.calibration,
+}
+
+
+def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
+    """The blocks, labelled from `key`, and the findings. What has been `said` is not repeated."""
+    kinds = sorted(study.figures, key=lambda kind: kind not in RESULTS)
+    tellers = {kind: (RESULTS | DETAILS).get(kind, lambda _: Topic()) for kind in kinds}
+    if kinds[0] not in RESULTS:
+        tellers = {"": curves} | tellers
+    blocks, findings = [heading(words.plain(study.settings["title"]), 2)], []
+    for i, (kind, teller) in enumerate(tellers.items()):
+        topic = teller(study)
+        pictures = figures(study, kind) if kind else []
+        exhibits = [*pictures, *topic.tables]
+        for j, exhibit in enumerate(exhibits):
+            exhibit["label"] = f"{key}-{i}-{j}"
+        paragraphs = [text for text in topic.paragraphs if text and text not in said]
+        said.update(paragraphs)
+        if i == 0:
+            paragraphs = [_protocol(study), *paragraphs, *_notes(study, said)]
+        if paragraphs and exhibits:
+            paragraphs[0] = f"{paragraphs[0].removesuffix('.')} ({_see(pictures, topic.tables)})."
+        blocks += [*prose(paragraphs[:1]), *exhibits, *prose(paragraphs[1:])]
+        findings.append(topic.finding)
+    return blocks, words.sentences(*dict.fromkeys(findings))
+
+
+def _see(pictures: list[Block], tables: list[Block]) -> str:
+    parts = []
+    for noun, blocks in (("Figure", pictures), ("Table", tables)):
+        if ends := list(dict.fromkeys(f"@{b['label']}[]" for b in blocks[:1] + blocks[-1:])):
+            parts.append(f"{noun}{'s' * (len(ends) > 1)}~{'–'.join(ends)}")
+    return ", ".join(parts)
+
+
+def _notes(study: Study, said: set[str]) -> list[str]:
+    """The race and the steps tell their own endings, if each learner has but one fit."""
+    single = len(study.runs) == len(study.learners) * len(study.datasets)
+    told = single and study.figures.keys() & {"race", "steps"} and study.runs[0].get("optimum")
+    scarce = probabilities.moderation(study, 0) if study.has_curves else ""
+    scarce = scarce and f"At the smallest size, {scarce[0].lower()}{scarce[1:]}"
+    notes = words.sentences(
+        "" if told else training.endings(study), training.caps(study), training.ridge(study)
+    )
+    fresh = [scarce] if "moderation" not in said else []
+    said.update(["moderation"] * bool(scarce))
+    return [words.sentences(*fresh, notes)]
+
+
+def _protocol(study: Study) -> str:
+    split, timings = study.settings["split"], study.settings["timings"]
+    options, fractions = split["options"], split["fractions"]
+    if split["method"] == "folds":
+        text = (
+            f"The rows are dealt into {words.number(options['folds'])} folds with the classes in "
+            "proportion, and each fold is held out once."
+        )
+    else:
+        share = "third" if abs(options["test"] - 1 / 3) < 1e-3 else f"{options['test']:.0%}"
+        text = f"The last {share} of each file is held out, and the rows before it train."
+        if split["method"] == "holdout":
+            times = f"In each of {words.number(options['repeats'])} runs, " * (
+                options["repeats"] > 1
+            )
+            text = f"{times}a random {share} of the rows is held out."
+    shuffled = [k for k in study.data if study.fits(k, study.learners[0])[0]["split"] == "shuffled"]
+    if shuffled:
+        text += (
+            f" The classes are spread unevenly through {words.datasets(shuffled)}, so those rows "
+            "were shuffled first."
+        )
+    if len(fractions) > 1:
+        text += (
+            f" Training uses {words.number(len(fractions))} nested subsets of the rest, from "
+            f"{fractions[0]:.0%} to {fractions[-1]:.0%}."
+        )
+    elif fractions[0] < 1:
+        text += f" Training uses {fractions[0]:.0%} of the rest."
+    if timings:
+        text += (
+            f" Times are the mean of {words.counted(timings, 'run')} on one thread, with nothing "
+            "else of the workflow running and with evaluation off the clock."
+        )
+    if len(study.learners) > 1:
+        count = len(study.learners)
+        who = (
+            words.learners(study.learners) if count <= 5 else f"all {words.number(count)} learners"
+        )
+        text += " " + words.sentences(f"{who} see the same rows.")
+    return words.sentences(text)

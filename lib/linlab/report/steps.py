@@ -1,0 +1,163 @@
+"""Fixed steps against line search: which reach the optimum, and why the others do not."""
+
+from linlab.endings import NORMAL, ending
+from linlab.report import words
+from linlab.report.blocks import Block, Topic, bands, grid, table
+from linlab.report.race import final
+from linlab.report.ranking import ranking
+from linlab.report.study import Study
+from linlab.tables import Row
+
+
+def steps(study: Study) -> Topic:
+    etas = {learner: study.methods[learner].options["eta"] for learner in study.using("gradient")}
+    fixed = dict(sorted(etas.items(), key=lambda item: item[1]))
+    names = [name for name in study.datasets if fixed and final(study, name, min(fixed)).get("eta")]
+    if not names:
+        return ranking(study)
+    searches = study.using("linesearch")[:1]
+    finding = words.sentences(
+        _working(study, names, fixed), *(_search(study, names, k) for k in searches)
+    )
+    rows = [final(study, name, learner) for name in names for learner in fixed]
+    paragraphs = [
+        words.sentences(finding, *(_speed(study, names, fixed, k) for k in searches)),
+        words.sentences(_too_large(rows), _too_small(rows)),
+        *(_errors(study, names, fixed, k) for k in searches),
+    ]
+    return Topic(paragraphs, [_table(study, fixed)], finding)
+
+
+def _arrived(study: Study, name: str, learner: str) -> bool:
+    return ending(final(study, name, learner)) in NORMAL
+
+
+def _etas(values: list[float]) -> str:
+    return f"$eta$~=~{words.joined(map(words.rounded, values))}"
+
+
+def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
+    def working(name: str) -> str:
+        good = [eta for learner, eta in fixed.items() if _arrived(study, name, learner)]
+        if len(good) == len(fixed):
+            return "every one" if len(good) > 1 else "it"
+        return _etas(good) if good else "none"
+
+    groups = words.alike(names, working)
+    if len(fixed) == 1:
+        verbs = {"it": "converges", "none": "does not converge"}
+        parts = (f"{verbs[k]} on {words.datasets(v, names)}" for k, v in groups.items())
+        return f"The fixed step {_etas([*fixed.values()])} {words.joined(parts)}."
+    parts = (f"{which} on {words.datasets(v, names)}" for which, v in groups.items())
+    return (
+        f"Of {words.counted(len(fixed), 'fixed step')}, those that converge to the optimum are "
+        f"{'; '.join(parts)}."
+    )
+
+
+def _search(study: Study, names: list[str], search: str) -> str:
+    good = [name for name in names if _arrived(study, name, search)]
+    if not good:
+        return "Line search does not converge to the optimum."
+    missed = [name for name in names if name not in good]
+    but = f", but not on {words.datasets(missed)}" if missed else ""
+    return f"Line search, with no step to choose, gets there on {words.datasets(good, names)}{but}."
+
+
+def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
+    """Updates, where both line search and some fixed step converged."""
+    parts = []
+    for name in (name for name in names if _arrived(study, name, search)):
+        counts = [final(study, name, k)["iteration"] for k in fixed if _arrived(study, name, k)]
+        rival = f" (the quickest fixed step takes {min(counts):,})" if counts else ""
+        parts.append(f"{final(study, name, search)['iteration']:,} on {words.dataset(name)}{rival}")
+    return f"Its updates number {words.joined(parts[:5])}." if parts else ""
+
+
+def _too_large(rows: list[Row]) -> str:
+    above = [row for row in rows if row["eta"] > row["stable_eta"]]
+    failed = [row for row in above if row["status"] not in NORMAL]
+    if not failed:
+        return ""
+    limits = {row["dataset"]: row["stable_eta"] for row in rows}
+    ends = sorted(limits, key=limits.__getitem__)
+    shown = limits if len(ends) <= 3 else [ends[0], ends[-1]]
+    where = words.joined(f"{words.rounded(limits[k])} on {words.dataset(k)}" for k in shown)
+    diverged = sum(row["status"] == "diverged" for row in failed)
+    share = (
+        "none" if len(failed) == len(above) else f"only {words.number(len(above) - len(failed))}"
+    )
+    return (
+        "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
+        f"is the Hessian's largest eigenvalue there. That limit is {where}. Of the "
+        f"{words.counted(len(above), 'run')} above it, {share} met the stopping test"
+        + f", and {words.number(diverged)} diverged, ending with a higher objective than at the start"
+        * bool(diverged)
+        + "."
+    )
+
+
+def _too_small(rows: list[Row]) -> str:
+    below = [row for row in rows if row["eta"] <= row["stable_eta"]]
+    short = [row for row in below if ending(row) == "stopped short"]
+    if not short:
+        return ""
+    worst = max(row["objective"] / row["optimum"] for row in short) - 1
+    return (
+        f"A stable step is no guarantee: in {words.number(len(short))} of "
+        f"{words.counted(len(below), 'such run')} the weights moved so little that the stopping "
+        f"test fired early, with the objective {'up to ' * (len(short) > 1)}{worst:,.0%} above "
+        "its minimum."
+    )
+
+
+def _errors(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
+    def outcome(name: str, won: bool) -> str:
+        tests = {eta: study.tests(name, search, k)[-1]["better"] for k, eta in fixed.items()}
+        etas = [eta for eta, better in tests.items() if better and (better == search) == won]
+        return (
+            "" if not etas else "every fixed step" if len(etas) == len(fixed) > 1 else _etas(etas)
+        )
+
+    wins, losses = (
+        [f"than {which} on {words.datasets(v, names)}" for which, v in groups.items()]
+        for groups in (
+            words.alike(names, lambda name: outcome(name, True)),
+            words.alike(names, lambda name: outcome(name, False)),
+        )
+    )
+    if not wins and not losses:
+        return (
+            "In test error there is no detectable difference between line search and any of them."
+        )
+    better = f"In test error, line search is better {words.joined(wins)}." if wins else ""
+    if not losses:
+        return f"{better} No fixed step is detectably better than it."
+    return words.sentences(better, f"Its test error is worse {words.joined(losses)}.")
+
+
+def _table(study: Study, fixed: dict[str, float]) -> Block:
+    labels = {learner: _etas([eta]) for learner, eta in fixed.items()}
+    labels |= {learner: words.code(learner) for learner in study.learners if learner not in fixed}
+
+    def cells(name: str, learner: str) -> list[str]:
+        row = final(study, name, learner)
+        end = ending(row).removeprefix("hit the cap, ")
+        text = f"*{end}*" if end in NORMAL else words.plain(end)
+        return [text, f"{row['iteration']:,}", words.percent(row["error"])]
+
+    grids = [
+        grid(
+            "l" + "lrr" * len(names),
+            ["", *["Ending", "Updates", "Error"] * len(names)],
+            [
+                [
+                    [text, *(c for name in names for c in cells(name, k))]
+                    for k, text in labels.items()
+                ]
+            ],
+            [*map(words.dataset, names)],
+        )
+        for names in bands(study.datasets, 3)
+    ]
+    return table("How gradient ascent ended with each step, and its final test error.", *grids)

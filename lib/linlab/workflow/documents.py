@@ -1,0 +1,142 @@
+"""The stamps and file lists of the report and the submission."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from linlab.data.text import read_text
+from linlab.definitions import modules
+from linlab.settings import DEFAULTS, gather, read_yaml
+from linlab.workflow import paths
+from linlab.workflow.attachments import attachments
+from linlab.workflow.home import HOME, PACKAGE
+from linlab.workflow.plan import Plan, refusing
+
+TEMPLATES = PACKAGE / "report"
+PROJECT = (
+    *("README.md", "LICENSE", "CHANGELOG.md", "Makefile", "pyproject.toml", "requirements.txt"),
+    *(".gitignore", "Snakefile", "scripts", "profiles", "docs", "tests", "benchmarks"),
+    *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
+)
+# The order of the printed code, after the user's own. A file goes with its longest prefix here.
+READING_ORDER = (
+    *("Snakefile", "lib/linlab/defaults.yaml", "scripts/", "lib/linlab/learners/", "lib/linlab/"),
+    *(f"lib/linlab/{part}/" for part in ("data", "plot", "report", "workflow", "commands")),
+)
+
+
+class Documents:
+    def __init__(self, plan: Plan, overrides: Mapping[str, Any]) -> None:
+        self.plan, self.config, self.overrides = plan, plan.config, overrides
+        name = "-".join(re.findall(r"\w+", self.config["author"]))[:60].replace("-", "")
+        everything = f"{name}-pp3-everything.pdf" if name else "everything.pdf"
+        self.handed_in = ["figures/pp3.zip", f"figures/{everything}"]
+
+    def artifacts(self, _: Any) -> list[str]:
+        """What the report reads in intermediate/."""
+        return [
+            pattern.format(study=study, dataset=dataset, learner=learner)
+            for study in self.config["studies"]
+            for dataset in self.plan.datasets(study)
+            for pattern in (paths.DATA, paths.ERRORS, paths.TRAINED)
+            for learner in self.plan.studies[study]["learners"][: None if "{l" in pattern else 1]
+        ]
+
+    @refusing
+    def report(self, _: Any) -> str:
+        config, inventory = self.config, self.plan.inventory
+        studies = {name: self._study(name) for name in config["studies"]}
+        learners = {k: config["learners"][k] for s in studies.values() for k in s["learners"]}
+        data = dict.fromkeys(file for name in inventory.names for file in inventory.source(name)[1])
+        changed = self._changed()
+        settings = {
+            "studies": studies,
+            "learners": learners,
+            **{key: config[key] for key in ("seed", "author", "discussion")},
+            "changed": {k: v for k, v in changed.items() if k not in ("author", "discussion")},
+            "samples": inventory.samples,
+            "check": paths.CHECK if inventory.check else "",
+            "digests": [(file.name, self.plan.stamps.memo.digest(file)) for file in data],
+        }
+        templates = [TEMPLATES / f"{name}.typ" for name in ("report", "methods", "style")]
+        used = [module for learner in learners.values() for module in modules(learner)]
+        files = [*templates, *self._discussion().values()]
+        return self.plan.stamp("report", "", settings, modules=used, files=files)
+
+    @refusing
+    def submission(self, _: Any) -> str:
+        own = self._learner_files()
+        files = {**dict(_shipped()), **own, **self._discussion()}
+        code = [name for name in files if name.startswith(READING_ORDER) and name not in own]
+        settings = {
+            "author": self.config["author"],
+            "changed": self._changed(),
+            "files": {name: str(path) for name, path in files.items()},
+            "printed": [*own, *sorted(filter(_is_source, code), key=_place)],
+        }
+        return self.plan.stamp("submission", "", settings, files=files.values())
+
+    def _study(self, name: str) -> dict[str, Any]:
+        study, datasets = self.plan.studies[name], self.plan.datasets(name)
+        pdfs = [pattern for pattern in self.plan.figures(name) if pattern.endswith(".pdf")]
+        figures = {
+            kind: {dataset: pdf.format(study=name, dataset=dataset) for dataset in datasets}
+            for kind, pdf in zip(study["figures"], pdfs, strict=True)
+        }
+        return study | {"datasets": datasets, "figures": figures}
+
+    def _changed(self) -> dict[str, Any]:
+        """The settings that differ from the defaults, as they apply inside the zip file."""
+        changed = _changes(read_yaml(DEFAULTS), gather(self.overrides))
+        changed.pop("data", None)
+        if "discussion" in changed:
+            changed["discussion"] = next(iter(self._discussion()), "")
+        return changed
+
+    def _discussion(self) -> dict[str, Path]:
+        """The file and its attachments, by their names in the zip file, less those of our making."""
+        if not self.config["discussion"]:
+            return {}
+        path = Path(self.config["discussion"])
+        attached = attachments(path, read_text(path)).items()
+        made = Path("figures").resolve()
+        kept = {k: f for k, f in attached if f.is_file() and not f.resolve().is_relative_to(made)}
+        return {f"discussion{path.suffix}": path, **kept}
+
+    def _learner_files(self) -> dict[str, Path]:
+        """Modules in the working folder that a configured learner needs."""
+        used = [module for entry in self.config["learners"].values() for module in modules(entry)]
+        reached = self.plan.stamps.code.fingerprints(m for m in used if not m.startswith("linlab."))
+        stems = (module.replace(".", "/") for module in reached)
+        names = (name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py"))
+        return {name: Path(name) for name in names if Path(name).is_file()}
+
+
+def _changes(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """What must be laid over `below` to give `above`."""
+    if any(above.get(key) != below.get(key) for key in ("method", "use")):
+        return dict(above)
+    return {
+        key: _changes(old, new) if isinstance(old, dict) and isinstance(new, dict) else new
+        for key, new in above.items()
+        if (old := below.get(key)) != new
+    }
+
+
+def _shipped() -> Iterator[tuple[str, Path]]:
+    """linlab's own files, by their names in a checkout. An installed copy has no tests."""
+    for name, root in [*((name, HOME / name) for name in PROJECT), ("lib/linlab", PACKAGE)]:
+        for path in [root] if root.is_file() else sorted(root.rglob("*")):
+            inner = path.relative_to(root)
+            litter = any(part.startswith((".", "__pycache__")) for part in inner.parts)
+            if path.is_file() and not litter and inner.parts[:1] != ("project",):
+                yield (name / inner).as_posix(), path
+
+
+def _is_source(name: str) -> bool:
+    return name == "Snakefile" or name.endswith((".py", ".yaml", ".typ"))
+
+
+def _place(name: str) -> int:
+    return READING_ORDER.index(max(filter(name.startswith, READING_ORDER), key=len))
