@@ -1,4 +1,4 @@
-"""The pieces of a document, as the data that style.typ renders. All text in them is markup."""
+"""The pieces of a document, as the data that blocks.typ renders. All text in them is markup."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +10,15 @@ Cells = Sequence[str]
 
 @dataclass
 class Topic:
-    """What a study has to say on one subject. `finding` goes on the first page."""
+    """What a study has to say on one subject. `finding` goes on the first page.
+
+    `asides` follow the paragraphs, unless an earlier study has already said them word for word.
+    """
 
     paragraphs: list[str] = field(default_factory=list)
     tables: list[Block] = field(default_factory=list)
     finding: str = ""
+    asides: list[str] = field(default_factory=list)
 
 
 def heading(text: str, level: int = 1) -> Block:

@@ -33,44 +33,58 @@ def peak(study: Study, name: str, learner: str) -> int:
 
 def peaks(study: Study) -> tuple[str, str]:
     """A paragraph on the peaks and on what shrinkage does to them, and a line for the findings."""
-    found = [
-        (name, learner, at)
-        for name in study.datasets
-        for learner in study.using("lda", shrink=False) + study.using("qda", shrink=False)
-        if (at := peak(study, name, learner))
-    ]
+    plain = study.using("lda", shrink=False) + study.using("qda", shrink=False)
+    found = [(d, k, at) for d in study.datasets for k in plain if (at := peak(study, d, k))]
     if not found:
         return "", ""
-    places, cures, cured = [], [], []
-    for name, learner, at in found:
-        on = f"on {words.dataset(name)}"
-        places.append(
-            f"{words.code(learner)} climbs to {words.percent(study.error(name, learner, at))} at "
-            f"{words.size(study.sizes(name)[at])} {on} ($d$~=~{study.data[name].d:,})"
+    names = list(dict.fromkeys(name for name, *_ in found))
+
+    def climbs(name: str) -> str:
+        tops = words.joined(
+            f"{'that ' * (i > 0)}of {words.code(k)} climbs to "
+            f"{words.percent(study.error(d, k, at))} at {words.size(study.sizes(d)[at])}"
+            for i, (d, k, at) in enumerate(top for top in found if top[0] == name)
         )
-        for twin in study.using(study.methods[learner].function, shrink=True)[:1]:
-            cured.append(not peak(study, name, twin) and learner in study.beaten(name, twin, at))
-            error = words.percent(study.error(name, twin, at))
-            doubt = "" if cured[-1] else " (not a clear cure)"
-            cures.append(f"{words.code(twin)} has {error} {on}{doubt}")
+        return f"on {words.dataset(name)} ($d$~=~{study.data[name].d:,}) the error {tops}"
+
+    own = any(study.methods[learner].function == "qda" for _, learner, _ in found)
     text = (
-        f"More data can do harm: the error of {words.joined(places)}. A covariance is then "
-        "estimated from about as many rows as it has columns. Its smallest eigenvalues come out "
-        "near zero, and its inverse magnifies the noise in those directions."
+        f"More data can do harm: {'; '.join(map(climbs, names))}. A covariance is then estimated "
+        f"from about as many rows as it has columns{', a separate one from its own class alone' * own}. "
+        "Its smallest eigenvalues come out near zero, and its inverse magnifies the noise in those "
+        "directions."
     )
-    where = words.datasets(list(dict.fromkeys(name for name, *_ in found)))
-    if not cures:
+    claim, evidence = _shrinkage(study, found)
+    where = words.datasets(names)
+    if not claim:
         who = words.learners(dict.fromkeys(learner for _, learner, _ in found))
         return text, f"On {where} the error of {who} peaks where rows are about as many as columns."
+    finding = f"{claim} in error that a nearly singular covariance causes on {where}."
+    return f"{text} {claim}: {evidence}.", finding
+
+
+def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, str]:
+    """A peak is removed if the shrunk twin has none, and is detectably better at that size."""
+    twins = [
+        (name, twin, at, not peak(study, name, twin) and learner in study.beaten(name, twin, at))
+        for name, learner, at in found
+        for twin in study.using(study.methods[learner].function, shrink=True)[:1]
+    ]
+    if not twins:
+        return "", ""
+    cured = [cure for *_, cure in twins]
+    several = len({name for name, *_ in twins}) > 1
+    errors = words.joined(
+        f"{words.code(twin)} has {words.percent(study.error(name, twin, at))}"
+        + f" on {words.dataset(name)}" * several
+        + " (not a clear cure)" * (any(cured) and not cure)
+        for name, twin, at, cure in twins
+    )
     effect = (
-        "removes" if all(cured) else "partly removes" if any(cured) else "does not clearly remove"
+        "removes" if all(cured) else "removes some of" if any(cured) else "does not clearly remove"
     )
-    claim = f"Shrinkage {effect} the {words.agreeing(found, 'peak', 'peaks')}"
-    same = words.agreeing(cures, "that size", "those sizes")
-    return (
-        f"{text} {claim}: at {same} {words.joined(cures)}.",
-        f"{claim} in error that a nearly singular covariance causes on {where}.",
-    )
+    noun, sizes = words.agreeing(twins, "peak", "peaks"), words.agreeing(twins, "size", "sizes")
+    return f"Shrinkage {effect} the {noun}", f"at the same {sizes} {errors}"
 
 
 def parameters(study: Study, shared: str, separate: str) -> str:
@@ -129,13 +143,13 @@ def bayes(study: Study) -> str:
     parts = [_distance(study, name, least) for name, least in known.items()]
     if any(study.error(name, k) < known[name] for name in known for k in study.learners):
         parts.append("A finite sample can score a little below the Bayes error.")
-    return "#lead[The Bayes error.] " + words.sentences(*parts)
+    return "#lead[The Bayes error] is the least possible. " + words.sentences(*parts)
 
 
 def _distance(study: Study, name: str, least: float) -> str:
-    def gaps(learners: list[str]) -> str:
-        ends = dict.fromkeys(words.points(study.error(name, learners[i]) - least) for i in (0, -1))
-        return f"an excess of {' to '.join(ends)} points"
+    def errors(learners: list[str]) -> str:
+        ends = (words.percent(study.error(name, learners[i])) for i in (0, -1))
+        return " to ".join(dict.fromkeys(ends))
 
     ranked = study.ranked(name)
     above = [k for k in ranked if 1 - study.curve(name, k)[-1]["accuracy_high"] > least]
@@ -144,13 +158,15 @@ def _distance(study: Study, name: str, least: float) -> str:
     if close:
         who = "every learner" if not above and len(close) > 1 else words.learners(close)
         verb = "ends" if not above or len(close) == 1 else "end"
-        parts.append(f"{who} {verb} within sampling error of it ({gaps(close)})")
+        parts.append(f"{who} {verb} within sampling error of it ({errors(close)})")
     if above:
         verb = words.agreeing(above, "stays", "stay")
-        parts.append(f"{words.learners(above)} {verb} above it ({gaps(above)})")
+        excess = words.points(study.error(name, above[0]) - least)
+        by = f"{'at least ' * (len(above) > 1)}{excess} points"
+        parts.append(f"{words.learners(above)} {verb} {by} above it")
     linear = {*study.using("lda"), *study.using("blr")}
     why = DISTINCT.get(name) and close and above and set(above) == linear
     return (
         f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."
-        + " The best boundary is curved there, and theirs is flat." * bool(why)
+        + " The best boundary there is curved, which a linear model cannot be." * bool(why)
     )

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from linlab.report import causes, scores, verdicts, words
+from linlab.report import causes, probabilities, scores, verdicts, words
 from linlab.report.blocks import Topic
 from linlab.report.ranking import ranking
 from linlab.report.study import Study
@@ -15,7 +15,9 @@ def curves(study: Study) -> Topic:
         return ranking(study)
     topic = _pair(study) if len(study.learners) == 2 else _field(study)
     peaks, finding = causes.peaks(study)
-    topic.paragraphs += [causes.prior(study), peaks, causes.bayes(study)]
+    scarce = probabilities.moderation(study, 0)
+    topic.asides = [causes.prior(study), peaks, causes.bayes(study)]
+    topic.asides.append(scarce and f"With the fewest rows, {scarce}")
     topic.finding = words.sentences(topic.finding, finding)
     return topic
 
@@ -28,17 +30,21 @@ def _pair(study: Study) -> Topic:
     else:
         paragraphs = [*(_story(study, name, a, b) for name in study.datasets), pattern]
     paragraphs.append(causes.parameters(study, a, b))
-    finding = words.sentences(verdict, f"With all the training rows, {_ends(study)}.")
+    finding = words.sentences(verdict, _ends(study))
     return Topic(paragraphs, [scores.pair(study)], finding)
 
 
 def _ends(study: Study) -> str:
     def both(name: str) -> str:
-        errors = " and ".join(words.percent(study.error(name, k)) for k in study.learners)
+        errors = " against ".join(words.percent(study.error(name, k)) for k in study.learners)
         return f"{errors} on {words.dataset(name)}"
 
-    errors = words.joined(map(both, study.datasets[:TOLD_SINGLY]))
-    return f"the errors of {words.learners(study.learners)} are {errors}"
+    if len(study.datasets) > TOLD_SINGLY:
+        return ""
+    a, b = map(words.code, study.learners)
+    return (
+        f"With all the rows, {a} and {b} have errors of {words.joined(map(both, study.datasets))}."
+    )
 
 
 def _story(study: Study, name: str, a: str, b: str) -> str:
@@ -92,7 +98,7 @@ def _pattern(study: Study, a: str, b: str) -> str:
     if not winners:
         return "Nothing here shows a systematic difference between the two." * (len(tests) > 1)
     if len(winners) == 2:
-        system = "Neither learner is better throughout: each has its wins."
+        system = "The differences are not systematic: each of the two is better somewhere."
     else:
         system = f"Every detectable difference favours {words.learners(winners)}."
     gaps = [[abs(row["difference"]) for row in tests[name]] for name in decided]
@@ -136,5 +142,6 @@ def _field(study: Study) -> Topic:
     if not rivals:
         return Topic(paragraphs, table, verdicts.leaders(study))
     duels = [verdicts.duel(study, *pair) for pair in rivals]
-    text = words.sentences(duels[0], causes.parameters(study, *rivals[0]), *duels[1:])
+    shrunk = (f"With shrinkage, {duel[0].lower()}{duel[1:]}" for duel in duels[1:])
+    text = words.sentences(duels[0], causes.parameters(study, *rivals[0]), *shrunk)
     return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, duels[0])

@@ -22,7 +22,7 @@ def section(data: Mapping[str, Profile], studies: Sequence[Study]) -> list[Block
         words.sentences(_origins(data), _duplicates(data)),
         words.sentences(_representation(data), _unknown(data), _units(data, studies)),
     ]
-    return [overview | {"fixed": True}, *prose(paragraphs)]
+    return [overview, *prose(paragraphs)]
 
 
 def _row(name: str, data: Profile) -> list[str]:

@@ -17,6 +17,12 @@ from linlab.report.typeset import Typesetter
 from linlab.tables import read_table
 from linlab.workflow.paths import DATA, TABLES
 
+GLOSSARY: tuple[tuple[str, dict[str, bool], str], ...] = (
+    ("lda", {"shrink": False}, "the generative model with one covariance for both classes"),
+    ("qda", {"shrink": False}, "the generative model with a covariance for each class"),
+    ("blr", {}, "Bayesian logistic regression"),
+)
+
 
 def write_report(settings: Mapping[str, Any], output: Path) -> None:
     """`settings` are those that `Documents.report` puts in the stamp."""
@@ -28,7 +34,7 @@ def write_report(settings: Mapping[str, Any], output: Path) -> None:
     if discussion := settings["discussion"]:
         blocks += [heading("Discussion"), typesetter.include(Path(discussion), "discussion")]
     blocks += [heading("Reproducing this report"), *provenance.section(settings)]
-    for block in blocks:
+    for block in (inner for outer in blocks for inner in outer.get("blocks", ())):
         for image in block.get("images", ()):
             image["file"] = typesetter.attach(Path(image["file"]))
     real = [name for name in profiles if profiles[name].bayes_error is None]
@@ -62,18 +68,28 @@ def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: boo
         *data.section(profiles, studies),
         heading("Methods"),
         describe((m for study in studies for m in study.methods.values()), [*tests, *folds]),
-        heading("Results"),
-        *results,
+        {"kind": "packed", "blocks": [heading("Results"), *results]},
     ]
 
 
 def _opening(studies: Sequence[Study], samples: bool) -> str:
     return words.sentences(
         "These results are on the sample data that come with linlab." * samples,
+        _glossary(studies),
         "Errors are measured on held-out rows, and $n$ is the number of training rows.",
         "A learner is called better only when a paired test, adjusted for the number of "
         "comparisons, says so at the 5% level." * any(study.comparisons for study in studies),
     )
+
+
+def _glossary(studies: Sequence[Study]) -> str:
+    """The findings come before the methods, so the names that need it are explained."""
+    parts = [
+        f"{words.code(names[0])} is {meaning}"
+        for function, options, meaning in GLOSSARY
+        if (names := [name for study in studies for name in study.using(function, **options)])
+    ]
+    return f"Here {words.joined(parts)}." if parts else ""
 
 
 def _guessing(studies: Sequence[Study]) -> str:

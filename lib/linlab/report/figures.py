@@ -12,7 +12,7 @@ HALF_LINE = 400  # points: a narrower figure goes two to a line
 KINDS = {  # how many to print, and what they show
     "curve": (6, "Test error against the number of training rows"),
     "race": (3, "Progress against training time"),
-    "steps": (1, "The distance from the optimum by update, and the final test error by step"),
+    "steps": (2, "The distance from the optimum by update, and the final test error by step"),
     "folds": (3, "Test accuracy in each run, with the mean and its interval"),
     "epochs": (1, "Training by epoch, with the epoch that early stopping chose"),
     "sigma": (2, "Accuracy on the tuning rows for each kernel width"),
@@ -39,7 +39,7 @@ def figures(study: Study, kind: str) -> list[Block]:
         caption = f"{subject}, on {words.datasets(names)}."
         if names[-1] == shown[-1] and len(shown) < len(drawn):
             folder = words.code(f"{Path(files[names[0]]).parent}/")
-            caption += f" The other data sets' figures are in {folder}."
+            caption += f" For the other data sets, see {folder}."
         images = [{"file": files[name], "width": sizes[name][0]} for name in names]
         blocks.append({"kind": "figure", "images": images, "caption": caption})
     return blocks

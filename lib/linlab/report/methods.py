@@ -10,6 +10,7 @@ from linlab.report import words
 from linlab.report.blocks import Block
 
 BUILT_IN = "linlab.learners."
+SHARES = ("tune", "exemplars")  # options that read best as percentages
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     return Method(name, identity, options | definition["options"], base, doc)
 
 
-def describe(methods: Iterable[Method], splits: Iterable[str]) -> Block:
+def describe(methods: Iterable[Method], tests: Iterable[str]) -> Block:
     """For each function in use, who uses it and with which values of each option."""
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
     entries = {}
     for function, names in words.alike(everyone, lambda name: everyone[name].function).items():
         users = [everyone[name] for name in names]
-        options = {key: _values(m.options.get(key) for m in users) for key in users[0].options}
+        options = {key: _values(key, users) for key in users[0].options}
         bases = dict.fromkeys(m.base.name for m in users if m.base)
         entries[function] = {
             "who": words.learners(names),
@@ -58,7 +59,7 @@ def describe(methods: Iterable[Method], splits: Iterable[str]) -> Block:
             "options": options | ({"base": words.learners(bases, "or")} if bases else {}),
             "doc": users[0].doc,
         }
-    return {"kind": "methods", "learners": entries, "tests": sorted(set(splits))}
+    return {"kind": "methods", "learners": entries, "tests": sorted(set(tests))}
 
 
 def _with_bases(outer: Method) -> Iterator[Method]:
@@ -72,8 +73,13 @@ def _named(methods: Iterable[Method]) -> str:
     return words.learners(names) if names else ""
 
 
-def _values(values: Iterable[Any]) -> str:
-    return words.joined(dict.fromkeys(map(_value, values)), "or")
+def _values(option: str, users: list[Method]) -> str:
+    values = [user.options[option] for user in users if option in user.options]
+    if all(isinstance(value, float) for value in values):
+        values.sort()
+    share = option in SHARES and ":" not in users[0].function
+    texts = (f"{100 * value:g}%" if share else _value(value) for value in values)
+    return words.joined(dict.fromkeys(texts), "or")
 
 
 def _value(value: Any) -> str:

@@ -67,18 +67,18 @@
     are visited one at a time, and only when the output $o = "sign"(#w^#T #x)$ is wrong,
     $ #w <- #w + eta (t - o) #x - eta lambda #w, quad
       eta <- cases(0.99 eta & "if" (t - #w^#T #x)^2 "rose,", 1.01 eta quad & "otherwise,") $
-    with weight decay $lambda$ = #o("decay") and $eta$ starting at #o("eta"). A share of #o("tune")
-    of the rows is held out for early stopping: the epoch with the least error on them is kept, and
+    with weight decay $lambda$ = #o("decay") and $eta$ starting at #o("eta"). For early stopping, #o("tune")
+    of the rows are held out: the epoch with the least error on them is kept, and
     training ends after #o("epochs") epochs, or #o("patience") without a new low.
   ]),
   kernel: (m, o) => ([Kernel features], [
-    Columns are scaled to $[0, 1]$. A share of #o("exemplars") of the training rows (at most
+    Columns are scaled to $[0, 1]$. A random #o("exemplars") of the training rows (at most
     #o("max_exemplars")) become exemplars $bold(e)$, and #o("base") learns from the similarities
     $exp(-norm(#x - bold(e))^2 slash sigma^2)$. Of the widths $sigma$ = #o("sigmas"), the one kept is
-    the most accurate on kernelTune, a separate share of #o("tune").
+    the most accurate on kernelTune, a separate #o("tune") of the rows.
   ]),
   infogain: (m, o) => ([Information gain], [
-    #o("base") learns from Gaussian similarities to exemplars, with a tuned width and the squared
+    The features of #o("base") are Gaussian similarities to exemplars, with a tuned width and the squared
     distance $sum_j g_j (x_j - e_j)^2$. The weight $g_j$ is proportional to column $j$'s information
     gain at its best threshold, measured on each fit's own training rows.
   ]),
@@ -93,7 +93,7 @@
   mlp: (m, o) => ([Neural network], [
     One layer of #o("hidden") rectified units and a logistic output are trained on standardised
     inputs by backpropagation, with Adam steps of #o("eta"), weight decay #o("decay") and early
-    stopping on a share of #o("tune") of the rows.
+    stopping on #o("tune") of the rows.
   ]),
   svm: (m, o) => ([Support vector machine], [
     On standardised inputs, sequential minimal optimisation maximises the dual

@@ -24,7 +24,7 @@ def calibration(study: Study) -> Topic:
         "#lead[Probabilities.] Error rates cannot show whether a learner's confidence is deserved.",
         f"Mean log-loss, which can, is lowest for {best}." * (len(scored) > 1),
         effect,
-        "These means are not tested.",
+        "These differences between means are not tested." * bool(effect or len(scored) > 1),
     )
     return Topic([text], [_table(study, scored)], effect)
 
@@ -34,16 +34,17 @@ def _everywhere(study: Study, learner: str, column: str) -> bool:
 
 
 def moderation(study: Study, at: int) -> str:
-    """For the study's first Bayesian logistic regression, at one training size."""
+    """For the study's first Bayesian logistic regression, on the user's data at one size."""
     for learner in study.using("blr")[:1]:
-        rows = {name: study.curve(name, learner)[at] for name in study.datasets}
+        real = [name for name, data in study.data.items() if data.bayes_error is None]
+        rows = {name: study.curve(name, learner)[at] for name in real}
         losses = {
             name: (row["plug_in_log_loss_mean"], row["log_loss_mean"])
             for name, row in rows.items()
             if row.get("plug_in_log_loss_mean") is not None
         }
         if losses:
-            return f"Moderating the predictions of {words.code(learner)} {_changes(losses)}."
+            return f"moderating the predictions of {words.code(learner)} {_changes(losses)}."
     return ""
 
 

@@ -32,7 +32,8 @@ def section(settings: Mapping[str, Any]) -> list[Block]:
     listing = f'#raw({words.literal(text.strip())}, block: true, lang: "yaml")'
     digests = (f"{words.code(name)}~`{digest[:12]}`" for name, digest in settings["digests"])
     files = f"The data files' SHA-256 digests begin: {', '.join(digests)}."
-    return prose([how, listing * bool(changed), _check(settings["check"]), _machine(), files])
+    facts = words.sentences(_check(settings["check"]), _machine())
+    return prose([how, listing * bool(changed), facts, files])
 
 
 def _check(path: str) -> str:
@@ -56,7 +57,7 @@ def _machine() -> str:
     processor = words.plain(model[1] if model else platform.machine())
     return (
         f"The report was built on {platform.system()} ({processor}, "
-        f"{words.counted(os.cpu_count() or 1, 'core')} available) with "
+        f"{words.counted(os.cpu_count() or 1, 'core')}) with "
         f"Python~{platform.python_version()}, {words.joined(versions)}. The BLAS is "
         f"{words.plain(library)}, on one thread."
     )

@@ -1,5 +1,6 @@
 """The race: who is first to a given error, what an update costs, and how each run ended."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 from linlab.endings import NORMAL, ending
@@ -10,25 +11,39 @@ from linlab.tables import Row
 
 MARGIN = 0.01  # of test error
 CLEAR = 1.25  # times closer than this factor count as a dead heat
+VERBS = {
+    "hit the cap": "runs out of updates",
+    "hit the cap, oscillating": "oscillates until its updates run out",
+    "stopped short": "stops short of the optimum",
+    "diverged": "diverges",
+    "one class only": "has only one class to learn from",
+}
 
 
 def race(study: Study) -> Topic:
-    first = _first(study)
-    finish, trouble = _finish(study), _trouble(study)
-    accuracy = f"#lead[Final errors.] {verdicts.standings(study)}"
+    contest = len(study.learners) > 1
+    early = words.alike(study.datasets, lambda name: _front(arrivals(study, name)) * contest)
+    done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)) * contest)
+    speed = words.sentences(
+        "The target is a test error within one point of that of the best-fitted model.",
+        _firsts(early, "to reach it", lambda names: _targets(study, names)),
+        _firsts(done, "to converge to the optimum", lambda v: words.datasets(v, study.datasets)),
+    )
     paragraphs = [
-        f"#lead[Speed.] {words.sentences(_TARGET, first, finish)}" if first else "",
+        f"#lead[Speed.] {speed}",
         _cost(study),
-        f"#lead[Convergence.] {trouble}" if trouble else "",
-        accuracy,
+        f"#lead[Convergence.] {_failures(study) or 'Every run converged.'} {_causes(study)}",
+        f"#lead[Final errors.] {verdicts.standings(study)}",
     ]
-    failures = words.alike(study.learners, lambda learner: _failures(study, learner))
-    failed = (f"{words.learners(who)} {how}." for how, who in failures.items())
-    finding = words.sentences(finish, first, *failed) or verdicts.leaders(study)
+    goals = {"to a near-final test error": early, "to the optimum": done}
+    if early == done:
+        goals = {"both to a near-final test error and to the optimum": early}
+    winners = (
+        _firsts(fronts, goal, lambda names: words.datasets(names, study.datasets))
+        for goal, fronts in goals.items()
+    )
+    finding = words.sentences(*winners, _failures(study)) or verdicts.leaders(study)
     return Topic(paragraphs, [_table(study)], finding)
-
-
-_TARGET = "The target is a test error within one point of that of the best-fitted model."
 
 
 def final(study: Study, name: str, learner: str) -> Row:
@@ -57,40 +72,29 @@ def _front(times: dict[str, float]) -> tuple[str, ...]:
     return tuple(sorted(k for k in times if times[k] <= CLEAR * min(times.values())))
 
 
-def _first(study: Study) -> str:
-    if len(study.learners) == 1:
-        return ""
-    times = {name: arrivals(study, name) for name in study.datasets}
-    parts: list[str] = []
-    for front, names in words.alike(times, lambda name: _front(times[name])).items():
-        where = words.joined(
-            f"{words.dataset(k)} ({words.percent(target(study, k))} after "
-            f"{words.duration(min(times[k].values()))})"
-            for k in names
-        )
-        verb = words.agreeing(front, "is first", "are about level")
-        goal = "" if parts else " to a near-final test error"
-        parts.append(f"{words.learners(front)} {verb}{goal} on {where}")
-    return "; ".join(parts) + "."
+def _finishes(study: Study, name: str) -> dict[str, float]:
+    """When each optimiser that converged did so."""
+    finals = {learner: final(study, name, learner) for learner in study.learners}
+    return {k: r["seconds"] for k, r in finals.items() if r.get("optimum") and ending(r) in NORMAL}
 
 
-def _finish(study: Study) -> str:
-    """Who is first to stop at the optimum."""
-
-    def front(name: str) -> tuple[str, ...]:
-        finals = {learner: final(study, name, learner) for learner in study.learners}
-        done = {k: row for k, row in finals.items() if row.get("optimum") and ending(row) in NORMAL}
-        return _front({learner: row["seconds"] for learner, row in done.items()})
-
-    groups = words.alike(study.datasets, front)
-    if len(study.learners) == 1 or not groups:
-        return ""
+def _firsts(
+    fronts: dict[tuple[str, ...], list[str]], goal: str, where: Callable[[list[str]], str]
+) -> str:
     parts = [
-        f"{words.learners(who)} {words.agreeing(who, 'is quickest', 'are about equally quick')}"
-        f"{' to converge to the optimum' * (i == 0)} on {words.datasets(names, study.datasets)}"
-        for i, (who, names) in enumerate(groups.items())
+        f"{words.learners(who)} {words.agreeing(who, 'is first', 'are about level as first')}"
+        f"{f' {goal}' * (i == 0)} on {where(names)}"
+        for i, (who, names) in enumerate(fronts.items())
     ]
-    return "; ".join(parts) + "."
+    return "; ".join(parts) + "." * bool(parts)
+
+
+def _targets(study: Study, names: list[str]) -> str:
+    return words.joined(
+        f"{words.dataset(name)} ({words.percent(target(study, name))} after "
+        f"{words.duration(min(arrivals(study, name).values()))})"
+        for name in names
+    )
 
 
 def _per_update(row: Row) -> float:
@@ -125,48 +129,41 @@ def _cost(study: Study) -> str:
         f"{words.code(dear[0])} costs {costs}.",
         "The ratio grows with $d$, as it should: forming and solving with the Hessian takes "
         "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$." * bool(grows),
-        "Newton's method makes {} updates and the other {}.".format(*counts),
+        "In return, Newton's method makes {} updates where the other makes {}.".format(*counts)
+        * all(a["iteration"] < b["iteration"] for a, b in pairs.values()),
     )
 
 
-def _failures(study: Study, learner: str) -> str:
-    def failure(name: str) -> str:
+def _failures(study: Study) -> str:
+    def failure(name: str, learner: str) -> str:
         end = ending(final(study, name, learner))
         return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
 
-    groups = words.alike(study.datasets, failure).items()
-    parts = [f"{how} on {words.datasets(names, study.datasets)}" for how, names in groups]
-    return words.joined(parts) if parts else ""
+    def failures(learner: str) -> str:
+        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
+        parts = [f"{how} on {words.datasets(names, study.datasets)}" for how, names in groups]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(study.learners, failures).items()
+    return words.sentences(
+        *(f"{'each of ' * (len(who) > 1)}{words.learners(who)} {how}." for how, who in groups)
+    )
 
 
-VERBS = {
-    "hit the cap": "runs out of updates",
-    "hit the cap, oscillating": "oscillates until its updates run out",
-    "stopped short": "stops short of the optimum",
-    "diverged": "diverges",
-    "one class only": "has only one class to learn from",
-}
-
-
-def _trouble(study: Study) -> str:
-    """Each run that did not converge, with the cause if it was measured."""
+def _causes(study: Study) -> str:
+    """Why runs did not converge, where that was measured."""
     rows = [final(study, name, k) for k in study.learners for name in study.datasets]
-    odd = [row for row in rows if ending(row) not in NORMAL]
-    if not odd:
-        return "Every run converged."
-    failures = words.alike(study.learners, lambda learner: _failures(study, learner))
-    parts = [f"{words.learners(who)} {how}." for how, who in failures.items()]
-    unstable = [row for row in odd if (row.get("eta") or 0) > (row.get("stable_eta") or 0) > 0]
-    if unstable:
+    odd, parts = [row for row in rows if row["status"] not in NORMAL], []
+    if unstable := [row for row in odd if (row.get("eta") or 0) > (row.get("stable_eta") or 0) > 0]:
         limits = {row["dataset"]: words.rounded(row["stable_eta"]) for row in unstable}
         where = words.joined(f"{limit} on {words.dataset(k)}" for k, limit in limits.items())
-        parts.append(f"The fixed step exceeds the largest that is stable at the optimum, {where}.")
-    if short := [row for row in odd if ending(row) == "stopped short"]:
+        parts.append(f"The fixed step exceeds the largest that can settle at the optimum: {where}.")
+    if short := [row for row in rows if ending(row) == "stopped short"]:
         row = max(short, key=lambda row: row["objective"] / row["optimum"])
         parts.append(
             f"Small steps satisfy the stopping test too soon: on {words.dataset(row['dataset'])} "
             f"it ends {words.code(row['learner'])} at an objective of "
-            f"{words.rounded(row['objective'], 4)}, where the optimum is "
+            f"{words.rounded(row['objective'], 4)}, where the minimum is "
             f"{words.rounded(row['optimum'], 4)}."
         )
     return words.sentences(*parts)
@@ -199,6 +196,7 @@ def _table(study: Study) -> Block:
         "To target",
         "Error",
     ]
-    caption = "How each run ended, when a recorded step first met the target, and the final error."
+    caption = "How each fit ended, when a recorded step first met the target, and the final error."
+    caption += " These are the first run's fits." * (study.summary[0]["runs"] > 1)
     groups = (titled(words.dataset(name), rows(name)) for name in study.datasets)
     return table(caption, grid("lllrrrrr", header, groups))

@@ -13,8 +13,12 @@ def ranking(study: Study) -> Topic:
     tables = [scores.against_leader(study)]
     if len(study.datasets) > scores.FULL_RANKINGS:
         tables.insert(0, scores.errors(study, [-1]))
-    standings = words.sentences(verdicts.standings(study), _overall(study), _cost(study))
-    return Topic([standings, _plain_test(study)], tables, finding)
+    paragraphs = [
+        words.sentences(verdicts.standings(study), _steadiness(study)),
+        words.sentences(_overall(study), _wrappers(study), _cost(study)),
+        _plain_test(study),
+    ]
+    return Topic(paragraphs, tables, finding)
 
 
 def mean_ranks(study: Study) -> dict[str, float]:
@@ -52,22 +56,56 @@ def _cost(study: Study) -> str:
     )
 
 
+def _wrappers(study: Study) -> str:
+    """Does wrapping a learner, in kernel features for instance, change its error?"""
+    bases = {k: m.base.name for k, m in study.methods.items() if m.base}
+    bases = {wrapper: base for wrapper, base in bases.items() if base in study.learners}
+
+    def effect(wrapper: str) -> str:
+        better = {d: study.tests(d, wrapper, bases[wrapper])[-1]["better"] for d in study.datasets}
+        groups = words.alike(better, better.__getitem__).items()
+        parts = [
+            f"{'better' if winner == wrapper else 'worse'} than {words.code(bases[wrapper])} on "
+            + words.datasets(names, study.datasets)
+            for winner, names in groups
+        ]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(bases, effect)
+    level = [wrapper for wrapper in bases if not effect(wrapper)]
+    parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
+    for base, names in words.alike(level, bases.__getitem__).items():
+        parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
+    if not parts:
+        return ""
+    return f"Set against the learner that each builds on, {'; '.join(parts)}."
+
+
+def _steadiness(study: Study) -> str:
+    """Said only where the table would otherwise puzzle."""
+    for name in study.datasets:
+        leader, *others = study.ranked(name)
+        found = [other in study.beaten(name, leader) for other in others]
+        if found != sorted(found) and study.curve(name, leader)[-1]["runs"] > 1:
+            return (
+                f"On {words.dataset(name)} a smaller gap is detected while a larger one is not, "
+                "because the test also weighs how steady a gap is from run to run."
+            )
+    return ""
+
+
 def _plain_test(study: Study) -> str:
     tests = [row for row in study.comparisons if row["p_paired_t"] is not None]
     plain, corrected, adjusted = (
         sum(row[column] < LEVEL for row in tests) for column in ("p_paired_t", "p", "p_holm")
     )
-    if not tests:
-        return ""
-    pairs = f"the {words.counted(len(tests), 'comparison')}"
     if plain == adjusted:
-        return f"The plain paired $t$-test leads to the same verdict in {'each of ' * (len(tests) > 1)}{pairs}."
-    corrected_, adjusted_ = (words.number(k) if k else "none" for k in (corrected, adjusted))
+        return "The plain paired $t$-test leads to the same verdicts." * bool(tests)
+    left = [words.number(count) if count else "none" for count in (corrected, adjusted)]
     return (
-        f"The plain paired $t$-test would find a difference in {words.number(plain)} of {pairs}. "
-        f"It treats the folds as independent, although they share most of their training rows. "
-        f"Correcting for that leaves {corrected_}"
-        + f", and allowing for the number of comparisons leaves {adjusted_}"
-        * (adjusted < corrected)
+        f"The plain paired $t$-test would find a difference in {words.number(plain)} of "
+        f"{words.counted(len(tests), 'comparison')}, but it treats the folds as independent when "
+        f"they share most of their training rows. Correcting for that leaves {left[0]}"
+        + f", and allowing for the number of comparisons leaves {left[1]}" * (adjusted < corrected)
         + "."
     )

@@ -1,7 +1,8 @@
 // The report. document.py writes its text, tables and figures to data.json, as a list of blocks.
 
-#import "style.typ": *
-#import "methods.typ": methods
+#import "blocks.typ": rendered
+#import "pages.typ": packed
+#import "style.typ": ink, styled
 
 #let data = json("data.json")
 #show: styled.with(data.title, data.author)
@@ -14,18 +15,5 @@
 })
 
 #for item in data.blocks {
-  if item.kind == "heading" {
-    heading(level: item.level, markup(item.text))
-  } else if item.kind == "text" {
-    markup(item.text) + parbreak()
-  } else if item.kind == "table" {
-    tabulated(item)
-  } else if item.kind == "figure" {
-    pictured(item)
-  } else if item.kind == "methods" {
-    methods(item.learners, item.tests)
-  } else if item.kind == "include" {
-    set heading(offset: 1, numbering: none)
-    include item.file
-  }
+  if item.kind == "packed" { packed(item.blocks) } else { rendered(item) }
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from linlab.report import words
-from linlab.report.blocks import Block, bands, grid, table, titled
+from linlab.report.blocks import Block, Cells, bands, grid, table, titled
 from linlab.report.study import Study
 from linlab.report.verdicts import IDENTICAL, lowest
 from linlab.tables import Row
@@ -62,7 +62,7 @@ def against_leader(study: Study) -> Block:
     if study.comparisons[0]["p_paired_t"] is None:
         tests = {"p": "$p$", "p_holm": "Holm $p$"}
 
-    def rows(name: str) -> list[list[str]]:
+    def rows(name: str) -> list[Cells]:
         ranked = study.ranked(name)
         lines = []
         for learner in ranked if whole else dict.fromkeys([*ranked[:2], ranked[-1]]):

@@ -33,37 +33,32 @@ def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
         exhibits = [*pictures, *topic.tables]
         for j, exhibit in enumerate(exhibits):
             exhibit["label"] = f"{key}-{i}-{j}"
-        paragraphs = [text for text in topic.paragraphs if text and text not in said]
-        said.update(paragraphs)
+        paragraphs = [text for text in topic.paragraphs if text]
+        paragraphs += [text for text in topic.asides if text and text not in said]
+        said.update(topic.asides)
         if i == 0:
-            paragraphs = [_protocol(study), *paragraphs, *_notes(study, said)]
+            paragraphs.insert(0, words.sentences(_protocol(study), _notes(study)))
         if paragraphs and exhibits:
-            paragraphs[0] = f"{paragraphs[0].removesuffix('.')} ({_see(pictures, topic.tables)})."
+            paragraphs[0] += f" See {_references(pictures, topic.tables)}."
         blocks += [*prose(paragraphs[:1]), *exhibits, *prose(paragraphs[1:])]
         findings.append(topic.finding)
     return blocks, words.sentences(*dict.fromkeys(findings))
 
 
-def _see(pictures: list[Block], tables: list[Block]) -> str:
+def _references(pictures: list[Block], tables: list[Block]) -> str:
     parts = []
     for noun, blocks in (("Figure", pictures), ("Table", tables)):
         if ends := list(dict.fromkeys(f"@{b['label']}[]" for b in blocks[:1] + blocks[-1:])):
             parts.append(f"{noun}{'s' * (len(ends) > 1)}~{'–'.join(ends)}")
-    return ", ".join(parts)
+    return " and ".join(parts)
 
 
-def _notes(study: Study, said: set[str]) -> list[str]:
-    """The race and the steps tell their own endings, if each learner has but one fit."""
+def _notes(study: Study) -> str:
+    """The race and the steps tell their own endings, if each optimiser has but one fit."""
     single = len(study.runs) == len(study.learners) * len(study.datasets)
-    told = single and study.figures.keys() & {"race", "steps"} and study.runs[0].get("optimum")
-    scarce = probabilities.moderation(study, 0) if study.has_curves else ""
-    scarce = scarce and f"At the smallest size, {scarce[0].lower()}{scarce[1:]}"
-    notes = words.sentences(
-        "" if told else training.endings(study), training.caps(study), training.ridge(study)
-    )
-    fresh = [scarce] if "moderation" not in said else []
-    said.update(["moderation"] * bool(scarce))
-    return [words.sentences(*fresh, notes)]
+    racing = study.figures.keys() & {"race", "steps"} and all(r.get("optimum") for r in study.runs)
+    endings = "" if single and racing else training.endings(study)
+    return words.sentences(endings, training.caps(study), training.ridge(study))
 
 
 def _protocol(study: Study) -> str:
@@ -100,10 +95,4 @@ def _protocol(study: Study) -> str:
             f" Times are the mean of {words.counted(timings, 'run')} on one thread, with nothing "
             "else of the workflow running and with evaluation off the clock."
         )
-    if len(study.learners) > 1:
-        count = len(study.learners)
-        who = (
-            words.learners(study.learners) if count <= 5 else f"all {words.number(count)} learners"
-        )
-        text += " " + words.sentences(f"{who} see the same rows.")
     return words.sentences(text)

@@ -37,22 +37,30 @@ def _etas(values: list[float]) -> str:
 
 
 def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
-    def working(name: str) -> str:
+    def working(name: str) -> tuple[str, str]:
+        """Which steps converge, and the ending of their verb."""
         good = [eta for learner, eta in fixed.items() if _arrived(study, name, learner)]
-        if len(good) == len(fixed):
-            return "every one" if len(good) > 1 else "it"
-        return _etas(good) if good else "none"
+        if len(good) == len(fixed) > 1:
+            return "all", ""
+        return (f"only {_etas(good)}", "s" * (len(good) == 1)) if good else ("none", "s")
 
-    groups = words.alike(names, working)
+    groups = words.alike(names, working).items()
     if len(fixed) == 1:
-        verbs = {"it": "converges", "none": "does not converge"}
-        parts = (f"{verbs[k]} on {words.datasets(v, names)}" for k, v in groups.items())
+        parts = [
+            f"{'fails to converge' if which == 'none' else 'converges'} on {words.datasets(v, names)}"
+            for (which, _), v in groups
+        ]
         return f"The fixed step {_etas([*fixed.values()])} {words.joined(parts)}."
-    parts = (f"{which} on {words.datasets(v, names)}" for which, v in groups.items())
-    return (
-        f"Of {words.counted(len(fixed), 'fixed step')}, those that converge to the optimum are "
-        f"{'; '.join(parts)}."
-    )
+    parts = [
+        f"{which} {'does' if i and s else 'do' if i else f'converge{s} to the optimum'} on "
+        + (
+            words.joined(map(words.dataset, v), "or")
+            if which == "none"
+            else words.datasets(v, names)
+        )
+        for i, ((which, s), v) in enumerate(groups)
+    ]
+    return f"Of {words.counted(len(fixed), 'fixed step')}, {words.joined(parts)}."
 
 
 def _search(study: Study, names: list[str], search: str) -> str:
@@ -61,17 +69,18 @@ def _search(study: Study, names: list[str], search: str) -> str:
         return "Line search does not converge to the optimum."
     missed = [name for name in names if name not in good]
     but = f", but not on {words.datasets(missed)}" if missed else ""
-    return f"Line search, with no step to choose, gets there on {words.datasets(good, names)}{but}."
+    return f"Line search, with no step to choose, converges on {words.datasets(good, names)}{but}."
 
 
 def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
     """Updates, where both line search and some fixed step converged."""
-    parts = []
+    parts: list[str] = []
     for name in (name for name in names if _arrived(study, name, search)):
         counts = [final(study, name, k)["iteration"] for k in fixed if _arrived(study, name, k)]
         rival = f" (the quickest fixed step takes {min(counts):,})" if counts else ""
-        parts.append(f"{final(study, name, search)['iteration']:,} on {words.dataset(name)}{rival}")
-    return f"Its updates number {words.joined(parts[:5])}." if parts else ""
+        own = f"{final(study, name, search)['iteration']:,}{' updates' * (not parts)}"
+        parts.append(f"{own} on {words.dataset(name)}{rival}")
+    return f"It takes {words.joined(parts[:5])}." if parts else ""
 
 
 def _too_large(rows: list[Row]) -> str:
@@ -91,7 +100,7 @@ def _too_large(rows: list[Row]) -> str:
         "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
         f"is the Hessian's largest eigenvalue there. That limit is {where}. Of the "
         f"{words.counted(len(above), 'run')} above it, {share} met the stopping test"
-        + f", and {words.number(diverged)} diverged, ending with a higher objective than at the start"
+        + f", and {words.number(diverged)} diverged, ending worse off than at the start"
         * bool(diverged)
         + "."
     )
@@ -132,7 +141,7 @@ def _errors(study: Study, names: list[str], fixed: dict[str, float], search: str
         )
     better = f"In test error, line search is better {words.joined(wins)}." if wins else ""
     if not losses:
-        return f"{better} No fixed step is detectably better than it."
+        return f"{better} No fixed step is detectably better anywhere."
     return words.sentences(better, f"Its test error is worse {words.joined(losses)}.")
 
 

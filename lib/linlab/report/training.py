@@ -35,7 +35,8 @@ def epochs(study: Study) -> Topic:
 
 
 def sigma(study: Study) -> Topic:
-    tuned, choices, unsteady = _with(study, "sigma"), [], []
+    tuned, unsteady = _with(study, "sigma"), []
+    choices: list[str] = []
     for name in study.datasets:
         counts = Counter(s for k in tuned for s in _noted(study, name, k, "sigma"))
         for width, count in counts.most_common(1):
@@ -57,7 +58,7 @@ def endings(study: Study) -> str:
     """Every fit that ended otherwise than by converging or by early stopping."""
     odd = [row for row in study.runs if ending(row) not in NORMAL]
     if not odd:
-        return f"Every fit ended normally ({words.plain(tally(study.runs))})."
+        return f"Every fit ended normally: {words.plain(tally(study.runs))}."
 
     def trouble(learner: str) -> str:
         def own(name: str) -> str:

@@ -88,7 +88,7 @@ def leaders(study: Study) -> str:
         proof = (
             "no learner is detectably better than all the others"
             if some
-            else "there is no detectable difference between any two learners"
+            else "there is no detectable difference between the learners"
         )
         return f"The lowest error belongs {holders}, but {proof}."
     only = "only " * (len(clear) < len(study.datasets))
@@ -103,7 +103,7 @@ def _errors(study: Study) -> str:
 
 
 def standings(study: Study, at: int = -1) -> str:
-    """At one size, whom each data set's leader beats. Data sets with no verdict share a sentence."""
+    """At one size, whom each leader beats. Data sets with no verdict share a sentence."""
     if len(study.learners) == 1:
         return leaders(study)
     same = [name for name in study.datasets if identical(study, name, study.learners, at)]
@@ -133,7 +133,8 @@ def _standing(study: Study, dataset: str, at: int) -> str:
         errors = (words.percent(study.error(dataset, name, at)) for name in names)
         return words.joined(f"{words.code(k)} ({e})" for k, e in zip(names, errors, strict=True))
 
-    opening = f"on {words.dataset(dataset)}, {scored([best])}"
+    alone = lowest(study, dataset, at) == [best]
+    opening = f"on {words.dataset(dataset)}, {scored([best])}{' leads and' * bool(alone and rest)}"
     if best != ranked[0]:
         opening = (
             f"on {words.dataset(dataset)}, {scored(ranked[:1])} has the lowest error but no "

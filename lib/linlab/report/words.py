@@ -71,13 +71,12 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{points(share)}%"
+    return f"{100 * share:.2f}%" if 5e-5 < share < 0.001 else f"{points(share)}%"
 
 
 def points(share: float) -> str:
-    """A difference between rates, in percentage points."""
-    digits = 2 if 5e-5 < abs(share) < 0.001 else 1
-    return f"{100 * share + math.copysign(1e-7, share):z.{digits}f}".replace("-", "−")
+    """In percentage points. Halves round away from zero, whatever their binary form."""
+    return f"{100 * share + math.copysign(1e-7, share):z.1f}".replace("-", "−")
 
 
 def rounded(value: float, digits: int = 3) -> str:

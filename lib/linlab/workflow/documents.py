@@ -59,7 +59,7 @@ class Documents:
             "check": paths.CHECK if inventory.check else "",
             "digests": [(file.name, self.plan.stamps.memo.digest(file)) for file in data],
         }
-        templates = [TEMPLATES / f"{name}.typ" for name in ("report", "methods", "style")]
+        templates = [path for path in sorted(TEMPLATES.glob("*.typ")) if path.stem != "everything"]
         used = [module for learner in learners.values() for module in modules(learner)]
         files = [*templates, *self._discussion().values()]
         return self.plan.stamp("report", "", settings, modules=used, files=files)
@@ -95,7 +95,7 @@ class Documents:
         return changed
 
     def _discussion(self) -> dict[str, Path]:
-        """The file and its attachments, by their names in the zip file, less those of our making."""
+        """The file and its attachments, by their names in the zip, except our own figures."""
         if not self.config["discussion"]:
             return {}
         path = Path(self.config["discussion"])
