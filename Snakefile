@@ -10,7 +10,7 @@ sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its
 
 from linlab.workflow.documents import Documents
 from linlab.workflow.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
-from linlab.workflow.plan import Plan, any_of, command, say
+from linlab.workflow.plan import Plan, any_of, command, finish
 
 plan = Plan(config, main=workflow.is_main_process)
 documents = Documents(plan, config)
@@ -32,7 +32,7 @@ wildcard_constraints:
 
 
 onsuccess:
-    say(f"results are in {os.path.abspath('figures')}")
+    finish()
 
 
 rule:

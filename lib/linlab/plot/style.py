@@ -67,7 +67,7 @@ def panels(
     figure = Figure((width, height + top), dpi=200, layout="constrained")
     figure.get_layout_engine().set(rect=(0, 0, 1, height / (height + top)))  # type: ignore
     left, inch = 0.06 / width, 1 / (height + top)
-    figure.text(left, 1 - 0.06 * inch, "\n".join(heading), va="top", size=10, weight="bold")
+    figure.text(left, 1 - 0.06 * inch, "\n".join(heading), va="top", size=11)
     below = 1 - (0.08 + 0.18 * len(heading)) * inch
     figure.text(left, below, "\n".join(lines), va="top", size=7.5, color="#444444")
     return figure, list(figure.subplots(1, count, squeeze=False, **share)[0])

@@ -1,5 +1,6 @@
 """A script's side of a job: `script.py STAMP INPUT ... -- OUTPUT ...`."""
 
+import gc
 import json
 import sys
 import time
@@ -32,6 +33,8 @@ class Job:
 @contextmanager
 def running() -> Iterator[Job]:
     """The job that the command line describes. Its outputs appear whole, or not at all."""
+    gc.freeze()
+    gc.enable()
     divide = sys.argv.index("--")
     stamp, *inputs = map(Path, sys.argv[1:divide])
     before = [path.stat().st_mtime_ns for path in (stamp, *inputs)]

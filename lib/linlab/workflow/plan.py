@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, wraps
 from pathlib import Path
@@ -40,11 +41,20 @@ def refusing(function: Callable[P, T]) -> Callable[P, T]:
 
 def command(script: str) -> str:
     """The shell line of a rule. Jobs import the same linlab as the Snakefile did."""
-    words = shlex.join([sys.executable, "-P", str(HOME / "scripts" / f"{script}.py")])
+    path = str(HOME / "scripts" / f"{script}.py")
+    words = shlex.join([sys.executable, "-P", "-m", "linlab.workflow.launch", path])
     if not PACKAGE.is_relative_to(sys.prefix):
         words = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}:${{PYTHONPATH:-}} {words}"
     literal = words.replace("{", "{{").replace("}", "}}")
     return f"{ONE_THREAD} VECLIB_MAXIMUM_THREADS=1 {literal} {{input:q}} -- {{output:q}}"
+
+
+def finish() -> None:
+    """Say where the results are, and cancel the timers that keep Snakemake alive a second more."""
+    say(f"results are in {Path('figures').resolve()}")
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 def any_of(names: Iterable[str]) -> str:
