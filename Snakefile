@@ -21,6 +21,10 @@ def trained(job):
     return expand(TRAINED, learner=plan.studies[job.study]["learners"], allow_missing=True)
 
 
+def timed(job):
+    return plan.studies[job.study]["timings"] > 0
+
+
 def results(study):
     return expand(TABLES + plan.figures(study), study=study, dataset=plan.datasets(study))
 
@@ -29,6 +33,10 @@ wildcard_constraints:
     study=any_of(plan.studies),
     dataset=any_of(plan.all_datasets()),
     learner=any_of(plan.config["learners"]),
+
+
+onstart:
+    plan.stamps.memo.save()  # for a cluster's jobs, each of which reads this file again
 
 
 onsuccess:
@@ -65,9 +73,12 @@ rule split:
 rule train:
     input: plan.train, DATA, SPLITS
     output: TRAINED
-    # A timed job takes every core, so that it runs alone; like all jobs, it uses one.
-    threads: lambda job: workflow.cores if plan.studies[job.study]["timings"] else 1
-    resources: mem_mb=plan.memory, runtime=plan.minutes
+    # A timed job takes every core, or a whole node, so that it runs alone. All jobs use one core.
+    threads: lambda job: workflow.cores if timed(job) and workflow.local_exec else 1
+    resources:
+        mem_mb=plan.memory,
+        runtime=plan.minutes,
+        slurm_extra=lambda job: "--exclusive" if timed(job) else "",
     shell: command("train")
 
 
