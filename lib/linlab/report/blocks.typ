@@ -31,7 +31,8 @@
 #let labelled(item, exhibit) = [#exhibit#if "label" in item { label(item.label) }]
 
 #let tabulated(item) = {
-  show figure: set block(breakable: true)
+  let lines = item.grids.map(part => part.groups.map(array.len).sum()).sum()
+  show figure: set block(breakable: lines > 12)
   show figure.caption: block.with(sticky: true)
   labelled(item, figure(item.grids.map(ruled).join(), kind: table, caption: markup(item.caption)))
 }

@@ -45,12 +45,13 @@ def peaks(study: Study) -> tuple[str, str]:
             f"{words.percent(study.error(d, k, at))} at {words.size(study.sizes(d)[at])}"
             for i, (d, k, at) in enumerate(top for top in found if top[0] == name)
         )
-        return f"on {words.dataset(name)} ($d$~=~{study.data[name].d:,}) the error {tops}"
+        return f"the error {tops} on {words.dataset(name)}, where $d$~=~{study.data[name].d:,}"
 
-    own = any(study.methods[learner].function == "qda" for _, learner, _ in found)
+    separate = any(study.methods[learner].function == "qda" for _, learner, _ in found)
+    own = " (a separate one has only its own class's rows)" * separate
     text = (
         f"More data can do harm: {'; '.join(map(climbs, names))}. A covariance is then estimated "
-        f"from about as many rows as it has columns{', a separate one from its own class alone' * own}. "
+        f"from about as many rows as it has columns{own}. "
         "Its smallest eigenvalues come out near zero, and its inverse magnifies the noise in those "
         "directions."
     )
@@ -59,30 +60,34 @@ def peaks(study: Study) -> tuple[str, str]:
     if not claim:
         who = words.learners(dict.fromkeys(learner for _, learner, _ in found))
         return text, f"On {where} the error of {who} peaks where rows are about as many as columns."
-    finding = f"{claim} in error that a nearly singular covariance causes on {where}."
+    finding = f"{claim} in mean error that a nearly singular covariance causes on {where}."
     return f"{text} {claim}: {evidence}.", finding
 
 
 def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, str]:
-    """A peak is removed if the shrunk twin has none, and is detectably better at that size."""
+    """A peak is removed if the shrunk twin has none, and has a lower mean error at that size."""
     twins = [
-        (name, twin, at, not peak(study, name, twin) and learner in study.beaten(name, twin, at))
+        (name, learner, twin, at)
         for name, learner, at in found
         for twin in study.using(study.methods[learner].function, shrink=True)[:1]
     ]
     if not twins:
         return "", ""
-    cured = [cure for *_, cure in twins]
+    cured = [
+        not peak(study, name, twin) and study.error(name, twin, at) < study.error(name, learner, at)
+        for name, learner, twin, at in twins
+    ]
+    proven = sum(learner in study.beaten(name, twin, at) for name, learner, twin, at in twins)
     several = len({name for name, *_ in twins}) > 1
     errors = words.joined(
         f"{words.code(twin)} has {words.percent(study.error(name, twin, at))}"
         + f" on {words.dataset(name)}" * several
-        + " (not a clear cure)" * (any(cured) and not cure)
-        for name, twin, at, cure in twins
+        for name, _, twin, at in twins
     )
-    effect = (
-        "removes" if all(cured) else "removes some of" if any(cured) else "does not clearly remove"
-    )
+    if any(cured) and proven < len(twins):
+        gains = f"only {words.number(proven)} of these gains" if proven else "no gain"
+        errors += f", although the adjusted test confirms {gains}"
+    effect = "removes" if all(cured) else "removes some of" if any(cured) else "does not remove"
     noun, sizes = words.agreeing(twins, "peak", "peaks"), words.agreeing(twins, "size", "sizes")
     return f"Shrinkage {effect} the {noun}", f"at the same {sizes} {errors}"
 

@@ -1,19 +1,16 @@
-"""Learning curves: who wins at which sizes, where curves cross, and whether there is a pattern."""
-
-from itertools import pairwise
+"""Learning curves, of any number of learners."""
 
 from linlab.report import causes, probabilities, scores, verdicts, words
 from linlab.report.blocks import Topic
+from linlab.report.duel import duel
 from linlab.report.ranking import ranking
 from linlab.report.study import Study
-
-TOLD_SINGLY = 4  # data sets; beyond it, only the merged verdict is given
 
 
 def curves(study: Study) -> Topic:
     if not study.has_curves:
         return ranking(study)
-    topic = _pair(study) if len(study.learners) == 2 else _field(study)
+    topic = duel(study) if len(study.learners) == 2 else _field(study)
     peaks, finding = causes.peaks(study)
     scarce = probabilities.moderation(study, 0)
     topic.asides = [causes.prior(study), peaks, causes.bayes(study)]
@@ -22,104 +19,12 @@ def curves(study: Study) -> Topic:
     return topic
 
 
-def _pair(study: Study) -> Topic:
-    a, b = study.learners
-    verdict, pattern = verdicts.duel(study, a, b), _pattern(study, a, b)
-    if len(study.datasets) > TOLD_SINGLY:
-        paragraphs = [words.sentences(verdict, pattern), verdicts.leaders(study)]
-    else:
-        paragraphs = [*(_story(study, name, a, b) for name in study.datasets), pattern]
-    paragraphs.append(causes.parameters(study, a, b))
-    finding = words.sentences(verdict, _ends(study))
-    return Topic(paragraphs, [scores.pair(study)], finding)
-
-
-def _ends(study: Study) -> str:
-    def both(name: str) -> str:
-        errors = " against ".join(words.percent(study.error(name, k)) for k in study.learners)
-        return f"{errors} on {words.dataset(name)}"
-
-    if len(study.datasets) > TOLD_SINGLY:
-        return ""
-    a, b = map(words.code, study.learners)
-    return (
-        f"With all the rows, {a} and {b} have errors of {words.joined(map(both, study.datasets))}."
-    )
-
-
-def _story(study: Study, name: str, a: str, b: str) -> str:
-    """One data set: the verdicts, the widest gap, and how the mean curves lie."""
-    sizes, tests, on = study.sizes(name), study.tests(name, a, b), f"On {words.dataset(name)}"
-    if verdicts.identical(study, name, (a, b)):
-        return f"{on} the two give identical results: {_progress(study, name, a)}."
-    widest = max(range(len(sizes)), key=lambda i: abs(tests[i]["difference"]))
-    ahead, behind = sorted((a, b), key=lambda learner: study.error(name, learner, widest))
-    gap = (
-        f"at {words.size(sizes[widest])}: {words.percent(study.error(name, ahead, widest))} for "
-        f"{words.code(ahead)} against {words.percent(study.error(name, behind, widest))}"
-    )
-    claims = [
-        f"{words.code(x)} is better {won}"
-        for x, y in ((a, b), (b, a))
-        if (won := verdicts.wins(study, name, x, y))
-    ]
-    if claims:
-        rest = "; at the other sizes there is no detectable difference"
-        verdict = f"{on}, {words.joined(claims)}{rest * any(not t['better'] for t in tests)}."
-        verdict += f" The gap is widest {gap}."
-    else:
-        verdict = (
-            f"{on} there is no detectable difference at any size. The widest gap is {gap}, and "
-            f"its adjusted $p$ is {words.p_value(tests[widest]['p_holm'])}."
-        )
-    ends = words.joined(
-        f"{words.percent(study.error(name, k))} for {words.code(k)}" for k in study.ranked(name)
-    )
-    return f"{verdict} The mean curves {_crossings(study, name, a, b)} and end at {ends}."
-
-
-def _crossings(study: Study, name: str, a: str, b: str) -> str:
-    gaps = (
-        study.error(name, a, i) - study.error(name, b, i) for i in range(len(study.sizes(name)))
-    )
-    sides = [(n, gap > 0) for n, gap in zip(study.sizes(name), gaps, strict=True) if gap]
-    turns = [(m, n) for (m, before), (n, after) in pairwise(sides) if before != after]
-    if not turns:
-        return "never cross"
-    times = {1: "", 2: " twice"}.get(len(turns), f" {words.number(len(turns))} times")
-    return f"cross{times} between {words.size(turns[0][0])} and {turns[-1][1]:,}"
-
-
-def _pattern(study: Study, a: str, b: str) -> str:
-    """Are the differences systematic, and how do they depend on the training size?"""
-    tests = {name: study.tests(name, a, b) for name in study.datasets}
-    decided = [name for name in tests if any(row["better"] for row in tests[name])]
-    winners = {row["better"] for name in decided for row in tests[name]} - {None}
-    if not winners:
-        return "Nothing here shows a systematic difference between the two." * (len(tests) > 1)
-    if len(winners) == 2:
-        system = "The differences are not systematic: each of the two is better somewhere."
-    else:
-        system = f"Every detectable difference favours {words.learners(winners)}."
-    gaps = [[abs(row["difference"]) for row in tests[name]] for name in decided]
-    lasting = [name for name in decided if tests[name][-1]["better"]]
-    if lasting:
-        where = words.datasets(lasting, study.datasets)
-        return f"{system} On {where} the choice still matters with all the training rows."
-    if all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
-        return (
-            f"{system} The choice matters most when examples are scarce: wherever there is a "
-            "detectable gap, more data closes it until it can no longer be detected."
-        )
-    return f"{system} None of the differences can be detected at the largest size."
-
-
 def _progress(study: Study, name: str, learner: str) -> str:
     first, last = (
         f"{words.percent(study.error(name, learner, at))} at {words.size(study.sizes(name)[at])}"
         for at in (0, -1)
     )
-    return f"the error goes from {first} to {last}"
+    return f"from {first} to {last} on {words.dataset(name)}"
 
 
 def _field(study: Study) -> Topic:
@@ -127,8 +32,8 @@ def _field(study: Study) -> Topic:
     table = [scores.errors(study, (0, -1))]
     if len(study.learners) == 1:
         [only] = study.learners
-        parts = (f"on {words.dataset(k)} {_progress(study, k, only)}." for k in study.datasets)
-        return Topic([words.sentences(*parts)], table, verdicts.leaders(study))
+        parts = (_progress(study, name, only) for name in study.datasets[: words.MOST_LISTED])
+        return Topic([f"The error goes {'; '.join(parts)}."], table, verdicts.leaders(study))
     rivals = [
         (shared, separate)
         for shrink in (False, True)
@@ -141,7 +46,7 @@ def _field(study: Study) -> Topic:
     ]
     if not rivals:
         return Topic(paragraphs, table, verdicts.leaders(study))
-    duels = [verdicts.duel(study, *pair) for pair in rivals]
-    shrunk = (f"With shrinkage, {duel[0].lower()}{duel[1:]}" for duel in duels[1:])
+    duels = [verdicts.between(study, *pair) for pair in rivals]
+    shrunk = (f"With shrinkage, {text[0].lower()}{text[1:]}" for text in duels[1:])
     text = words.sentences(duels[0], causes.parameters(study, *rivals[0]), *shrunk)
     return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, duels[0])

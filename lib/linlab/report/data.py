@@ -45,18 +45,19 @@ def _origins(data: Mapping[str, Profile]) -> str:
         return "; ".join(r for r in data[name].remarks if not r.startswith("labels from"))
 
     groups = words.alike(data, remarks).items()
+    files = [name for name in data if data[name].bayes_error is None]
     made = [
         f"{words.datasets(names)} {words.agreeing(names, 'is', 'are')} {words.plain(remark)}"
         for remark, names in groups
-        if data[names[0]].bayes_error is not None
+        if names[0] not in files
     ]
     read = [
-        f"{words.datasets(names)} ({words.plain(remark)})"
+        f"Notes on reading {words.datasets(names, files)}: {words.plain(remark)}."
         for remark, names in groups
-        if data[names[0]].bayes_error is None
+        if names[0] in files
     ]
     return words.sentences(
-        f"The files were read as follows: {words.joined(read)}." if read else "",
+        *read,
         f"To give cases whose least possible error is known, {words.joined(made)}." if made else "",
     )
 
@@ -92,19 +93,25 @@ def _unknown(data: Mapping[str, Profile]) -> str:
 
 
 def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
-    fits = [row for study in studies for row in study.runs if row.get("inputs")]
+    """Inside a wrapper, a learner's inputs are not the data's columns."""
+    fits = [
+        row
+        for study in studies
+        for row in study.runs
+        if row.get("inputs") and not study.methods[row["learner"]].base
+    ]
 
     def inputs(name: str) -> str:
         mine = [row["inputs"] == "standardised" for row in fits if row["dataset"] == name]
         if 0 < sum(mine) < len(mine):
             return f"standardised in {sum(mine):,} of {len(mine):,} fits"
-        return "" if not mine else "standardised" if mine[0] else "as given"
+        return "" if not mine else "standardised" if mine[0] else "used as given"
 
     groups = words.alike(data, inputs)
     if not groups:
         return ""
     ways = (f"{way} on {words.datasets(names, list(data))}" for way, names in groups.items())
     return (
-        "The prior of the logistic learners depends on the columns' units; they took their inputs "
-        f"{words.joined(ways)}."
+        "The prior of the logistic learners depends on the columns' units. Their inputs were "
+        f"{'; '.join(ways)}."
     )

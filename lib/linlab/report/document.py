@@ -17,6 +17,7 @@ from linlab.report.typeset import Typesetter
 from linlab.tables import read_table
 from linlab.workflow.paths import DATA, TABLES
 
+TITLE_ROOM = 32  # characters
 GLOSSARY: tuple[tuple[str, dict[str, bool], str], ...] = (
     ("lda", {"shrink": False}, "the generative model with one covariance for both classes"),
     ("qda", {"shrink": False}, "the generative model with a covariance for each class"),
@@ -38,7 +39,9 @@ def write_report(settings: Mapping[str, Any], output: Path) -> None:
         for image in block.get("images", ()):
             image["file"] = typesetter.attach(Path(image["file"]))
     real = [name for name in profiles if profiles[name].bayes_error is None]
-    subject = words.joined(real) if len(real) <= 4 else words.counted(len(real), "data set")
+    subject = words.joined(real)
+    if len(subject) > TITLE_ROOM and len(real) > 1:
+        subject = words.counted(len(real), "data set")
     front = {"title": f"Two-class learners on {subject}", "author": settings["author"]}
     typesetter.write("report.typ", front | {"blocks": blocks}, output)
 
@@ -74,7 +77,8 @@ def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: boo
 
 def _opening(studies: Sequence[Study], samples: bool) -> str:
     return words.sentences(
-        "These results are on the sample data that come with linlab." * samples,
+        "These results are on linlab's sample data, whose sources are in `pp3data/samples/`."
+        * samples,
         _glossary(studies),
         "Errors are measured on held-out rows, and $n$ is the number of training rows.",
         "A learner is called better only when a paired test, adjusted for the number of "

@@ -17,7 +17,7 @@
   set text(size: 8pt)
   set par(justify: false, leading: 0.45em)
   show outline.entry.where(level: 1): set text(weight: "bold")
-  columns(3, gutter: 1.2em, outline(title: none, indent: 0pt, depth: 2))
+  columns(2, gutter: 3em, outline(title: none, indent: 0pt, depth: 2))
 }
 #pagebreak()
 
@@ -41,7 +41,9 @@
   text(font: mono, size: 9pt, it.body),
 )
 #set page(header: context {
-  let begun = query(heading.where(level: 2, outlined: true).before(here()))
+  let text-top = (here().page(), margin.top + 1cm)
+  let start(file) = (file.location().page(), file.location().position().y)
+  let begun = query(heading.where(level: 2, outlined: true)).filter(it => start(it) < text-top)
   if begun != () { align(right, text(font: mono, size: 7pt, luma(110), begun.last().body)) }
 })
 

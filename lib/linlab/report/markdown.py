@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import islice
 
 from linlab.report.words import literal, plain
 from linlab.workflow.attachments import IMAGE
@@ -62,16 +63,13 @@ def _list(text: str) -> str:
 
 
 def _table(text: str) -> str:
-    header, rule, *rows = (
-        [cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", line.strip(" |"))]
-        if not line.lstrip().startswith("|")
-        else [c.strip().replace(r"\|", "|") for c in re.split(r"(?<!\\)\|", line.strip())[1:]]
-        for line in text.splitlines()
-    )
-    align = ["right" if cell.endswith(":") else "left" for cell in rule if cell]
+    lines = (line.strip().removeprefix("|") for line in text.splitlines())
+    header, rule, *rows = (re.split(r"(?<!\\)\|", line) for line in lines)
+    align = ["right" if cell.strip().endswith(":") else "left" for cell in rule if cell.strip()]
 
     def cells(row: list[str]) -> str:
-        return ", ".join(f"[{_inline(cell)}]" for cell in (row + [""] * len(align))[: len(align)])
+        texts = (cell.strip().replace(r"\|", "|") for cell in row + [""] * len(align))
+        return ", ".join(f"[{_inline(cell)}]" for cell in islice(texts, len(align)))
 
     parts = [f"table.header({cells(header)})", "table.hline(stroke: 0.4pt)", *map(cells, rows)]
     return f"#table(columns: {len(align)}, align: ({', '.join(align)},), {', '.join(parts)})"

@@ -47,7 +47,8 @@
     $ p(t = 1 | #x) = sigma(#w^#T #features slash sqrt(1 + pi s^2 slash 8)), quad
       s^2 = #features^#T H^(-1) #features. $
     The _plug-in_ prediction $sigma(#w^#T #features)$ is more confident, but always makes the same
-    decision.
+    decision. By default, inputs are standardised if some varying column's largest magnitude lies
+    outside 0.1 to 100.
   ]),
   newton: (m, o) => ([Newton's method], [
     $#w <- #w - H^(-1) nabla E$, at most #o("updates") times. A step that would not lower $E$ is
@@ -67,20 +68,20 @@
     are visited one at a time, and only when the output $o = "sign"(#w^#T #x)$ is wrong,
     $ #w <- #w + eta (t - o) #x - eta lambda #w, quad
       eta <- cases(0.99 eta & "if" (t - #w^#T #x)^2 "rose,", 1.01 eta quad & "otherwise,") $
-    with weight decay $lambda$ = #o("decay") and $eta$ starting at #o("eta"). For early stopping, #o("tune")
-    of the rows are held out: the epoch with the least error on them is kept, and
+    with weight decay $lambda$ = #o("decay") and $eta$ starting at #o("eta"). For early stopping,
+    #o("tune") of the rows are held out: the epoch with the least error on them is kept, and
     training ends after #o("epochs") epochs, or #o("patience") without a new low.
   ]),
   kernel: (m, o) => ([Kernel features], [
     Columns are scaled to $[0, 1]$. A random #o("exemplars") of the training rows (at most
     #o("max_exemplars")) become exemplars $bold(e)$, and #o("base") learns from the similarities
-    $exp(-norm(#x - bold(e))^2 slash sigma^2)$. Of the widths $sigma$ = #o("sigmas"), the one kept is
-    the most accurate on kernelTune, a separate #o("tune") of the rows.
+    $exp(-norm(#x - bold(e))^2 slash sigma^2)$. Of the widths $sigma$ = #o("sigmas"), the one kept
+    is the most accurate on kernelTune, a separate #o("tune") of the rows.
   ]),
   infogain: (m, o) => ([Information gain], [
-    The features of #o("base") are Gaussian similarities to exemplars, with a tuned width and the squared
-    distance $sum_j g_j (x_j - e_j)^2$. The weight $g_j$ is proportional to column $j$'s information
-    gain at its best threshold, measured on each fit's own training rows.
+    The features of #o("base") are Gaussian similarities to exemplars, with a tuned width and the
+    squared distance $sum_j g_j (x_j - e_j)^2$. The weight $g_j$ is proportional to column $j$'s
+    information gain at its best threshold, measured on each fit's own training rows.
   ]),
   voted: (m, o) => ([Voted perceptron], [
     In #o("epochs") epochs on standardised inputs, each mistake makes a new weight vector
@@ -133,9 +134,11 @@
   let gaussian = among("lda", "qda")
   let logistic = among("blr", "newton", "gradient", "linesearch")
 
-  [Equation numbers are those of Bishop's _Pattern Recognition and Machine Learning_. An example has
-    $d$ columns $#x$ and a class $t$, and is called positive if its probability is at least ½ or its
-    score at least 0. All scaling and tuning use training rows only.]
+  [
+    Equation numbers are those of Bishop's _Pattern Recognition and Machine Learning_. An example
+    has $d$ columns $#x$ and a class $t$, and is called positive if its probability is at least ½
+    or its score at least 0. All scaling and tuning use training rows only.
+  ]
   for (name, describe) in texts {
     if name == "covariance" and gaussian != () {
       describe((shrunk: gaussian.map(it => it.shrunk).filter(it => it != "")), none)

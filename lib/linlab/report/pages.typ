@@ -6,8 +6,8 @@
 
 #let ZOOMS = (1, 0.93, 0.86, 0.8)
 #let SPACE = (heading: 17pt, text: 8.5pt, figure: 13pt, table: 13pt)
-#let LONG = 0.3 // of a page: a table that is longer may break, if that much room is left
-#let OPENING = 90pt // the least room in which a section starts
+#let GAP = 0.2 // of a page: rather than leave this much empty, a table or paragraph may break
+#let OPENING = 60pt // the least room in which a section starts
 
 // The places in `queue` that may go next, best first. Figures keep their order, as do tables and
 // paragraphs; nothing overtakes a heading or the paragraph after it, and text is kept for filling.
@@ -36,8 +36,9 @@
     let pictures = places.filter(i => queue.at(i).kind == "figure")
     let tries = places.map(i => (i, 1)) + pictures.map(i => ZOOMS.map(z => (i, z))).sum(default: ())
     let choice = tries.find(fits)
-    if choice == none and room > LONG * full {
-      let long = places.find(i => queue.at(i).kind != "figure" and height(queue.at(i), 1) > LONG * full)
+    if choice == none and room > GAP * full {
+      let breakable(item) = item.kind != "figure" and height(item, 1) > 1.8 * GAP * full
+      let long = places.find(i => breakable(queue.at(i)))
       if long != none or before == none { choice = (if long == none { 0 } else { long }, 1) }
     }
     if choice == none {

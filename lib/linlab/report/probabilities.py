@@ -20,10 +20,13 @@ def calibration(study: Study) -> Topic:
         f"{words.code(k)} on {words.datasets(v, study.datasets)}" for k, v in groups
     )
     effect = moderation(study, -1)
+    aside = " (plug-in predictions aside)" * bool(effect)
     text = words.sentences(
         "#lead[Probabilities.] Error rates cannot show whether a learner's confidence is deserved.",
-        f"Mean log-loss, which can, is lowest for {best}." * (len(scored) > 1),
+        f"Log-loss can: its mean is lowest for {best}{aside}." * (len(scored) > 1),
         effect,
+        "Moderation pulls every probability towards ½, which pays only where the plug-in "
+        "prediction is too sure." * ("raises" in effect),
         "These differences between means are not tested." * bool(effect or len(scored) > 1),
     )
     return Topic([text], [_table(study, scored)], effect)
@@ -55,14 +58,16 @@ def _changes(losses: dict[str, tuple[float, float]]) -> str:
             return "hardly changes"
         return "lowers" if after < before else "raises"
 
-    def told(name: str) -> str:
-        return words.dataset(name) + " ({:.3f} to {:.3f})".format(*losses[name]) * (
-            len(losses) <= 4
+    def where(names: list[str]) -> str:
+        if len(losses) > words.MOST_LISTED:
+            return words.datasets(names, list(losses))
+        return words.joined(
+            "{} ({:.3f} to {:.3f})".format(words.dataset(name), *losses[name]) for name in names
         )
 
     groups = sorted(words.alike(losses, change).items(), key=lambda item: item[0] != "lowers")
     return words.joined(
-        f"{verb} {'it' if i else 'its mean log-loss'} on {words.joined(map(told, names))}"
+        f"{verb} {'it' if i else 'its mean log-loss'} on {where(names)}"
         for i, (verb, names) in enumerate(groups)
     )
 

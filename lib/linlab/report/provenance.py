@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from linlab.report import words
-from linlab.report.blocks import Block, prose
+from linlab.report.blocks import Block, grid, prose, table
 from linlab.tables import read_table
 
 LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "typst")
@@ -20,7 +19,7 @@ LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "ty
 
 def section(settings: Mapping[str, Any]) -> list[Block]:
     changed = settings["changed"]
-    place = "With no data in" if settings["samples"] else "With the files below in"
+    place = "With no data in" if settings["samples"] else "With the files listed below in"
     how = (
         f"{place} `pp3data/`{' and these settings in `config.yaml`' * bool(changed)}, `make` "
         "(or `linlab run`) rebuilds every number, figure and sentence. All random choices derive "
@@ -28,12 +27,16 @@ def section(settings: Mapping[str, Any]) -> list[Block]:
         "results are `summary.csv`, `runs.csv` and `comparisons.csv` in each study's folder under "
         "`figures/`."
     )
-    text = yaml.safe_dump(changed, allow_unicode=True, sort_keys=False, default_flow_style=False)
-    listing = f'#raw({words.literal(text.strip())}, block: true, lang: "yaml")'
-    digests = (f"{words.code(name)}~`{digest[:12]}`" for name, digest in settings["digests"])
-    files = f"The data files' SHA-256 digests begin: {', '.join(digests)}."
+    listing = f'#raw({words.literal(changed.strip())}, block: true, lang: "yaml")'
+    cells = [
+        cell for name, sha in settings["digests"] for cell in (words.code(name), f"`{sha[:16]}`")
+    ]
+    across = min(len(cells), 4)
+    cells += [""] * (-len(cells) % across)
+    rows = [cells[i : i + across] for i in range(0, len(cells), across)]
+    files = grid("l" * across, ["File", "SHA-256 begins"] * (across // 2), [rows])
     facts = words.sentences(_check(settings["check"]), _machine())
-    return prose([how, listing * bool(changed), facts, files])
+    return [*prose([how, listing * bool(changed), facts]), table("The data files.", files)]
 
 
 def _check(path: str) -> str:

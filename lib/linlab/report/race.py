@@ -1,7 +1,6 @@
 """The race: who is first to a given error, what an update costs, and how each run ended."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 from linlab.endings import NORMAL, ending
 from linlab.report import verdicts, words
@@ -23,7 +22,7 @@ VERBS = {
 def race(study: Study) -> Topic:
     contest = len(study.learners) > 1
     early = words.alike(study.datasets, lambda name: _front(arrivals(study, name)) * contest)
-    done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)) * contest)
+    done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)))
     speed = words.sentences(
         "The target is a test error within one point of that of the best-fitted model.",
         _firsts(early, "to reach it", lambda names: _targets(study, names)),
@@ -73,23 +72,25 @@ def _front(times: dict[str, float]) -> tuple[str, ...]:
 
 
 def _finishes(study: Study, name: str) -> dict[str, float]:
-    """When each optimiser that converged did so."""
-    finals = {learner: final(study, name, learner) for learner in study.learners}
-    return {k: r["seconds"] for k, r in finals.items() if r.get("optimum") and ending(r) in NORMAL}
+    """When each optimiser that converged did so, if there is more than one optimiser."""
+    rows = [row for k in study.learners if (row := final(study, name, k)).get("optimum")]
+    return {r["learner"]: r["seconds"] for r in rows if len(rows) > 1 and ending(r) in NORMAL}
 
 
 def _firsts(
     fronts: dict[tuple[str, ...], list[str]], goal: str, where: Callable[[list[str]], str]
 ) -> str:
     parts = [
-        f"{words.learners(who)} {words.agreeing(who, 'is first', 'are about level as first')}"
+        f"{words.learners(who)} {words.agreeing(who, 'is first', 'tie' if i else 'tie for first')}"
         f"{f' {goal}' * (i == 0)} on {where(names)}"
-        for i, (who, names) in enumerate(fronts.items())
+        for i, (who, names) in enumerate(sorted(fronts.items(), key=lambda item: len(item[0])))
     ]
     return "; ".join(parts) + "." * bool(parts)
 
 
 def _targets(study: Study, names: list[str]) -> str:
+    if len(study.datasets) > words.MOST_LISTED:
+        return words.datasets(names, study.datasets)
     return words.joined(
         f"{words.dataset(name)} ({words.percent(target(study, name))} after "
         f"{words.duration(min(arrivals(study, name).values()))})"
@@ -111,15 +112,16 @@ def _cost(study: Study) -> str:
     ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b["iteration"]}
     if not ratios:
         return ""
-    shown = list(ratios) if len(ratios) <= 4 else [next(iter(ratios)), list(ratios)[-1]]
+    shown = (
+        list(ratios) if len(ratios) <= words.MOST_LISTED else [next(iter(ratios)), list(ratios)[-1]]
+    )
     costs = words.joined(
         f"{words.rounded(ratios[k], 2)} on {words.dataset(k)} ($d$~=~{study.data[k].d:,})"
         for k in shown
     )
-    steps = list(pairwise(ratios))
-    grows = steps and all(
-        ratios[a] < ratios[b] and study.data[a].d < study.data[b].d for a, b in steps
-    )
+    narrow, wide = shown[0], shown[-1]
+    extremes = (ratios[narrow], ratios[wide]) == (min(ratios.values()), max(ratios.values()))
+    grows = extremes and study.data[wide].d >= 2 * study.data[narrow].d
     counts = (
         " to ".join(f"{n:,}" for n in sorted({min(updates), max(updates)}))
         for updates in ([pairs[name][i]["iteration"] for name in ratios] for i in (0, 1))
@@ -127,8 +129,8 @@ def _cost(study: Study) -> str:
     return words.sentences(
         f"#lead[Cost of an update.] Measured in updates of {words.code(cheap[0])}, one of "
         f"{words.code(dear[0])} costs {costs}.",
-        "The ratio grows with $d$, as it should: forming and solving with the Hessian takes "
-        "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$." * bool(grows),
+        "It is dearest on the widest data, because forming and solving with the Hessian takes "
+        "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$." * grows,
         "In return, Newton's method makes {} updates where the other makes {}.".format(*counts)
         * all(a["iteration"] < b["iteration"] for a, b in pairs.values()),
     )

@@ -40,7 +40,7 @@ def _overall(study: Study) -> str:
         f"{rank:.1f} for {words.learners(k for k in ranks if ranks[k] == rank)}"
         for rank in (min(ranks.values()), max(ranks.values()))
     )
-    return f"Mean ranks over the data sets, which are not tested, run from {first} to {last}."
+    return f"Averaged over the data sets, without a test, ranks run from {first} to {last}."
 
 
 def _cost(study: Study) -> str:
@@ -85,8 +85,10 @@ def _steadiness(study: Study) -> str:
     """Said only where the table would otherwise puzzle."""
     for name in study.datasets:
         leader, *others = study.ranked(name)
-        found = [other in study.beaten(name, leader) for other in others]
-        if found != sorted(found) and study.curve(name, leader)[-1]["runs"] > 1:
+        beaten = study.beaten(name, leader)
+        least = min((study.error(name, k) for k in beaten), default=1)
+        spared = any(study.error(name, k) > least for k in others if k not in beaten)
+        if spared and study.curve(name, leader)[-1]["runs"] > 1:
             return (
                 f"On {words.dataset(name)} a smaller gap is detected while a larger one is not, "
                 "because the test also weighs how steady a gap is from run to run."

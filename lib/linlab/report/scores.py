@@ -33,10 +33,12 @@ def errors(study: Study, places: Sequence[int]) -> Block:
 
 
 def pair(study: Study) -> Block:
-    """A study's two learners at its smallest, middle and largest sizes."""
+    """A study's two learners at both ends of their curves, and where p is least between."""
     a, b = study.learners
-    count = len(study.sizes(study.datasets[0]))
-    places = sorted({0, (count - 1) // 2 * (len(study.datasets) <= FULL_RANKINGS), count - 1})
+
+    def places(name: str) -> list[int]:
+        ps = [test["p"] for test in study.tests(name, a, b)]
+        return sorted({0, min(range(1, len(ps) - 1), key=ps.__getitem__, default=0), len(ps) - 1})
 
     def row(name: str, at: int) -> list[str]:
         test = study.tests(name, a, b)[at]
@@ -50,8 +52,11 @@ def pair(study: Study) -> Block:
         ]
 
     header = ["Data set", "$n$", words.code(a), words.code(b), *DIFFERENCE, "Holm $p$", "Better"]
-    groups = (titled(words.dataset(k), [row(k, at) for at in places]) for k in study.datasets)
-    caption = "Test error in per cent (mean ± standard deviation), and the paired difference."
+    groups = (titled(words.dataset(k), [row(k, at) for at in places(k)]) for k in study.datasets)
+    caption = (
+        "Test error in per cent (mean ± standard deviation) and the paired difference, at the "
+        "smallest size, the largest, and of any between them the one with the least $p$."
+    )
     return table(caption, grid("lrrrrrrl", header, groups))
 
 

@@ -33,7 +33,8 @@ def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
         exhibits = [*pictures, *topic.tables]
         for j, exhibit in enumerate(exhibits):
             exhibit["label"] = f"{key}-{i}-{j}"
-        paragraphs = [text for text in topic.paragraphs if text]
+        here = [block.get("text") for block in blocks]
+        paragraphs = [text for text in topic.paragraphs if text and text not in here]
         paragraphs += [text for text in topic.asides if text and text not in said]
         said.update(topic.asides)
         if i == 0:
@@ -42,7 +43,10 @@ def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
             paragraphs[0] += f" See {_references(pictures, topic.tables)}."
         blocks += [*prose(paragraphs[:1]), *exhibits, *prose(paragraphs[1:])]
         findings.append(topic.finding)
-    return blocks, words.sentences(*dict.fromkeys(findings))
+    for block in blocks:
+        if block["kind"] == "text":
+            block["text"] = words.understood(block["text"], study.datasets)
+    return blocks, words.understood(words.sentences(*dict.fromkeys(findings)), study.datasets)
 
 
 def _references(pictures: list[Block], tables: list[Block]) -> str:
@@ -91,8 +95,7 @@ def _protocol(study: Study) -> str:
     elif fractions[0] < 1:
         text += f" Training uses {fractions[0]:.0%} of the rest."
     if timings:
-        text += (
-            f" Times are the mean of {words.counted(timings, 'run')} on one thread, with nothing "
-            "else of the workflow running and with evaluation off the clock."
-        )
+        mean = f"the mean of {words.number(timings)} runs" if timings > 1 else "from one run"
+        text += f" Times are {mean} on one thread, with no other job running."
+        text += " Evaluation is off the clock."
     return words.sentences(text)

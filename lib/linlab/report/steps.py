@@ -46,30 +46,25 @@ def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
 
     groups = words.alike(names, working).items()
     if len(fixed) == 1:
-        parts = [
-            f"{'fails to converge' if which == 'none' else 'converges'} on {words.datasets(v, names)}"
-            for (which, _), v in groups
-        ]
-        return f"The fixed step {_etas([*fixed.values()])} {words.joined(parts)}."
-    parts = [
-        f"{which} {'does' if i and s else 'do' if i else f'converge{s} to the optimum'} on "
-        + (
-            words.joined(map(words.dataset, v), "or")
-            if which == "none"
-            else words.datasets(v, names)
+        verbs = (
+            "fails to converge" if which == "none" else "converges" for (which, _), _ in groups
         )
-        for i, ((which, s), v) in enumerate(groups)
-    ]
-    return f"Of {words.counted(len(fixed), 'fixed step')}, {words.joined(parts)}."
+        places = (words.datasets(v, names) for _, v in groups)
+        parts = [f"{verb} on {place}" for verb, place in zip(verbs, places, strict=True)]
+        return f"The fixed step {_etas([*fixed.values()])} {words.joined(parts)}."
+    parts = []
+    for (which, s), where in groups:
+        verb = ("does" if s else "do") if parts else f"converge{s} to the optimum"
+        parts.append(f"on {words.datasets(where, names)} {which} {verb}")
+    return f"Of {words.counted(len(fixed), 'fixed step')}, {'; '.join(parts)}."
 
 
 def _search(study: Study, names: list[str], search: str) -> str:
     good = [name for name in names if _arrived(study, name, search)]
     if not good:
         return "Line search does not converge to the optimum."
-    missed = [name for name in names if name not in good]
-    but = f", but not on {words.datasets(missed)}" if missed else ""
-    return f"Line search, with no step to choose, converges on {words.datasets(good, names)}{but}."
+    only = "only " * (len(good) < len(names))
+    return f"Line search, with no step to choose, converges {only}on {words.datasets(good, names)}."
 
 
 def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
@@ -77,10 +72,11 @@ def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str)
     parts: list[str] = []
     for name in (name for name in names if _arrived(study, name, search)):
         counts = [final(study, name, k)["iteration"] for k in fixed if _arrived(study, name, k)]
-        rival = f" (the quickest fixed step takes {min(counts):,})" if counts else ""
+        whose = " for the quickest fixed step" * all("against" not in part for part in parts)
+        rival = f" (against {min(counts):,}{whose})" if counts else ""
         own = f"{final(study, name, search)['iteration']:,}{' updates' * (not parts)}"
         parts.append(f"{own} on {words.dataset(name)}{rival}")
-    return f"It takes {words.joined(parts[:5])}." if parts else ""
+    return f"It takes {words.joined(parts[: words.MOST_LISTED])}." if parts else ""
 
 
 def _too_large(rows: list[Row]) -> str:
@@ -90,15 +86,19 @@ def _too_large(rows: list[Row]) -> str:
         return ""
     limits = {row["dataset"]: row["stable_eta"] for row in rows}
     ends = sorted(limits, key=limits.__getitem__)
-    shown = limits if len(ends) <= 3 else [ends[0], ends[-1]]
-    where = words.joined(f"{words.rounded(limits[k])} on {words.dataset(k)}" for k in shown)
+    each = [f"{words.rounded(limits[name])} on {words.dataset(name)}" for name in ends]
+    where = (
+        f"is {words.joined(each)}"
+        if len(each) <= words.MOST_LISTED
+        else f"ranges from {each[0]} to {each[-1]}"
+    )
     diverged = sum(row["status"] == "diverged" for row in failed)
     share = (
         "none" if len(failed) == len(above) else f"only {words.number(len(above) - len(failed))}"
     )
     return (
         "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
-        f"is the Hessian's largest eigenvalue there. That limit is {where}. Of the "
+        f"is the Hessian's largest eigenvalue there. That limit {where}. Of the "
         f"{words.counted(len(above), 'run')} above it, {share} met the stopping test"
         + f", and {words.number(diverged)} diverged, ending worse off than at the start"
         * bool(diverged)
@@ -111,11 +111,12 @@ def _too_small(rows: list[Row]) -> str:
     short = [row for row in below if ending(row) == "stopped short"]
     if not short:
         return ""
-    worst = max(row["objective"] / row["optimum"] for row in short) - 1
+    worst = max(row["objective"] / row["optimum"] for row in short)
+    excess = f"{worst - 1:.0%} above" if worst < 2 else f"{words.rounded(worst, 2)} times"
     return (
         f"A stable step is no guarantee: in {words.number(len(short))} of "
         f"{words.counted(len(below), 'such run')} the weights moved so little that the stopping "
-        f"test fired early, with the objective {'up to ' * (len(short) > 1)}{worst:,.0%} above "
+        f"test fired early, with the objective {'up to ' * (len(short) > 1)}{excess} "
         "its minimum."
     )
 

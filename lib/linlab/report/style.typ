@@ -5,8 +5,10 @@
 #let serif = ("Libertinus Serif", "DejaVu Serif", "DejaVu Sans")
 #let mono = ("DejaVu Sans Mono", "DejaVu Sans", "STIXGeneral")
 
-// A long name may break anywhere, so that it cannot push a table off the page.
-#let yielding(name) = name.replace(regex("[^ /]{21,}"), it => it.text.clusters().join(sym.zws))
+// A long name may break, so that it cannot push a table off the page.
+#let yielding(name) = name.replace(regex("[^ /]{21,}"), long => {
+  long.text.clusters().chunks(10).map(array.join).join(sym.zws)
+})
 #let whole(name, body) = if name.clusters().len() > 20 { body } else { box(body) }
 #let code(name) = whole(name, raw(yielding(name)))
 #let dataset(name) = whole(name, text(hyphenate: false, emph(yielding(name))))
@@ -18,7 +20,7 @@
   set text(font: serif, size: 10pt, lang: "en", region: "gb")
   set par(justify: true, leading: 0.56em, spacing: 0.85em)
   set list(spacing: 0.7em)
-  set table(stroke: none, inset: (x: 4pt, y: 2.3pt))
+  set table(stroke: none, inset: (x: 4.8pt, y: 2.3pt))
   show raw: set text(font: mono, size: 1.02em)
   show raw.where(block: true): set par(justify: false)
   show link: set text(fill: ink)

@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from linlab.data.text import read_text
 from linlab.report.typeset import Typesetter
 
@@ -21,7 +19,7 @@ def write_submission(settings: Mapping[str, Any], report: Path, archive: Path, p
     """`settings` are those that `Documents.submission` puts in the stamp."""
     files = {name: Path(path) for name, path in settings["files"].items()}
     changed = settings["changed"]
-    config = HEADER + yaml.safe_dump(changed, allow_unicode=True, sort_keys=False) * bool(changed)
+    config = HEADER + changed
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
         packed.write(report, "report.pdf")
         for name, path in files.items():

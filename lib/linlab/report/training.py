@@ -7,8 +7,7 @@ from linlab.endings import NORMAL, ending, tally
 from linlab.report import words
 from linlab.report.blocks import Topic
 from linlab.report.study import Study
-
-MOST_TOLD = 6
+from linlab.tables import grouped
 
 
 def _noted(study: Study, name: str, learner: str, note: str) -> list[float]:
@@ -27,8 +26,9 @@ def epochs(study: Study) -> Topic:
         chosen = {name: _noted(study, name, learner, "epoch") for name in study.datasets}
         medians = [f"{median(v):,.0f} on {words.dataset(k)}" for k, v in chosen.items() if v]
         every = [epoch for values in chosen.values() for epoch in values]
+        listed = words.joined(medians[: words.MOST_LISTED])
         parts.append(
-            f"{words.code(learner)} keeps a median epoch of {words.joined(medians[:MOST_TOLD])}"
+            f"{words.code(learner)} keeps a median epoch of {listed}"
             + f" (single fits range from {min(every):,} to {max(every):,})" * (len(set(every)) > 1)
         )
     return Topic([f"#lead[Early stopping.] {'; '.join(parts)}."] if parts else [])
@@ -61,37 +61,38 @@ def endings(study: Study) -> str:
         return f"Every fit ended normally: {words.plain(tally(study.runs))}."
 
     def trouble(learner: str) -> str:
-        def own(name: str) -> str:
-            return tally([r for r in odd if (r["dataset"], r["learner"]) == (name, learner)])
-
-        groups = words.alike(study.datasets, own).items()
-        return "; ".join(f"{words.plain(how)} on {words.datasets(names)}" for how, names in groups)
+        own = (row for row in odd if row["learner"] == learner)
+        return "; ".join(
+            f"{words.plain(end)} in "
+            + words.joined(
+                f"{words.counted(len(fits), 'fit')} on {words.dataset(name)}"
+                for name, fits in grouped(rows, "dataset").items()
+            )
+            for end, rows in grouped(own, ending).items()
+        )
 
     groups = words.alike(study.learners, trouble).items()
-    told = words.joined(
-        f"{words.learners(who)} ({'each ' * (len(who) > 1)}{how})" for how, who in groups
-    )
+    told = (f"{'each of ' * (len(who) > 1)}{words.learners(who)} ({how})" for how, who in groups)
     return (
-        f"Of {len(study.runs):,} fits, {len(odd):,} did not end normally: {told}. They count in "
-        "every mean and test."
+        f"Of {len(study.runs):,} fits, {words.number(len(odd))} did not end normally, for "
+        f"{words.joined(told)}. Such fits count in every mean and test."
     )
 
 
 def caps(study: Study) -> str:
-    parts = []
-    for name in study.datasets:
-        first = {
-            k: next((row["capped"] for row in study.fits(name, k) if row.get("capped")), "")
-            for k in study.learners
-        }
-        groups = words.alike(first, first.__getitem__).items()
-        if limits := [f"{words.learners(who)} ({words.plain(cap)})" for cap, who in groups]:
-            parts.append(f"on {words.dataset(name)} for {words.joined(limits)}")
-    if not parts:
-        return ""
-    return (
-        f"Size caps took effect {'; '.join(parts)}; the counts are those of the first capped fit."
-    )
+    """Where each learner was capped, with the counts from its largest capped fit."""
+
+    def capped(learner: str) -> str:
+        rows = [row for row in study.runs if row["learner"] == learner and row.get("capped")]
+        if not rows:
+            return ""
+        names, largest = list(grouped(rows, "dataset")), max(rows, key=lambda row: row["n_train"])
+        there = f" on {words.dataset(largest['dataset'])}" * (len(names) > 1)
+        return f"{words.datasets(names, study.datasets)} ({words.plain(largest['capped'])}{there})"
+
+    groups = words.alike(study.learners, capped).items()
+    parts = [f"{words.learners(who)} on {where}" for where, who in groups]
+    return f"Size caps limited {words.joined(parts)}." if parts else ""
 
 
 def ridge(study: Study) -> str:
@@ -101,7 +102,7 @@ def ridge(study: Study) -> str:
         return tuple(k for k in study.learners if _noted(study, name, k, "singular"))
 
     groups = words.alike(study.datasets, singular).items()
-    parts = [f"for {words.learners(who)} on {words.datasets(names)}" for who, names in groups]
+    parts = [f"for {words.learners(k)} on {words.datasets(v, study.datasets)}" for k, v in groups]
     if not parts:
         return ""
     return (

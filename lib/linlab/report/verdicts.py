@@ -35,7 +35,7 @@ def identical(study: Study, dataset: str, learners: Sequence[str], at: int | Non
     return all(row["verdict"] == IDENTICAL for row in rows)
 
 
-def duel(study: Study, a: str, b: str) -> str:
+def between(study: Study, a: str, b: str) -> str:
     """Two learners' curves, over all the data sets."""
 
     def where(winner: str, loser: str) -> list[str]:
@@ -68,6 +68,8 @@ def leaders(study: Study) -> str:
     """Who has the lowest error at the largest size, and whether that is more than luck."""
 
     def scores(names: Sequence[str]) -> str:
+        if len(study.datasets) > words.MOST_LISTED:
+            return words.datasets(names, study.datasets)
         errors = (words.percent(study.error(name, study.ranked(name)[0])) for name in names)
         return words.joined(f"{words.dataset(k)} ({e})" for k, e in zip(names, errors, strict=True))
 
@@ -97,9 +99,12 @@ def leaders(study: Study) -> str:
 
 
 def _errors(study: Study) -> str:
-    errors = (words.percent(study.error(name, study.learners[0])) for name in study.datasets)
-    pairs = zip(errors, study.datasets, strict=True)
-    return words.joined(f"{error} on {words.dataset(name)}" for error, name in pairs) + "."
+    errors = {name: study.error(name, study.learners[0]) for name in study.datasets}
+    ordered = sorted(errors, key=errors.__getitem__)
+    each = [f"{words.percent(errors[name])} on {words.dataset(name)}" for name in ordered]
+    if len(each) > words.MOST_LISTED:
+        return f"between {each[0]} and {each[-1]}."
+    return words.joined(each) + "."
 
 
 def standings(study: Study, at: int = -1) -> str:

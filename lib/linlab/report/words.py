@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 K = TypeVar("K")
+MOST_LISTED = 4  # data sets whose numbers a sentence gives one by one; tables have the rest
 SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -39,10 +40,21 @@ def learners(names: Iterable[str], last: str = "and") -> str:
 
 
 def datasets(names: Sequence[str], among: Sequence[str] = ()) -> str:
-    """Their names or, if they are all of the several `among` which they were chosen, that."""
+    """Their names or, if they are all or nearly all of those `among` which they stand, that."""
+    others = [name for name in among if name not in names]
     if len(names) == len(among) > 1:
         return "both data sets" if len(names) == 2 else f"all {number(len(names))} data sets"
+    if others and len(names) > max(MOST_LISTED, 2 * len(others)):
+        return f"every data set but {datasets(others)}"
     return joined(map(dataset, names))
+
+
+def understood(text: str, among: Sequence[str]) -> str:
+    """The text without its "on A", if A is the only data set that it could be about."""
+    if len(among) > 1:
+        return text
+    name = re.escape(dataset(among[0]))
+    return re.sub(rf"On {name},? (.)| on {name}", lambda match: (match[1] or "").upper(), text)
 
 
 def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:

@@ -1,6 +1,7 @@
 """The stamps and file lists of the report and the submission."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from linlab.definitions import modules
 from linlab.settings import DEFAULTS, gather, read_yaml
 from linlab.workflow import paths
 from linlab.workflow.attachments import attachments
+from linlab.workflow.changes import as_yaml, changes
 from linlab.workflow.home import HOME, PACKAGE
 from linlab.workflow.plan import Plan, refusing
 
@@ -19,9 +21,12 @@ PROJECT = (
     *(".gitignore", "Snakefile", "scripts", "profiles", "docs", "tests", "benchmarks"),
     *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
 )
+FIRST_LEARNERS = "steps models gaussian covariance logistic objective optimise newton racers"
 # The order of the printed code, after the user's own. A file goes with its longest prefix here.
 READING_ORDER = (
-    *("Snakefile", "lib/linlab/defaults.yaml", "scripts/", "lib/linlab/learners/", "lib/linlab/"),
+    *("Snakefile", "lib/linlab/defaults.yaml", "scripts/"),
+    *(f"lib/linlab/learners/{name}.py" for name in FIRST_LEARNERS.split()),
+    *("lib/linlab/learners/", "lib/linlab/"),
     *(f"lib/linlab/{part}/" for part in ("data", "plot", "report", "workflow", "commands")),
 )
 
@@ -29,19 +34,20 @@ READING_ORDER = (
 class Documents:
     def __init__(self, plan: Plan, overrides: Mapping[str, Any]) -> None:
         self.plan, self.config, self.overrides = plan, plan.config, overrides
-        name = "-".join(re.findall(r"\w+", self.config["author"]))[:60].replace("-", "")
+        name = re.sub(r"\W", "", unicodedata.normalize("NFC", self.config["author"]))[:60]
         everything = f"{name}-pp3-everything.pdf" if name else "everything.pdf"
         self.handed_in = ["figures/pp3.zip", f"figures/{everything}"]
 
     def artifacts(self, _: Any) -> list[str]:
         """What the report reads in intermediate/."""
-        return [
+        found = (
             pattern.format(study=study, dataset=dataset, learner=learner)
             for study in self.config["studies"]
             for dataset in self.plan.datasets(study)
+            for learner in self.plan.studies[study]["learners"]
             for pattern in (paths.DATA, paths.ERRORS, paths.TRAINED)
-            for learner in self.plan.studies[study]["learners"][: None if "{l" in pattern else 1]
-        ]
+        )
+        return list(dict.fromkeys(found))
 
     @refusing
     def report(self, _: Any) -> str:
@@ -54,7 +60,9 @@ class Documents:
             "studies": studies,
             "learners": learners,
             **{key: config[key] for key in ("seed", "author", "discussion")},
-            "changed": {k: v for k, v in changed.items() if k not in ("author", "discussion")},
+            "changed": as_yaml(
+                {k: changed[k] for k in changed if k not in ("author", "discussion")}
+            ),
             "samples": inventory.samples,
             "check": paths.CHECK if inventory.check else "",
             "digests": [(file.name, self.plan.stamps.memo.digest(file)) for file in data],
@@ -71,7 +79,7 @@ class Documents:
         code = [name for name in files if name.startswith(READING_ORDER) and name not in own]
         settings = {
             "author": self.config["author"],
-            "changed": self._changed(),
+            "changed": as_yaml(self._changed()),
             "files": {name: str(path) for name, path in files.items()},
             "printed": [*own, *sorted(filter(_is_source, code), key=_place)],
         }
@@ -88,7 +96,7 @@ class Documents:
 
     def _changed(self) -> dict[str, Any]:
         """The settings that differ from the defaults, as they apply inside the zip file."""
-        changed = _changes(read_yaml(DEFAULTS), gather(self.overrides))
+        changed = changes(read_yaml(DEFAULTS), gather(self.overrides))
         changed.pop("data", None)
         if "discussion" in changed:
             changed["discussion"] = next(iter(self._discussion()), "")
@@ -111,17 +119,6 @@ class Documents:
         stems = (module.replace(".", "/") for module in reached)
         names = (name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py"))
         return {name: Path(name) for name in names if Path(name).is_file()}
-
-
-def _changes(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """What must be laid over `below` to give `above`."""
-    if any(above.get(key) != below.get(key) for key in ("method", "use")):
-        return dict(above)
-    return {
-        key: _changes(old, new) if isinstance(old, dict) and isinstance(new, dict) else new
-        for key, new in above.items()
-        if (old := below.get(key)) != new
-    }
 
 
 def _shipped() -> Iterator[tuple[str, Path]]:

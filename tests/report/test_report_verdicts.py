@@ -1,0 +1,114 @@
+import pytest
+
+from linlab.report import causes, probabilities, training, verdicts
+from linlab.report.curves import curves
+from linlab.report.ranking import mean_ranks, ranking
+from linlab.report.section import section
+
+GOOD, POOR = [0.10, 0.08, 0.06], [0.30, 0.20, 0.0601]
+PEAKED, SMOOTH = [0.15, 0.35, 0.12, 0.08], [0.10, 0.09, 0.08, 0.07]
+OTHERS = {"x": "svm", "y": "svm", "z": "svm"}
+
+
+@pytest.mark.parametrize(("winner", "loser"), ["xy", "yx"])
+def test_swapping_results_swaps_the_verdict(make_study, said, winner, loser):
+    results = dict(sorted({winner: GOOD, loser: POOR}.items()))
+    topic = curves(make_study({"D": results}, like=OTHERS))
+    assert f"{winner} is better than {loser} on D up to n = 200." in said(topic.finding)
+    assert f"{loser} is better" not in said(topic.finding, *topic.paragraphs)
+    assert [said(row[-1]) for row in topic.tables[0]["grids"][0]["groups"][0]] == [
+        winner,
+        winner,
+        "none detectable",
+    ]
+
+
+@pytest.mark.parametrize(("winner", "loser"), ["xy", "yx"])
+def test_swapping_results_swaps_the_ranking(make_study, said, winner, loser):
+    results = dict(sorted({winner: [0.1], loser: [0.3]}.items()))
+    topic = ranking(make_study({"D": results}, like=OTHERS, split="folds"))
+    assert f"{winner} (10.0%) is better than {loser} (30.0%)" in said(*topic.paragraphs)
+    assert topic.tables[0]["grids"][0]["groups"][0][1][4] == "20.0"
+
+
+def test_a_lower_mean_is_not_a_verdict(make_study, said):
+    study = make_study({"D": {"x": [0.3, 0.2], "y": [0.31, 0.21]}}, like=OTHERS, noise=0.05)
+    for topic in (curves(study), ranking(study)):
+        text = said(topic.finding, *topic.paragraphs)
+        assert "no detectable difference" in text and " is better" not in text
+
+
+def test_identical_results_are_called_so(make_study, said):
+    study = make_study({"D": {"x": GOOD, "y": GOOD}}, like=OTHERS)
+    assert said(verdicts.between(study, "x", "y")) == "On D, x and y give identical results."
+
+
+def test_like_findings_are_merged(make_study, said):
+    study = make_study({name: {"x": GOOD, "y": POOR} for name in "ABCDEFGHIJ"}, like=OTHERS)
+    assert "x is better than y on all ten data sets up to n = 200" in said(curves(study).finding)
+
+
+def test_the_only_data_set_goes_without_saying(make_study, said):
+    study = make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS)
+    blocks, finding = section(study, "key", set())
+    assert said(finding).startswith("x is better than y up to n = 200.")
+    assert any(said(block.get("text", "")).startswith("x is better up to") for block in blocks)
+
+
+def test_a_crossing_is_placed_between_its_sizes(make_study, said):
+    study = make_study({"D": {"x": [0.2, 0.18, 0.17], "y": [0.4, 0.25, 0.1]}}, like=OTHERS)
+    text = said(*curves(study).paragraphs)
+    assert "x is better up to n = 200 and y is better at n = 300" in text
+    assert "cross between n = 200 and 300" in text
+
+
+@pytest.mark.parametrize(
+    ("chosen", "words"),
+    [
+        ("1111", "at every size"),
+        ("1100", "up to n = 20"),
+        ("0111", "from n = 20 on"),
+        ("1101", "at n = 10–20 and 40"),
+    ],
+)
+def test_sizes_in_words(said, chosen, words):
+    assert said(verdicts.span([10, 20, 30, 40], [c == "1" for c in chosen])) == words
+
+
+def test_equal_errors_share_a_rank(make_study):
+    study = make_study({"D": {"x": [0.2], "y": [0.1], "z": [0.2]}}, like=OTHERS)
+    assert mean_ranks(study) == {"y": 1, "x": 2.5, "z": 2.5}
+
+
+def test_a_peak_is_explained_only_near_d_and_for_a_gaussian_learner(make_study, said):
+    results, like = {"D": {"x": PEAKED, "y": SMOOTH}}, {"x": "lda", "y": "lda-shrunk"}
+    text = said(*causes.peaks(make_study(results, d=200, like=like)))
+    assert "x climbs to 35.0% at n = 200" in text and "Shrinkage removes the peak" in text
+    assert causes.peaks(make_study(results, d=20, like=like)) == ("", "")
+    impostor = make_study({"D": {"lda": PEAKED}}, d=200, like={"lda": "svm"})
+    assert causes.peaks(impostor) == ("", "")
+
+
+def test_shrinkage_that_does_not_help_gets_no_credit(make_study, said):
+    study = make_study({"D": {"lda": PEAKED, "lda-shrunk": PEAKED}}, d=200)
+    assert "does not remove" in said(*causes.peaks(study))
+
+
+def test_distance_from_the_bayes_error(make_study, said):
+    study = make_study({"gaussian-distinct": {"lda": [0.3], "qda": [0.105]}}, bayes=0.1)
+    text = said(causes.bayes(study))
+    assert "qda ends within sampling error" in text and "lda stays 20.0 points above" in text
+
+
+@pytest.mark.parametrize(("loss", "verb"), [(0.2, "lowers"), (0.4, "raises"), (0.3, "hardly")])
+def test_moderation(make_study, said, loss, verb):
+    notes = {"blr": {"log_loss": loss, "plug_in_log_loss": 0.3}}
+    study = make_study({"D": {"blr": [0.1]}}, notes=notes)
+    assert f"of blr {verb}" in said(probabilities.moderation(study, -1))
+
+
+def test_odd_endings_and_caps_are_told(make_study, said):
+    notes = {"svm": {"status": "one class only"}, "kernel": {"capped": "3 exemplars, not 9"}}
+    study = make_study({"D": {"svm": [0.5], "kernel": [0.1]}}, notes=notes)
+    assert "svm (one class only in ten fits on D)" in said(training.endings(study))
+    assert "kernel on D (3 exemplars, not 9)" in said(training.caps(study))
