@@ -34,6 +34,7 @@
   let lines = item.grids.map(part => part.groups.map(array.len).sum()).sum()
   show figure: set block(breakable: lines > 12)
   show figure.caption: block.with(sticky: true)
+  show figure: set block(spacing: 13pt)
   labelled(item, figure(item.grids.map(ruled).join(), kind: table, caption: markup(item.caption)))
 }
 

@@ -106,8 +106,8 @@ def parameters(study: Study, shared: str, separate: str) -> str:
     if not costs:
         return ""
     return (
-        f"A second covariance adds more parameters ({words.joined(costs)}) than there are rows to "
-        "estimate them from."
+        f"{words.code(functions['qda'])} pays for its second covariance, whose parameters "
+        f"({words.joined(costs)}) outnumber the training rows at which it loses."
     )
 
 

@@ -115,7 +115,9 @@ def _pattern(study: Study, a: str, b: str) -> str:
         unproven = any(row["verdict"] != verdicts.IDENTICAL for row in study.comparisons)
         return "So nothing here shows that either is systematically better." * unproven
     if len(winners) == 2:
-        system = "The differences are not systematic: each of the two is better somewhere."
+        system = (
+            "The differences are real, but do not all point one way: each learner has its wins."
+        )
     else:
         system = f"Every detectable difference favours {words.learners(winners)}."
     gaps = [[abs(row["difference"]) for row in tests[name]] for name in decided]

@@ -5,18 +5,12 @@ from collections.abc import Callable
 from linlab.endings import NORMAL, ending
 from linlab.report import verdicts, words
 from linlab.report.blocks import Block, Topic, grid, table, titled
+from linlab.report.convergence import failures, reasons
 from linlab.report.study import Study
 from linlab.tables import Row
 
 MARGIN = 0.01  # of test error
 CLEAR = 1.25  # times closer than this factor count as a dead heat
-VERBS = {
-    "hit the cap": "runs out of updates",
-    "hit the cap, oscillating": "oscillates until its updates run out",
-    "stopped short": "stops short of the optimum",
-    "diverged": "diverges",
-    "one class only": "has only one class to learn from",
-}
 
 
 def race(study: Study) -> Topic:
@@ -27,11 +21,12 @@ def race(study: Study) -> Topic:
         "The target is a test error within one point of that of the best-fitted model.",
         _firsts(early, "to reach it", lambda names: _targets(study, names)),
         _firsts(done, "to converge to the optimum", lambda v: words.datasets(v, study.datasets)),
+        _lead(study),
     )
     paragraphs = [
         f"#lead[Speed.] {speed}",
         _cost(study),
-        f"#lead[Convergence.] {_failures(study) or 'Every run converged.'} {_causes(study)}",
+        f"#lead[Convergence.] {failures(study) or 'Every run converged.'} {reasons(study)}",
         f"#lead[Final errors.] {verdicts.standings(study)}",
     ]
     goals = {"to a near-final test error": early, "to the optimum": done}
@@ -41,17 +36,13 @@ def race(study: Study) -> Topic:
         _firsts(fronts, goal, lambda names: words.datasets(names, study.datasets))
         for goal, fronts in goals.items()
     )
-    finding = words.sentences(*winners, _failures(study)) or verdicts.leaders(study)
+    finding = words.sentences(*winners, failures(study)) or verdicts.leaders(study)
     return Topic(paragraphs, [_table(study)], finding)
-
-
-def final(study: Study, name: str, learner: str) -> Row:
-    return study.fits(name, learner)[0]
 
 
 def target(study: Study, name: str) -> float:
     """Just above the error at the lowest objective or, without objectives, the lowest error."""
-    finals = [final(study, name, learner) for learner in study.learners]
+    finals = [study.final(name, learner) for learner in study.learners]
     key = "objective" if all(row.get("objective") for row in finals) else "error"
     return min(finals, key=lambda row: row[key])["error"] + MARGIN
 
@@ -73,7 +64,7 @@ def _front(times: dict[str, float]) -> tuple[str, ...]:
 
 def _finishes(study: Study, name: str) -> dict[str, float]:
     """When each optimiser that converged did so, if there is more than one optimiser."""
-    rows = [row for k in study.learners if (row := final(study, name, k)).get("optimum")]
+    rows = [row for k in study.learners if (row := study.final(name, k)).get("optimum")]
     return {r["learner"]: r["seconds"] for r in rows if len(rows) > 1 and ending(r) in NORMAL}
 
 
@@ -86,6 +77,15 @@ def _firsts(
         for i, (who, names) in enumerate(sorted(fronts.items(), key=lambda item: len(item[0])))
     ]
     return "; ".join(parts) + "." * bool(parts)
+
+
+def _lead(study: Study) -> str:
+    finishes = (sorted(_finishes(study, name).values()) for name in study.datasets)
+    leads = [times[1] / times[0] for times in finishes if len(times) > 1]
+    if not leads or min(leads) <= CLEAR:
+        return ""
+    factors = dict.fromkeys(words.rounded(lead, 2) for lead in (min(leads), max(leads)))
+    return f"The next to converge takes {' to '.join(factors)} times as long."
 
 
 def _targets(study: Study, names: list[str]) -> str:
@@ -108,7 +108,7 @@ def _cost(study: Study) -> str:
     if not (dear and cheap):
         return ""
     names = sorted(study.datasets, key=lambda name: study.data[name].d)
-    pairs = {k: (final(study, k, dear[0]), final(study, k, cheap[0])) for k in names}
+    pairs = {k: (study.final(k, dear[0]), study.final(k, cheap[0])) for k in names}
     ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b["iteration"]}
     if not ratios:
         return ""
@@ -136,41 +136,6 @@ def _cost(study: Study) -> str:
     )
 
 
-def _failures(study: Study) -> str:
-    def failure(name: str, learner: str) -> str:
-        end = ending(final(study, name, learner))
-        return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
-
-    def failures(learner: str) -> str:
-        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
-        parts = [f"{how} on {words.datasets(names, study.datasets)}" for how, names in groups]
-        return words.joined(parts) if parts else ""
-
-    groups = words.alike(study.learners, failures).items()
-    return words.sentences(
-        *(f"{'each of ' * (len(who) > 1)}{words.learners(who)} {how}." for how, who in groups)
-    )
-
-
-def _causes(study: Study) -> str:
-    """Why runs did not converge, where that was measured."""
-    rows = [final(study, name, k) for k in study.learners for name in study.datasets]
-    odd, parts = [row for row in rows if row["status"] not in NORMAL], []
-    if unstable := [row for row in odd if (row.get("eta") or 0) > (row.get("stable_eta") or 0) > 0]:
-        limits = {row["dataset"]: words.rounded(row["stable_eta"]) for row in unstable}
-        where = words.joined(f"{limit} on {words.dataset(k)}" for k, limit in limits.items())
-        parts.append(f"The fixed step exceeds the largest that can settle at the optimum: {where}.")
-    if short := [row for row in rows if ending(row) == "stopped short"]:
-        row = max(short, key=lambda row: row["objective"] / row["optimum"])
-        parts.append(
-            f"Small steps satisfy the stopping test too soon: on {words.dataset(row['dataset'])} "
-            f"it ends {words.code(row['learner'])} at an objective of "
-            f"{words.rounded(row['objective'], 4)}, where the minimum is "
-            f"{words.rounded(row['optimum'], 4)}."
-        )
-    return words.sentences(*parts)
-
-
 def _table(study: Study) -> Block:
     def rows(name: str) -> list[list[str]]:
         times = arrivals(study, name)
@@ -185,7 +150,7 @@ def _table(study: Study) -> Block:
                 words.percent(row["error"]),
             ]
             for learner in study.learners
-            for row in [final(study, name, learner)]
+            for row in [study.final(name, learner)]
         ]
 
     header = [

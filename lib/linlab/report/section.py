@@ -81,7 +81,7 @@ def _protocol(study: Study) -> str:
                 options["repeats"] > 1
             )
             text = f"{times}a random {share} of the rows is held out."
-    shuffled = [k for k in study.data if study.fits(k, study.learners[0])[0]["split"] == "shuffled"]
+    shuffled = [k for k in study.data if study.final(k, study.learners[0])["split"] == "shuffled"]
     if shuffled:
         text += (
             f" The classes are spread unevenly through {words.datasets(shuffled)}, so those rows "

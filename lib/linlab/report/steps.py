@@ -3,7 +3,6 @@
 from linlab.endings import NORMAL, ending
 from linlab.report import words
 from linlab.report.blocks import Block, Topic, bands, grid, table
-from linlab.report.race import final
 from linlab.report.ranking import ranking
 from linlab.report.study import Study
 from linlab.tables import Row
@@ -12,14 +11,14 @@ from linlab.tables import Row
 def steps(study: Study) -> Topic:
     etas = {learner: study.methods[learner].options["eta"] for learner in study.using("gradient")}
     fixed = dict(sorted(etas.items(), key=lambda item: item[1]))
-    names = [name for name in study.datasets if fixed and final(study, name, min(fixed)).get("eta")]
+    names = [name for name in study.datasets if fixed and study.final(name, min(fixed)).get("eta")]
     if not names:
         return ranking(study)
     searches = study.using("linesearch")[:1]
     finding = words.sentences(
         _working(study, names, fixed), *(_search(study, names, k) for k in searches)
     )
-    rows = [final(study, name, learner) for name in names for learner in fixed]
+    rows = [study.final(name, learner) for name in names for learner in fixed]
     paragraphs = [
         words.sentences(finding, *(_speed(study, names, fixed, k) for k in searches)),
         words.sentences(_too_large(rows), _too_small(rows)),
@@ -29,7 +28,7 @@ def steps(study: Study) -> Topic:
 
 
 def _arrived(study: Study, name: str, learner: str) -> bool:
-    return ending(final(study, name, learner)) in NORMAL
+    return ending(study.final(name, learner)) in NORMAL
 
 
 def _etas(values: list[float]) -> str:
@@ -71,10 +70,10 @@ def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str)
     """Updates, where both line search and some fixed step converged."""
     parts: list[str] = []
     for name in (name for name in names if _arrived(study, name, search)):
-        counts = [final(study, name, k)["iteration"] for k in fixed if _arrived(study, name, k)]
+        counts = [study.final(name, k)["iteration"] for k in fixed if _arrived(study, name, k)]
         whose = " for the quickest fixed step" * all("against" not in part for part in parts)
         rival = f" (against {min(counts):,}{whose})" if counts else ""
-        own = f"{final(study, name, search)['iteration']:,}{' updates' * (not parts)}"
+        own = f"{study.final(name, search)['iteration']:,}{' updates' * (not parts)}"
         parts.append(f"{own} on {words.dataset(name)}{rival}")
     return f"It takes {words.joined(parts[: words.MOST_LISTED])}." if parts else ""
 
@@ -151,7 +150,7 @@ def _table(study: Study, fixed: dict[str, float]) -> Block:
     labels |= {learner: words.code(learner) for learner in study.learners if learner not in fixed}
 
     def cells(name: str, learner: str) -> list[str]:
-        row = final(study, name, learner)
+        row = study.final(name, learner)
         end = ending(row).removeprefix("hit the cap, ")
         text = f"*{end}*" if end in NORMAL else words.plain(end)
         return [text, f"{row['iteration']:,}", words.percent(row["error"])]

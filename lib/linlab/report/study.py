@@ -52,6 +52,10 @@ class Study:
         fraction = None if at is None else self.curve(dataset, learner)[at]["fraction"]
         return [row for row in self._fits[dataset, learner] if fraction in (None, row["fraction"])]
 
+    def final(self, dataset: str, learner: str) -> Row:
+        """The first run's final row at the largest size."""
+        return self.fits(dataset, learner)[0]
+
     def tests(self, dataset: str, a: str, b: str) -> list[Row]:
         """The pair's comparison at each size, with the difference taken as a's error less b's."""
         return [

@@ -129,26 +129,26 @@ def standings(study: Study, at: int = -1) -> str:
 
 
 def _standing(study: Study, dataset: str, at: int) -> str:
-    ranked = study.ranked(dataset, at)
-    best = next(learner for learner in ranked if study.beaten(dataset, learner, at))
-    beaten = study.beaten(dataset, best, at)
-    rest = [learner for learner in ranked if learner not in (best, *beaten)]
+    ranked, level = study.ranked(dataset, at), lowest(study, dataset, at)
+    first = next(learner for learner in ranked if study.beaten(dataset, learner, at))
+    beaten = study.beaten(dataset, first, at)
+    best = [k for k in level if study.beaten(dataset, k, at) == beaten] or [first]
+    rest = [learner for learner in ranked if learner not in best + beaten]
 
     def scored(names: Sequence[str]) -> str:
         errors = (words.percent(study.error(dataset, name, at)) for name in names)
         return words.joined(f"{words.code(k)} ({e})" for k, e in zip(names, errors, strict=True))
 
-    alone = lowest(study, dataset, at) == [best]
-    opening = f"on {words.dataset(dataset)}, {scored([best])}{' leads and' * bool(alone and rest)}"
-    if best != ranked[0]:
-        opening = (
-            f"on {words.dataset(dataset)}, {scored(ranked[:1])} has the lowest error but no "
-            f"detectable lead over anyone, while {scored([best])}"
+    subject = scored(best) + " leads and" * (level == best == [first] and bool(rest))
+    if first not in level:
+        subject = (
+            f"{scored(ranked[:1])} has the lowest error but no detectable lead, while {subject}"
         )
+    opening = f"on {words.dataset(dataset)}, {subject} {words.agreeing(best, 'is', 'are')} better"
     if len(beaten) <= 3:
-        return f"{opening} is better than {scored([k for k in ranked if k in beaten])}."
+        return f"{opening} than {scored([k for k in ranked if k in beaten])}."
     if not rest:
-        return f"{opening} is better than all {words.number(len(beaten))} others."
+        return f"{opening} than all {words.number(len(beaten))} others."
     if len(rest) < len(beaten):
-        return f"{opening} is better than all the others except {scored(rest)}."
-    return f"{opening} is better than {words.learners(beaten)}."
+        return f"{opening} than all the others except {scored(rest)}."
+    return f"{opening} than {words.learners(beaten)}."

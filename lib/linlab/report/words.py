@@ -88,7 +88,8 @@ def percent(share: float) -> str:
 
 def points(share: float) -> str:
     """In percentage points. Halves round away from zero, whatever their binary form."""
-    return f"{100 * share + math.copysign(1e-7, share):z.1f}".replace("-", "−")
+    nudged = 100 * share + math.copysign(1e-7, share) if abs(share) > 1e-9 else 0
+    return f"{nudged:.1f}".replace("-", "−")
 
 
 def rounded(value: float, digits: int = 3) -> str:
