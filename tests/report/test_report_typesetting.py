@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from linlab.errors import LinlabError
@@ -46,6 +48,15 @@ def test_a_table_longer_than_a_page_loses_no_row(make_study, printed):
     study = make_study({name: {"svm": [0.3, 0.2], "mlp": [0.2, 0.1]} for name in names})
     text = printed(body([study], study.data, samples=False))
     assert all(f"{name} 100 30.0" in text for name in names)
+
+
+def test_tables_are_numbered_as_they_are_cited(make_study, printed):
+    studies = [make_study({"D": {"svm": [0.3, 0.2], "mlp": [0.2, 0.1]}}) for _ in range(12)]
+    text = printed(body(studies, studies[0].data, samples=False))
+    numbers = [str(number) for number in range(2, 14)]
+    assert (
+        re.findall(r"See Table (\d+)", text) == re.findall(r"Table (\d+)\. Test", text) == numbers
+    )
 
 
 def included(printed, path, text):

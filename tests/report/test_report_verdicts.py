@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from linlab.report import causes, probabilities, training, verdicts
@@ -50,7 +52,7 @@ def test_like_findings_are_merged(make_study, said):
 
 def test_the_only_data_set_goes_without_saying(make_study, said):
     study = make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS)
-    blocks, finding = section(study, "key", set())
+    blocks, finding = section(study, Counter(), set())
     assert said(finding).startswith("x is better than y up to n = 200.")
     assert any(said(block.get("text", "")).startswith("x is better up to") for block in blocks)
 

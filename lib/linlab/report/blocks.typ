@@ -28,14 +28,21 @@
   )
 }
 
-#let labelled(item, exhibit) = [#exhibit#if "label" in item { label(item.label) }]
+// Numbers that the text cites come with the data. If Typst counted them, they would depend on the
+// filling of the pages, which depends on the text, and the layout might never settle.
+#let captioned(item, body, ..more) = figure(
+  body,
+  caption: markup(item.caption),
+  numbering: count => str(item.at("number", default: count)),
+  ..more,
+)
 
 #let tabulated(item) = {
   let lines = item.grids.map(part => part.groups.map(array.len).sum()).sum()
   show figure: set block(breakable: lines > 12)
   show figure.caption: block.with(sticky: true)
   show figure: set block(spacing: 13pt)
-  labelled(item, figure(item.grids.map(ruled).join(), kind: table, caption: markup(item.caption)))
+  captioned(item, item.grids.map(ruled).join(), kind: table)
 }
 
 // Figures are drawn 7.4 in wide for a whole line, and 4.2 in for half of one. Half a line on its
@@ -48,7 +55,7 @@
     align(center, grid(columns: 2, align: horizon, gutter: 2em, it.body, caption))
   }
   let row = grid(columns: images.len(), align: top, ..images)
-  labelled(item, figure(row, kind: image, gap: 0.4em, caption: markup(item.caption)))
+  captioned(item, row, kind: image, gap: 0.4em)
 }
 
 #let rendered(item, zoom: 1) = if item.kind == "heading" {

@@ -85,8 +85,8 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, st
         for name, _, twin, at in twins
     )
     if any(cured) and proven < len(twins):
-        gains = f"only {words.number(proven)} of these gains" if proven else "no gain"
-        errors += f", although the adjusted test confirms {gains}"
+        only = f"confirms only {words.number(proven)} of the gains"
+        errors += f", although the adjusted test {only if proven else 'cannot confirm the gain'}"
     effect = "removes" if all(cured) else "removes some of" if any(cured) else "does not remove"
     noun, sizes = words.agreeing(twins, "peak", "peaks"), words.agreeing(twins, "size", "sizes")
     return f"Shrinkage {effect} the {noun}", f"at the same {sizes} {errors}"

@@ -1,5 +1,6 @@
 """The report: findings, data, methods, results, the author's discussion, and provenance."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -56,8 +57,10 @@ def _study(name: str, settings: Mapping[str, Any], profiles: Mapping[str, Profil
 
 def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: bool) -> list[Block]:
     results, findings, said = [], [], set[str]()
-    for i, study in enumerate(studies):
-        blocks, finding = section(study, f"study{i}", said)
+    overview = data.section(profiles, studies)
+    counts = Counter(block["kind"] for block in overview)
+    for study in studies:
+        blocks, finding = section(study, counts, said)
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
     if cautions := words.sentences(_guessing(studies), _shortfalls(studies)):
@@ -68,7 +71,7 @@ def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: boo
         heading("Findings"),
         *prose([_opening(studies, samples), "\n\n".join(findings)]),
         heading("Data"),
-        *data.section(profiles, studies),
+        *overview,
         heading("Methods"),
         describe((m for study in studies for m in study.methods.values()), [*tests, *folds]),
         {"kind": "packed", "blocks": [heading("Results"), *results]},

@@ -72,7 +72,8 @@ def _table(text: str) -> str:
         return ", ".join(f"[{_inline(cell)}]" for cell in islice(texts, len(align)))
 
     parts = [f"table.header({cells(header)})", "table.hline(stroke: 0.4pt)", *map(cells, rows)]
-    return f"#table(columns: {len(align)}, align: ({', '.join(align)},), {', '.join(parts)})"
+    layout = f"columns: {len(align)}, align: ({', '.join(align)},), inset: (x: 5pt, y: 3.5pt)"
+    return f"#table({layout}, {', '.join(parts)})"
 
 
 def _inline(text: str) -> str:

@@ -18,10 +18,13 @@
   ("figure", "table", "text").map(first).filter(it => it != none).sorted()
 }
 
-#let packed(blocks) = context {
+// Where the packing starts is marked apart from it, so that its outcome cannot move the mark.
+#let mark = block(height: 0pt, spacing: 0pt)[#metadata(none) <start>]
+
+#let packed(blocks) = mark + context {
   let (width, full) = (page.width - 2 * margin.x, page.height - margin.top - margin.bottom)
   let height(item, zoom) = measure(rendered(item, zoom: zoom), width: width).height
-  let room = page.height - margin.bottom - here().position().y - 10pt
+  let room = page.height - margin.bottom - locate(<start>).position().y - 2pt
   let (queue, before) = (blocks, "text")
   while queue != () {
     let space(item) = if before == none { 0pt } else if before == "heading" {

@@ -1,5 +1,6 @@
 """A study's section. Its kinds of figure, not its name, decide what is said."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from linlab.report import probabilities, training, words
@@ -20,8 +21,8 @@ DETAILS: dict[str, Teller] = {
 }
 
 
-def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
-    """The blocks, labelled from `key`, and the findings. What has been `said` is not repeated."""
+def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Block], str]:
+    """The blocks and the findings. Numbers go on from `counts`; nothing `said` is repeated."""
     kinds = sorted(study.figures, key=lambda kind: kind not in RESULTS)
     tellers = {kind: (RESULTS | DETAILS).get(kind, lambda _: Topic()) for kind in kinds}
     if kinds[0] not in RESULTS:
@@ -31,8 +32,9 @@ def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
         topic = teller(study)
         pictures = figures(study, kind) if kind else []
         exhibits = [*pictures, *topic.tables]
-        for j, exhibit in enumerate(exhibits):
-            exhibit["label"] = f"{key}-{i}-{j}"
+        for exhibit in exhibits:
+            counts[exhibit["kind"]] += 1
+            exhibit["number"] = counts[exhibit["kind"]]
         here = [block.get("text") for block in blocks]
         paragraphs = [text for text in topic.paragraphs if text and text not in here]
         paragraphs += [text for text in topic.asides if text and text not in said]
@@ -52,7 +54,7 @@ def section(study: Study, key: str, said: set[str]) -> tuple[list[Block], str]:
 def _references(pictures: list[Block], tables: list[Block]) -> str:
     parts = []
     for noun, blocks in (("Figure", pictures), ("Table", tables)):
-        if ends := list(dict.fromkeys(f"@{b['label']}[]" for b in blocks[:1] + blocks[-1:])):
+        if ends := list(dict.fromkeys(str(b["number"]) for b in blocks[:1] + blocks[-1:])):
             parts.append(f"{noun}{'s' * (len(ends) > 1)}~{'–'.join(ends)}")
     return " and ".join(parts)
 

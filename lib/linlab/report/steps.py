@@ -63,7 +63,7 @@ def _search(study: Study, names: list[str], search: str) -> str:
     if not good:
         return "Line search does not converge to the optimum."
     only = "only " * (len(good) < len(names))
-    return f"Line search, with no step to choose, converges {only}on {words.datasets(good, names)}."
+    return f"Line search converges {only}on {words.datasets(good, names)} with no step to choose."
 
 
 def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:

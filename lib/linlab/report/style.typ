@@ -30,7 +30,7 @@
   show table: set text(size: 9pt, number-width: "tabular")
   show figure.caption: set par(justify: false)
   show figure.caption: it => align(left, text(size: 9pt)[
-    *#it.supplement #context it.counter.display().* #it.body
+    *#it.supplement #context it.counter.display(it.numbering).* #it.body
   ])
   show figure.where(kind: table): set figure.caption(position: top)
   body
