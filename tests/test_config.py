@@ -82,6 +82,8 @@ def test_every_learner_has_its_own_colour():
         (lambda X, t: linlab.fit("blr", X, t, seed=-1), "seed: expected"),
         (lambda X, t: linlab.fit("lda", X, t, alpha=1), "lda.alpha: unknown key"),
         (lambda X, t: linlab.fit("lda", X, 2 * t - 1), "t must hold only 0 and 1"),
+        (lambda X, t: linlab.fit(lambda X, t, rng: X[0], X, t), "must `yield Step"),
+        (lambda X, t: linlab.fit(lambda X, t, rng: iter(X), X, t), "must `yield Step"),
         (lambda X, t: linlab.fit("lda", X, t[1:]), "they must be"),
         (lambda X, t: linlab.fit("lda", X[:, 0], t), "one row per example"),
         (lambda X, t: linlab.fit("lda", X * np.inf, t), "infinite"),

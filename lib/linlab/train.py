@@ -76,12 +76,10 @@ def _record(
     fit: Callable[[], Iterator[Step]], X_test: Array, trace: bool, timings: int
 ) -> tuple[list[Entry], Model]:
     """One fit's entries and final model."""
-    entries, ending = [], None
+    entries = []
     for ending in clocked(fit()):
         if trace:
             entries.append(_entry(*ending, X_test))
-    if ending is None:
-        raise LinlabError("the learner yielded no step")
     entries = entries or [_entry(*ending, X_test)]
     entries[-1] |= {"final": True, "status": ending[0].status}
     if timings:

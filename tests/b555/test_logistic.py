@@ -149,7 +149,7 @@ def test_line_search_never_climbs_and_arrives_where_a_fixed_step_fails():
 
 def test_each_ending_is_recorded():
     X, t = blobs()
-    assert last(blr(X, t, None, updates=2)).status == "hit the cap"
+    assert linlab.fit("blr", X, t, updates=2).status == "hit the cap"
     overflowing = last(gradient(X, t, None, eta=1e3))
     assert overflowing.status == "diverged"
     assert np.isfinite(overflowing.model.weights).all()

@@ -1,17 +1,18 @@
 """The wrapper around every learner: it fills in unknown values and answers for a single class."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from linlab.errors import LinlabError
-from linlab.learners.models import Linear, Transformed
+from linlab.learners.models import Linear, Model, Transformed
 from linlab.learners.steps import Learner, Status, Step
 from linlab.record import Array
 
 BLOCK_ROWS = 4096
+CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +23,10 @@ class Imputed(Transformed):
     """
 
     fill: Array
+    status: str  # how the fit ended
 
     def transform(self, X: Array) -> Array:
-        finite = np.isfinite(X)
-        if finite.all():
-            return X
-        if np.isinf(X).any():
-            raise LinlabError("X holds an infinite value; write NaN for an unknown one")
-        return np.where(finite, X, self.fill)
+        return _filled(X, self.fill)
 
     def decision_function(self, X: Array) -> Array:
         return self._in_blocks(super().decision_function, X)
@@ -53,6 +50,15 @@ class Imputed(Transformed):
         return self.model.weights_std  # type: ignore[attr-defined]
 
 
+def _filled(X: Array, fill: Array) -> Array:
+    finite = np.isfinite(X)
+    if finite.all():
+        return X
+    if np.isinf(X).any():
+        raise LinlabError("X holds an infinite value; write NaN for an unknown one")
+    return np.where(finite, X, fill)
+
+
 def matrix(X: Any) -> Array:
     """X as rows of float64."""
     try:
@@ -68,20 +74,27 @@ def guarded(learner: Learner) -> Learner:
     """`learner`, for any training rows: with unknown values, or of one class only."""
 
     def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
-        n, d = X.shape
+        n = len(X)
         fill = np.einsum("ij->j", X) / n
         if not np.isfinite(fill).all():
             known = np.isfinite(X)
             fill = X.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
             # Rounding in the mean must not make a constant column vary.
             fill = np.nan_to_num(np.clip(fill, np.fmin.reduce(X), np.fmax.reduce(X)))
-            X = Imputed(Linear(np.zeros(d + 1)), fill).transform(X)
-        if 0 < np.count_nonzero(t) < n:
-            for iteration, model, notes in learner(X, t, rng):
-                yield Step(iteration, Imputed(model, fill), notes)
-        else:  # by Laplace's rule of succession, the odds on the class seen are n + 1 to 1
-            weights = np.zeros(d + 1)
-            weights[0] = np.log(n + 1) * (1 if t[0] else -1)
-            yield Step(0, Imputed(Linear(weights, True), fill), {"status": Status.ONE_CLASS})
+            X = _filled(X, fill)
+        steps, step = learner(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t), None
+        for step in steps if isinstance(steps, Iterable) else ():
+            if not (isinstance(step, Step) and isinstance(step.model, Model)):
+                raise LinlabError(CONTRACT)
+            yield Step(step.iteration, Imputed(step.model, fill, step.status), step.notes)
+        if step is None:
+            raise LinlabError(CONTRACT)
 
     return learn
+
+
+def _one_class(X: Array, t: Array) -> Iterator[Step]:
+    """By Laplace's rule of succession, the odds on the only class seen are n + 1 to 1."""
+    weights = np.zeros(X.shape[1] + 1)
+    weights[0] = np.log(len(t) + 1) * (1 if t[0] else -1)
+    yield Step(0, Linear(weights, logistic=True), {"status": Status.ONE_CLASS})
