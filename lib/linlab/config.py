@@ -81,8 +81,8 @@ def _check_members(names: Any, known: Any, where: str) -> None:
 
 
 def _check_name(name: str, where: str) -> None:
-    if name in RESERVED or not re.fullmatch(r"\w[^/\\{}:\n]*", name):
+    if name in RESERVED or not re.fullmatch(r"\w[^/\\{}<>:\n]*", name):
         raise LinlabError(
             f"{where}: this name goes into file names; start it with a letter or digit, "
-            f"leave out / \\ {{ }} and :, and avoid {', '.join(sorted(RESERVED))}"
+            f"leave out / \\ {{ }} < > and :, and avoid {', '.join(sorted(RESERVED))}"
         )

@@ -18,7 +18,10 @@ def draw(results: Results) -> Figure:
         return np.reshape([row[column] for row in rows], (runs, -1))
 
     odd = {k: np.array([ending(r) not in NORMAL for r in v]) for k, v in results.finals.items()}
-    notes = [f"{short(k)}: {tally(results.finals[k])}." for k in odd if odd[k].any()]
+    alike: dict[str, list[str]] = {}
+    for learner in filter(lambda learner: odd[learner].any(), odd):
+        alike.setdefault(tally(results.finals[learner]), []).append(short(learner))
+    notes = [f"{', '.join(names)}: {endings}." for endings, names in alike.items()]
     fits = [row for rows in results.finals.values() for row in rows]
     spread = f"Mean of {runs} runs; bands are ±1 s.d." if runs > 1 else "One run."
     note = " ".join([spread, *(notes or [f"Fits: {tally(fits)}."])])
@@ -28,7 +31,7 @@ def draw(results: Results) -> Figure:
         errors, style = table(rows, "error"), look(results, learner)
         mean, std = errors.mean(axis=0), errors.std(axis=0, ddof=min(runs - 1, 1))
         axes.fill_between(sizes, mean - std, mean + std, color=style["color"], alpha=0.15, lw=0)
-        entries.append((axes.plot(sizes, mean, **style)[0], short(learner)))
+        entries.append((axes.plot(sizes, mean, clip_on=False, zorder=3, **style)[0], short(learner)))
         if (where := odd[learner].reshape(runs, -1).any(axis=0)).any():
             rings = axes.plot(sizes[where], mean[where], "o", ms=8, mfc="none", mec="k", mew=0.7)
     majority = table(rows, "majority_error").mean(axis=0)

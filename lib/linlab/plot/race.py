@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -47,7 +48,10 @@ def trace(axes: Axes, results: Results, learner: str, x: str, y: list[float]) ->
     """A line through a learner's steps. Only the last is marked, unless there are few."""
     xs = [row[x] for row in results.traces[learner]]
     marked = None if len(xs) <= 20 else [-1]
-    return axes.plot(xs, y, markevery=marked, ms=4.5, lw=1.2, **look(results, learner))[0]
+    jagged = np.count_nonzero(np.diff(y) > 0) > 100  # drawn thin and behind, to hide no other
+    line = {"lw": 0.4, "zorder": 2.6} if jagged else {"lw": 1.2, "zorder": 3}
+    style = look(results, learner) | line
+    return axes.plot(xs, y, markevery=marked, ms=4.5, clip_on=False, **style)[0]
 
 
 def distances(axes: Axes, results: Results, x: str, label: str) -> dict[str, Any]:

@@ -74,7 +74,7 @@ def panels(
 
 
 def nothing(results: Results, title: str, why: str) -> Figure:
-    """In place of a figure for which none of the study's learners has the material."""
+    """In place of a figure that no learner has the material for. The report skips one so low."""
     figure, (axes,) = panels(results, title, why, height=0.4)
     axes.set_axis_off()
     return figure
@@ -117,7 +117,8 @@ def decades(axes: Axes, which: str) -> None:
     getattr(axes, f"set_{which}scale")("log")
     low, high = getattr(axes, f"get_{which}lim")()
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_locator(LogLocator(subs=(1,) if high > 40 * low else (1, 2, 5), numticks=7))
+    subs = (1,) if high > 40 * low else (1, 2, 5)
+    axis.set_major_locator(LogLocator(subs=subs, numticks=7) if high > 8 * low else MaxNLocator(3))
     axis.set_major_formatter(FuncFormatter(lambda value, _: power(value, high / low > 1e4)))
     axis.set_minor_formatter(NullFormatter())
 
@@ -125,5 +126,6 @@ def decades(axes: Axes, which: str) -> None:
 def power(value: float, always: bool = False) -> str:
     if 1e-3 <= value <= 1e4 and not always:
         return f"{value:,g}"
-    digit, exponent = f"{value:.0e}".split("e")
+    digits, exponent = f"{value:.2e}".split("e")
+    digit = f"{float(digits):g}"
     return f"{'' if digit == '1' else digit + '×'}10{str(int(exponent)).translate(SUPERSCRIPTS)}"

@@ -1,5 +1,6 @@
 """Which data sets a run covers, and how each is to be read."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from linlab.schema import reading_of
 from linlab.workflow.home import HOME
 
 DEFAULT_FOLDER = Path("pp3data")
-BRACES = str.maketrans("{}", "()")  # Snakemake would take them for wildcards
+BRACES = str.maketrans("{}<>", "()()")  # Snakemake would take them for variables
+REPETITIVE = re.compile(r"(.+)\1{19}")  # and this for a rule that feeds itself
 
 
 class Inventory:
@@ -25,9 +27,11 @@ class Inventory:
             cause = "holds no .csv, .tsv or .data file" if folder.exists() else "does not exist"
             raise LinlabError(f"data: {folder} {cause}")
         self.sources: dict[str, Source] = {n.translate(BRACES): s for n, s in found.items()}
-        for name in self.sources:
+        for name, source in self.sources.items():
             if any(name in study["generated"] for study in config["study"].values()):
-                raise LinlabError(f"{self.sources[name].path}: a generated set has this name")
+                raise LinlabError(f"{source.path}: a generated set has this name; rename it")
+            if REPETITIVE.search(name):
+                raise LinlabError(f"{source.path}: Snakemake refuses so repetitive a name")
         for name in config["reading"]:
             self._named(name, "reading")
         chosen = [self._named(name, "datasets") for name in config["datasets"]]
