@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-SUITES = ("b555", "cs760", "workflow")
+SUITES = ("b555", "cs760", "workflow", "growth")
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
     print("| Work | Data | linlab (s) | Fastest correct peer | Peer (s) | Ratio | Target |")
     print("|---|---|--:|---|--:|--:|---|")
     agreed = True
-    for suite in arguments.suites:
+    for suite in (suite for suite in arguments.suites if suite != "growth"):
         for case in importlib.import_module(suite).cases():
             if arguments.only not in f"{case.work} {case.data}":
                 continue
@@ -37,6 +37,8 @@ def main() -> None:
                     f"| {case.target:.2g}: {verdict}"
                 )
             print(f"| {case.work} | {case.data} | {cells} |", flush=True)
+    if "growth" in arguments.suites and not arguments.only:
+        print("", *importlib.import_module("growth").lines(), sep="\n")
     sys.exit(not agreed)
 
 
