@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from linlab.learners.boosted import boosted
 from linlab.learners.holdout import hold_out
-from linlab.learners.models import Linear
+from linlab.learners.models import Linear, Model
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Status, Step, last
 from linlab.learners.stopping import stop_early
@@ -132,8 +132,9 @@ class Weighing:
 
     def stump(self, X, t, rng):
         tree = DecisionTreeClassifier(max_depth=1).fit(self.X, self.t, sample_weight=self.p)
-        tree.decision_function = lambda X: tree.predict(X) - 0.5
-        yield Step(1, tree)
+        model = Model()
+        model.decision_function = lambda X: tree.predict(X) - 0.5
+        yield Step(1, model)
 
 
 def test_boosting_weighs_members_as_scikit_learn_does():
