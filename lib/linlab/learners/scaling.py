@@ -41,6 +41,12 @@ class Scaled(Transformed):
         return np.concatenate([np.sqrt(at_zero), model.weights_std[1:] / self.scale])
 
 
+def blocks(n: int, d: int) -> Iterator[slice]:
+    """n rows of d numbers, in runs that stay in the processor's cache."""
+    size = 1 + 50_000 // d
+    return (slice(i, i + size) for i in range(0, n, size))
+
+
 def rescale(X: Array, centre: Array, scale: Array) -> Array:
     Z = X - centre
     Z /= scale
@@ -49,10 +55,12 @@ def rescale(X: Array, centre: Array, scale: Array) -> Array:
 
 def standard(X: Array) -> tuple[Array, Array]:
     """To mean 0 and variance 1."""
-    Z = X - X[0]  # exact for a constant column, and accurate under a large offset
-    mean = np.einsum("ij->j", Z) / len(X)
-    Z -= mean
-    deviation = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(X))
+    mean, square = np.zeros((2, X.shape[1]))
+    for rows in blocks(*X.shape):
+        Z = X[rows] - X[0]  # exact for a constant column, and accurate under a large offset
+        mean += np.einsum("ij->j", Z) / len(X)
+        square += np.einsum("ij,ij->j", Z, Z) / len(X)
+    deviation = np.sqrt(np.maximum(square - mean**2, 0))
     return X[0] + mean, np.where(deviation > 0, deviation, np.inf)
 
 

@@ -5,20 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from linlab.learners.scaling import rescale
+from linlab.learners.scaling import blocks, rescale
 from linlab.learners.steps import Status
 from linlab.record import Array, Deferred
 
-BLOCK = 50_000  # numbers rescaled at one time
 Part = tuple[Array, Array]  # some rows of X, and of t
 Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
 def standardised(X: Array, t: Array, rows: Array, centre: Array, scale: Array) -> Part:
     """These rows, in single precision, which halves what every epoch must read."""
-    Z, size = np.empty((len(rows), X.shape[1]), np.float32), 1 + BLOCK // X.shape[1]
-    for i in range(0, len(rows), size):
-        Z[i : i + size] = rescale(X[rows[i : i + size]], centre, scale)
+    Z = np.empty((len(rows), X.shape[1]), np.float32)
+    for block in blocks(*Z.shape):
+        Z[block] = rescale(X[rows[block]], centre, scale)
     return Z, t[rows].astype(np.float32)
 
 
