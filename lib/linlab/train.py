@@ -58,7 +58,7 @@ def train(
     names = dict.fromkeys(name for entry in entries for name in entry)
     if not all("weights" in entry for entry in entries):
         names.pop("weights", None)
-    return {name: _column([entry.get(name) for entry in entries]) for name in names} | odds.arrays()
+    return {name: _column([entry.get(name) for entry in entries]) for name in names} | odds.arrays
 
 
 def _fit(learner: Learner, X: Array, t: Array, names: tuple[Any, ...]) -> Iterator[Step]:
@@ -118,20 +118,15 @@ class HeldOutOdds:
     """Each final model's log odds on its test rows; and the plug-in ones, if they differ."""
 
     def __init__(self, fits: int, width: int) -> None:
-        self.tables = {
-            name: np.zeros((fits, width), np.float32) for name in ("log_odds", "plug_in")
-        }
-        self.fits, self.probabilistic, self.moderated = 0, True, False
+        self.arrays, self.fits = {"log_odds": np.zeros((fits, width), np.float32)}, 0
 
     def add(self, model: Model, X: Array) -> None:
-        self.probabilistic &= model.probabilistic
-        if self.probabilistic:
-            log_odds, plug_in = model.log_odds(X), model.decision_function(X)
-            self.moderated |= not np.array_equal(log_odds, plug_in)
-            for table, values in zip(self.tables.values(), (log_odds, plug_in), strict=True):
-                table[self.fits, : len(X)] = values.clip(-1e38, 1e38)
+        if not model.probabilistic:
+            self.arrays = {}
+        if self.arrays:
+            odds = {"log_odds": model.log_odds(X), "plug_in": model.decision_function(X)}
+            if "plug_in" not in self.arrays and not np.array_equal(*odds.values()):
+                self.arrays["plug_in"] = self.arrays["log_odds"].copy()
+            for name, table in self.arrays.items():
+                table[self.fits, : len(X)] = odds[name].clip(-1e38, 1e38)
         self.fits += 1
-
-    def arrays(self) -> dict[str, Array]:
-        wanted = {"log_odds": self.probabilistic, "plug_in": self.probabilistic and self.moderated}
-        return {name: table for name, table in self.tables.items() if wanted[name]}
