@@ -56,7 +56,8 @@ class Stamps:
         }
 
     def write(self, content: Mapping[str, Any]) -> str:
-        path = FOLDER / (content["job"].replace(" ", "/", 1) + ".json")
+        """Each has a folder to itself: Snakemake lists a folder once, and misses later files."""
+        path = FOLDER / content["job"].replace(" ", "/", 1) / "stamp.json"
         text = json.dumps(content).encode()
         if self.main and not (path.exists() and path.read_bytes() == text):
             path.parent.mkdir(parents=True, exist_ok=True)
