@@ -203,3 +203,16 @@ def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
     archive.save(tmp_path / "data.npz", data)
     restored = archive.restore(tmp_path / "data.npz", Dataset)
     assert (restored.encoding, restored.names([461])) == (data.encoding, ["463"])
+
+
+def test_a_column_of_rare_notes_is_not_the_label(write):
+    data = load(write("age,sick,notes\n1,no,a\n2,yes,b\n3,no,\n4,yes,\n5,no,\n"))
+    assert (data.encoding.label, len(data.t)) == ("sick", 5)
+
+
+def test_a_labels_file_with_a_second_column(write, refusal):
+    path = write("id,x,label\na,1.5,0\nb,2.5,1\nc,3.5,1\n", "d.csv")
+    write("label,batch\n0,7\n1,7\n1,8\n", "labels-d.csv")
+    assert (load(path).t.tolist(), load(path).encoding.columns) == ([0, 1, 1], ["x"])
+    write("id,label\na,0\nc,1\nb,1\n", "labels-d.csv")
+    assert "line 3, column id: 'c' stands where d.csv has 'b'" in refusal(load, path)

@@ -9,9 +9,9 @@ from linlab.data.classes import choose_classes, targets
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.discover import name_of
 from linlab.data.encode import UNKNOWN, UNSEEN, encode
-from linlab.data.headings import POSSIBLE_IDENTIFIER
+from linlab.data.headings import LABELS, POSSIBLE_IDENTIFIER
 from linlab.data.table import Column, Table
-from linlab.data.text import counted, listed
+from linlab.data.text import counted, folded, listed
 from linlab.errors import LinlabError
 
 
@@ -81,8 +81,14 @@ def _label(
     table: Table, labels: Table | None, name: str | None, dropped: set[int], remarks: list[str]
 ) -> Column:
     if labels:
-        remarks.insert(0, f"labels from {labels.path.name}")
-        return labels.columns[-1]
+        column = roles.label_in(labels, name)
+        which = f", column {column.name}" * (len(labels.names) > 1)
+        remarks.insert(0, f"labels from {labels.path.name}{which}")
+        for twin in table.columns:
+            if table.headed and folded(twin.name) in (folded(column.name), *LABELS):
+                dropped.add(twin.index)
+                remarks.append(f"left out {twin.name} (a label too)")
+        return column
     if table.declarations:
         kinds = [attribute.kind for attribute in table.declarations.attributes]
         return table.columns[kinds.index("output")]
@@ -92,12 +98,12 @@ def _label(
             f"{table.path}: a table needs a label column and a feature column; for labels in a "
             f"file of their own, add labels-{table.path.name}"
         )
-    column = roles.find_column(table, name) if name else roles.obvious_label(columns)
-    if column is None:
+    found = roles.find_column(table, name) if name else roles.obvious_label(columns)
+    if found is None:
         raise roles.no_column(table, "label", str(name))
     alone = "" if table.headed else f" (no header, and no labels-{table.path.name})"
-    remarks.insert(0, f"label column {column.name}{alone}")
-    return column
+    remarks.insert(0, f"label column {found.name}{alone}")
+    return found
 
 
 def _identifier(table: Table, unused: set[int]) -> Column | None:

@@ -18,7 +18,7 @@ from linlab.data.text import counted, lines_of, read_text
 from linlab.errors import LinlabError
 from linlab.record import Array
 
-CODE = re.compile(r"0\d+|\d{16,}")  # digits that a float would not give back
+CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a float would not give back
 
 
 def read_table(path: Path, expected: Collection[str] = (), spaces: bool = True) -> Table:

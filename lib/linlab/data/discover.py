@@ -9,6 +9,7 @@ from linlab.errors import LinlabError
 
 TABLES = (".csv", ".tsv")
 DECLARED = (".data", ".test")
+BINARY = (".xlsx", ".xls", ".ods", ".numbers", ".zip", ".gz", ".bz2", ".xz", ".npz", ".parquet")
 LABELS = re.compile(r"labels[-_](.+)", re.I)
 LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e)\b.*", re.I)
 CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"
@@ -41,6 +42,11 @@ def find_check(path: Path) -> tuple[Source, Path] | None:
     if CHECK in files and CHECK_WEIGHTS in files:
         return _source(files[CHECK]), files[CHECK_WEIGHTS]
     return None
+
+
+def passed_over(folder: Path) -> list[Path]:
+    """Files that may well be data, though `find` does not take them."""
+    return [entry for entry in _entries(folder) if _suffix(entry) in (*BINARY, ".txt")]
 
 
 def name_of(file: Path) -> str:

@@ -11,11 +11,10 @@ from linlab.data.dataset import Declarations
 from linlab.data.declared import read_declared
 from linlab.data.delimited import read_table
 from linlab.data.names import read_names
+from linlab.data.notation import key
 from linlab.data.table import Lexicon, Table, tabulate
 from linlab.data.text import counted, listed
 from linlab.errors import LinlabError
-
-BINARY = (".xlsx", ".xls", ".ods", ".numbers", ".zip", ".gz", ".bz2", ".xz", ".npz", ".parquet")
 
 
 def open_tables(
@@ -30,7 +29,7 @@ def open_tables(
         raise LinlabError(f"{path}: no such file")
     if path.is_dir():
         raise LinlabError(f"{path}: this is a folder; name one data file in it")
-    if path.suffix.lower() in BINARY:
+    if path.suffix.lower() in discover.BINARY:
         raise LinlabError(f"{path}: linlab reads only text; unpack the file, or save it as CSV")
     if path.suffix.lower() == ".names":
         names = names or path
@@ -46,7 +45,7 @@ def open_tables(
 
 
 def _read_labels(path: Path, data: Table) -> Table:
-    """One label for each row of `data`, in the last column."""
+    """One label for each row of `data`."""
     labels = read_table(path, spaces=False)
     if len(labels) == 1 < len(data) == len(labels.names):
         labels = _transposed(labels)
@@ -59,7 +58,19 @@ def _read_labels(path: Path, data: Table) -> Table:
             f"{path}: {_size(labels, 'label')} for {_size(data, 'row')} in {data.path.name}; "
             "give each row one label"
         )
+    _check_order(labels, data)
     return labels if labels.headed else replace(labels, names=(*labels.names[:-1], "label"))
+
+
+def _check_order(labels: Table, data: Table) -> None:
+    """Rows are paired by position, so a column that both files have must agree."""
+    shared = {*labels.names} & {*data.names} if labels.headed and data.headed else set()
+    for name in sorted(shared):
+        ours, theirs = (table.columns[table.names.index(name)] for table in (labels, data))
+        for row in range(len(data)):
+            if key(ours.text(row)) != key(theirs.text(row)):
+                there = f"{data.path.name} has {theirs.text(row)!r}"
+                raise ours.error(row, f"stands where {there}; put both files in the same order")
 
 
 def _size(table: Table, noun: str) -> str:

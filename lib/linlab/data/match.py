@@ -24,7 +24,7 @@ def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
                 remarks.append(f"{feature.name} never seen in training: {listed(unseen)}")
 
     t = None
-    if output := labels.columns[-1] if labels else found.get(encoding.label):
+    if output := roles.label_in(labels, encoding.label) if labels else found.get(encoding.label):
         t = targets(output, encoding.classes, encoding.against_rest)
         if count := np.count_nonzero(t == UNSEEN):
             remarks.append(f"{counted(int(count), 'row')} of neither class")

@@ -46,9 +46,15 @@ def obvious_label(columns: Sequence[Column]) -> Column:
     possible = (
         c
         for c in reversed(columns)
-        if not POSSIBLE_IDENTIFIER.fullmatch(c.name) and not _is_empty(c)
+        if not POSSIBLE_IDENTIFIER.fullmatch(c.name) and _is_mostly_filled(c)
     )
     return next(possible, columns[-1])
+
+
+def label_in(labels: Table, name: str | None) -> Column:
+    """In a file of labels, which may also have a column of identifiers."""
+    named = find_column(labels, name) if name and labels.headed else None
+    return named or obvious_label(labels.columns)
 
 
 def find_identifier(columns: Sequence[Column]) -> Column | None:
@@ -144,6 +150,10 @@ def _is_numeric(column: Column) -> bool:
     if _has_fractions(column) or len(set(numbers[:10_000].tolist())) > FEW:
         return len(numbers) > words / 10
     return len(numbers) > words and (words == 1 or len(numbers) > 20 * words)
+
+
+def _is_mostly_filled(column: Column) -> bool:
+    return column.plain or 2 * sum(column.counts().values()) > len(column.values)
 
 
 def _is_empty(column: Column) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from linlab.data.discover import Source, find, find_check, name_of
+from linlab.data.discover import Source, find, find_check, name_of, passed_over
 from linlab.errors import LinlabError, choices
 from linlab.schema import reading_of
 from linlab.workflow.home import HOME
@@ -20,6 +20,8 @@ class Inventory:
         self.config = config
         folder = Path(config["data"]).expanduser()
         found, self.check = find(folder), find_check(folder)
+        if not found and (unread := passed_over(folder)):
+            raise LinlabError(f"{unread[0]}: not read as data; unpack it, or save it as .csv")
         self.samples = not found and folder.resolve() == DEFAULT_FOLDER.resolve()
         if self.samples:
             found = find(folder / "samples") or find(HOME / "pp3data" / "samples")
