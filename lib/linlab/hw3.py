@@ -70,7 +70,7 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
     seed = convert(arguments.seed, Whole, "--seed")
     data = load(arguments.train, names=arguments.names, positive=arguments.positive)
     test = read_examples(arguments.test, data.encoding, names=arguments.names)
-    if test.t is None:
+    if test.t is None or test.t.max() < 0:
         raise LinlabError(f"{arguments.test}: the test examples need their classes, to be scored")
     learner = guarded(kernel if use_kernel else perceptron)
     step = last(learner(data.X, data.t, np.random.default_rng(seed)))
@@ -82,7 +82,11 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
         yield from sigma_lines(step.notes)
     yield from epoch_lines(step)
     yield from weight_lines(step.model, data)
-    yield from result_lines(step.model.predict(test.X) != test.t, test.names)
+    known = test.t >= 0
+    if not known.all():
+        yield f"\nTest examples of unknown class, not scored: {np.count_nonzero(~known)}"
+    wrong = step.model.predict(test.X[known]) != test.t[known]
+    yield from result_lines(wrong, list(itertools.compress(test.names, known)))
 
 
 def sigma_lines(notes: Mapping[str, Any]) -> Iterator[str]:

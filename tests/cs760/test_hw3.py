@@ -51,6 +51,13 @@ def test_the_report_has_what_the_homework_asks_for(hw3, files):
     assert output.split()[-3:] == ["(2):", "PosExample3", "NegExample8"]
 
 
+def test_examples_of_unknown_class_are_not_scored(hw3, files):
+    files[2].write_text(files[2].read_text() + "?, 8.5, red\n")
+    out = hw3(*files)
+    assert "not scored: 1" in out
+    assert "Test-set accuracy: 0.9000 (18/20)" in out
+
+
 def test_the_kernel_report_names_sigmas_and_exemplars(hw3, files):
     output = hw3(*files, "useGaussianKernel")
     trials = re.findall(r"sigma = (\S+) +kernelTune accuracy = (\S+)", output)
