@@ -12,8 +12,8 @@ from linlab.workflow.documents import Documents
 from linlab.workflow.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
 from linlab.workflow.plan import Plan, any_of, command, finish
 
-plan = Plan(config, main=workflow.is_main_process)
-documents = Documents(plan, config)
+plan = Plan(workflow.overwrite_configfiles, workflow.config_settings.config, workflow.is_main_process)
+documents = Documents(plan)
 checked = [CHECK] if plan.inventory.check else []
 
 

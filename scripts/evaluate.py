@@ -10,7 +10,7 @@ with running() as job:
     steps, missed = [], []
     for learner, path in zip(job.settings["learners"], job.inputs[2:], strict=True):
         trained, whose = read_arrays(path), {"dataset": job.settings["dataset"], "learner": learner}
-        steps += [whose | row for row in errors(trained, data.t, splits)]
+        steps += [whose | row | whose for row in errors(trained, data.t, splits)]
         missed += [{"learner": learner} | row for row in mistakes(trained, data, splits)]
     write_table(job.outputs[0], steps)
     write_table(job.outputs[1], missed, MISTAKE_COLUMNS)

@@ -5,8 +5,7 @@ from linlab.split import Splits
 from linlab.train import train
 from linlab.workflow.job import running
 
-with running() as job, blaming_users_code():
-    learner = build(job.settings.pop("learner"))
+with running() as job, blaming_users_code(definition := job.settings.pop("learner")):
     data, splits = restore(job.inputs[0], Dataset), restore(job.inputs[1], Splits)
-    trained = train(learner, data, splits, progress=job.progress, **job.settings)
+    trained = train(build(definition), data, splits, progress=job.progress, **job.settings)
     write_arrays(job.outputs[0], trained)

@@ -98,6 +98,9 @@ def test_a_users_own_model_class_is_saved_and_opened(command, table, monkeypatch
         ("fit blr absent.csv -o m.npz", "absent.csv"),
         ("predict t.csv t.csv", "t.csv: not a file that linlab wrote"),
         ("predict plain.npz t.csv", "plain.npz: holds no Classifier"),
+        ("fit kernel t.csv -o m.npz --set sigmas=1,x", "sigmas: expected a number, got 'x'"),
+        ("run --config alpha=1 figures/all", "targets go before --config"),
+        ("run --configfile absent.yaml", "absent.yaml: No such file"),
         ("show later.npz", "by a later linlab"),
     ],
 )

@@ -46,11 +46,20 @@ def configured(text):
         ("study: {curves: {figures: [pie]}}", "study.curves.figures: there is no 'pie'"),
         ("study: {mine: {learners: [lda]}}", "study.mine.split: this key is required"),
         ("reading: {iris: {postive: a}}", "reading.iris.postive: unknown key"),
+        ("study: {curves: {figures: [race]}}", "study.curves.trace: the figures race and steps"),
+        ("learners: {new: 'code:f'}", "learners.new: an installed module has the same name"),
+        (
+            "learners: {new: 'linlab.seeds:np'}",
+            "learners.new: 'linlab.seeds:np' names no",
+        ),
+        ("learners: {new: 'linlab.errors:say'}", "learners.new: 'linlab.errors:say' must take"),
+        ("seed: 1\nseed: 2", "config.yaml, line 2: seed was set otherwise above"),
         ("learners: [lda]", "learners: expected keys with values"),
         ("seed: 1\n alpha: [", "config.yaml, line 2: not valid YAML"),
     ],
 )
 def test_a_mistake_is_named(text, message):
+    Path("code.py").write_text("def f(X, t, rng): ...")
     with pytest.raises(linlab.LinlabError) as caught:
         configured(text)
     assert str(caught.value).startswith(message)
@@ -60,6 +69,42 @@ def test_values_arrive_as_people_mean_them():
     config = configured("alpha: 1e-3\npositive: no\ndatasets: usps\nlearners:\n")
     assert config["learners"]["kernel-blr"]["base"]["options"] == {"alpha": 0.001}
     assert (config["positive"], config["datasets"]) == ("no", ("usps",))
+
+
+def test_a_repeated_key_adds_to_the_earlier_one():
+    config = configured("reading: {a: {drop: x}}\nreading: {b: {drop: y}, a: {label: z}}")
+    assert config["reading"] == {"a": {"drop": ("x",), "label": "z"}, "b": {"drop": ("y",)}}
+
+
+def test_options_without_a_type_arrive_as_what_they_look_like():
+    Path("untyped.py").write_text("def f(X: 'Absent', t, rng, k=None, sizes=(2, 3), **more): ...")
+    config = configured("learners: {f: {use: './untyped.py:f', k: 5, sizes: [4, 1e-3], z: false}}")
+    assert config["learners"]["f"]["options"] == {"k": 5, "sizes": [4, 0.001], "z": False}
+
+
+def test_a_learner_cannot_change_the_callers_rows():
+    with pytest.raises(ValueError, match="read-only"):
+        linlab.fit(lambda X, t, rng: X.sort(), *blobs())
+
+
+class Booleans(linlab.Model):
+    def decision_function(self, X):
+        return X[:, 0] > 0
+
+
+@pytest.mark.parametrize(
+    "model, message",
+    [
+        (Booleans(), "not true or false"),
+        (linlab.Model(), "needs a method decision_function"),
+        (linlab.Linear(np.full(5, np.nan)), "nor NaN"),
+        (linlab.Linear(np.ones((5, 1))), "a vector of w₀"),
+    ],
+)
+def test_a_faulty_model_gives_no_answers(model, message):
+    X, t = blobs()
+    with pytest.raises(linlab.LinlabError, match=message):
+        linlab.fit(lambda X, t, rng: [linlab.Step(1, model)], X, t).predict(X)
 
 
 def test_changing_one_study_leaves_its_twin_and_a_new_method_starts_afresh():

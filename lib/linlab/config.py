@@ -38,6 +38,8 @@ def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
         study["title"] = study["title"] or name
         study["split"] = _split(dict(study["split"]), f"{where}.split")
         _check_members(study["figures"], FIGURES, f"{where}.figures")
+        if not study["trace"] and {"race", "steps"} & set(study["figures"]):
+            raise LinlabError(f"{where}.trace: the figures race and steps need `trace: true`")
         _check_members(study["generated"], DISTINCT, f"{where}.generated")
         study["learners"] = [_join(n, learners, config, where) for n in study["learners"]]
         convert(study["learners"], Names, f"{where}.learners")

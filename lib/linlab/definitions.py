@@ -1,6 +1,7 @@
 """A learner as the configuration defines it: an import path, options, and perhaps a base."""
 
 import importlib
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from linlab.errors import LinlabError, choices
-from linlab.options import checked
+from linlab.options import Guess, checked
 
 
 class Definition(TypedDict):
@@ -42,7 +43,7 @@ def define(
         if key != "colour"
     }
     use = options.pop("use")
-    options = checked(imported(use, where), options, where, skip=3)
+    options = checked(imported(use, where), options, where, skip=3, loose=Guess)
     base = options.pop("base", None)
     inner = (
         None if base is None else define(str(base), config, f"{where}.base", {}, (*within, name))
@@ -63,14 +64,21 @@ def modules(definition: Definition) -> list[str]:
 
 
 def module_name(use: str) -> str:
-    return use.partition(":")[0].removesuffix(".py").replace("/", ".")
+    return use.partition(":")[0].removeprefix("./").removesuffix(".py").replace("/", ".")
 
 
 def imported(use: str, where: str) -> Callable[..., Any]:
     """The function that `module:function` names."""
-    function = getattr(import_module(module_name(use), where), use.partition(":")[2], None)
+    module, own = import_module(module_name(use), where), Path(f"{module_name(use)}.py")
+    if own.is_file() and not own.samefile(getattr(module, "__file__", None) or "."):
+        raise LinlabError(f"{where}: an installed module has the same name as {own}; rename yours")
+    function = getattr(module, use.partition(":")[2], None)
     if not callable(function):
         raise LinlabError(f"{where}: {use!r} names no function; write module:function")
+    try:
+        inspect.signature(function).bind_partial("X", "t", "rng")
+    except TypeError:
+        raise LinlabError(f"{where}: {use!r} must take the arguments X, t and rng") from None
     return function
 
 
@@ -85,17 +93,24 @@ def import_module(name: str, where: str) -> Any:
 
 
 @contextmanager
-def blaming_users_code() -> Iterator[None]:
-    """An exception that passed through a file in the working folder becomes one line."""
+def blaming_users_code(definition: Definition | None = None) -> Iterator[None]:
+    """An exception from a user's own learner or model becomes one line."""
+    foreign = definition and any(not name.startswith("linlab.") for name in modules(definition))
     try:
         yield
     except Exception as error:
-        if _place(error):
+        if _place(error) or (foreign and not isinstance(error, LinlabError)):
             raise LinlabError(f"{type(error).__name__}: {error}{_place(error)}") from None
         raise
 
 
 def _place(error: Exception) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()]
-    return f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    """The last line that ran in a file of the user's, in or below the working folder."""
+    theirs = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(str(Path.cwd()))
+        and "site-packages" not in frame.f_code.co_filename
+        and not frame.f_globals["__name__"].startswith(("linlab", "__main__"))
+    ]
+    return theirs[-1] if theirs else ""

@@ -7,6 +7,7 @@ import numbers
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
 from linlab.errors import LinlabError, choices
@@ -27,30 +28,55 @@ NOT_EMPTY = Rule("a list that is not empty", bool)
 WANTED = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
 
 
-def checked(function: Callable[..., Any], given: Any, where: str, skip: int = 0) -> dict[str, Any]:
-    """`given` as keyword arguments of `function`, whose first `skip` parameters are not options."""
-    parameters = list(inspect.signature(function, eval_str=True).parameters.values())[skip:]
-    known = {p.name: p for p in parameters if p.kind is not p.VAR_KEYWORD}
+def checked(
+    function: Callable[..., Any], given: Any, where: str, skip: int = 0, loose: Any = Any
+) -> dict[str, Any]:
+    """`given` as keyword arguments of `function`, whose first `skip` parameters are not options.
+
+    An option of which neither annotation nor default tells the type is taken as a `loose`.
+    """
+    try:
+        signature = inspect.signature(function, eval_str=True)
+    except NameError:  # an annotation that is imported only for type checkers
+        signature = inspect.signature(function)
+    parameters = list(signature.parameters.values())[skip:]
+    known = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     prefix = f"{where}." if where else ""
     given = convert(given, dict[str, Any], where)
     for key in given:
-        if key not in known and len(known) == len(parameters):
+        if key not in known and not any(p.kind is p.VAR_KEYWORD for p in parameters):
             raise LinlabError(f"{prefix}{key}: unknown key; {choices(key, known)}")
     for key, parameter in known.items():
         if key not in given and parameter.default is parameter.empty:
             raise LinlabError(f"{prefix}{key}: this key is required")
-    return {
-        key: convert(value, _kind(known.get(key)), prefix + key) for key, value in given.items()
-    }
+    kinds = {key: _kind(parameter) for key, parameter in known.items()}
+    return {k: convert(value, kinds.get(k) or loose, prefix + k) for k, value in given.items()}
 
 
-def _kind(parameter: inspect.Parameter | None) -> Any:
-    """A parameter's annotation or, if it has none, what its default suggests."""
-    if parameter is None:
-        return Any
-    if parameter.annotation is not parameter.empty:
-        return parameter.annotation
-    return {int: int | float}.get(type(parameter.default), type(parameter.default))
+def _kind(parameter: inspect.Parameter) -> Any:
+    """What a parameter's annotation or else its default says of its type, if anything."""
+    default = type(parameter.default)
+    for kind in (parameter.annotation, int | float if default is int else default):
+        if typing.get_origin(kind) or kind in WANTED or dataclasses.is_dataclass(kind):
+            return kind
+    return None
+
+
+class Guess:
+    """As a kind: whatever the text looks like."""
+
+
+def _guess(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_guess, value))
+    if isinstance(value, dict):
+        return {key: _guess(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    for parse in (int, float):
+        with suppress(ValueError):
+            return parse(value)
+    return {"true": True, "false": False, "null": None, "none": None}.get(value.lower(), value)
 
 
 def convert(value: Any, kind: Any, where: str) -> Any:
@@ -97,7 +123,7 @@ def convert(value: Any, kind: Any, where: str) -> Any:
             return _scalar(value, kind)
         except (ValueError, KeyError, OverflowError):
             raise refuse(WANTED[kind]) from None
-    return value
+    return _guess(value) if kind is Guess else value
 
 
 def _scalar(value: Any, kind: type) -> Any:

@@ -46,7 +46,6 @@ def train(
     for run, sizes in enumerate(splits.sizes):
         rows, held_out = splits.run(run)
         X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
-        X.flags.writeable = t.flags.writeable = False  # the next size trains on them too
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             fit = partial(_fit, learner, X[:n], t[:n], (seed, dataset, run, float(fraction)))
             steps, model = _record(fit, X_test, trace, timings)
@@ -90,14 +89,16 @@ def _record(
 
 
 def _entry(step: Step, seconds: float, X_test: Array) -> Entry:
-    scores = step.model.decision_function(X_test)
-    if scores.shape != (len(X_test),) or np.isnan(scores).any():
-        raise LinlabError("decision_function must return one number for each row, and no NaN")
     entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
-    entry["decisions"] = np.packbits(scores >= 0)
+    entry["decisions"] = np.packbits(step.model.predict(X_test))
     with suppress(AttributeError):
         entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
-    return entry | {f"note_{k}": now(note) for k, note in step.notes.items() if k != "status"}
+    for name, deferred in step.notes.items():
+        if name != "status" and (note := now(deferred)) is not None:
+            if np.ndim(note) > 1 or np.asarray(note).dtype.kind not in "biufU":
+                raise LinlabError(f"the note {name!r} must be a number, a string or a vector")
+            entry[f"note_{name}"] = note
+    return entry
 
 
 def _column(values: Sequence[Any]) -> Array:
@@ -125,7 +126,7 @@ class HeldOutOdds:
             self.arrays = {}
         if self.arrays:
             odds = {"log_odds": model.log_odds(X), "plug_in": model.decision_function(X)}
-            if "plug_in" not in self.arrays and not np.array_equal(*odds.values()):
+            if len(self.arrays) == 1 and not np.array_equal(odds["log_odds"], odds["plug_in"]):
                 self.arrays["plug_in"] = self.arrays["log_odds"].copy()
             for name, table in self.arrays.items():
                 table[self.fits, : len(X)] = odds[name].clip(-1e38, 1e38)

@@ -56,6 +56,19 @@ def test_the_irls_check_records_the_difference_and_can_fail(fresh):
     assert process.returncode != 0
 
 
+def test_several_targets_from_nothing(fresh):
+    fresh.add_data("two", seed=1)
+    targets = {"intermediate/data/two.npz", "intermediate/data/one.npz"}
+    assert fresh.run(*targets) == targets
+
+
+def test_a_missing_image_or_an_unread_spreadsheet_is_refused(built):
+    (built / "talk.md").write_text('![a](my%20plot.png "Title") `![b](quoted.png)`')
+    assert "no file my plot.png" in built.refusal("report", "--config", "discussion=talk.md")
+    (built / "pp3data/survey.xlsx").touch()
+    assert "survey.xlsx: not read" in built.refusal(CURVES, "--config", "data=pp3data")
+
+
 def test_without_data_the_samples_stand_in(fresh):
     written = fresh.run("figures/curves/summary.csv", "--config", "data=pp3data", "datasets=digits")
     assert fresh.log.count("uses the samples") == 1

@@ -1,5 +1,6 @@
 """`linlab fit`: train one learner on a whole file, as the workflow would, and save it."""
 
+import numbers
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from linlab.learners.steps import Step, last
 from linlab.loading import facts
 from linlab.record import now
 from linlab.schema import parse, reading_of
-from linlab.settings import gather, read_yaml
+from linlab.settings import gather
 
 
 def main(
@@ -33,15 +34,13 @@ def main(
 ) -> None:
     if output.suffix != ".npz" or not output.parent.is_dir():
         raise LinlabError(f"-o {output}: expected a name ending in .npz, in a folder that exists")
-    config = parse(
-        gather(read_yaml(configfile) if configfile else {}, {"seed": seed} if seed else {})
-    )
+    config = parse(gather([configfile] if configfile else [], {"seed": seed} if seed else {}))
     if malformed := [option for option in set if "=" not in option]:
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
-    definition = define(learner, config, "LEARNER", dict(o.split("=", 1) for o in set))
+    definition = define(learner, config, "LEARNER", dict(map(_option, set)))
     given = {option: value for option, value in reading.items() if value is not None}
     dataset = load(data, **reading_of(config, name_of(data_file(data))) | given)
-    with blaming_users_code():
+    with blaming_users_code(definition):
         rng = np.random.default_rng(config["seed"])
         step = last(guarded(build(definition))(dataset.X, dataset.t, rng))
         right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
@@ -57,6 +56,12 @@ def main(
     print(*classifier_lines(classifier), f"\nSaved to {output}", sep="\n")
 
 
+def _option(text: str) -> tuple[str, str | list[str]]:
+    name, _, value = text.partition("=")
+    items = [item.strip() for item in value.strip("[]").split(",")]
+    return name, items if "," in value or value.startswith("[") else value
+
+
 def _options(definition: Definition) -> Iterator[str]:
     yield from (f"{option} {value}" for option, value in definition["options"].items())
     if base := definition["base"]:
@@ -67,5 +72,5 @@ def _options(definition: Definition) -> Iterator[str]:
 def _outcome(step: Step) -> Iterator[str]:
     yield f"{step.status} after {step.iteration:,} iteration{'s' * (step.iteration != 1)}"
     for name, deferred in step.notes.items():
-        if name != "status" and np.ndim(note := now(deferred)) == 0:
-            yield f"{name} {note}" if isinstance(note, str) else f"{name} {note:.6g}"
+        if name != "status" and isinstance(note := now(deferred), str | numbers.Real):
+            yield f"{name} {note}" if isinstance(note, str) else f"{name} {float(note):.6g}"

@@ -39,7 +39,10 @@ class Imputed(Transformed):
         if X.shape[1] != len(self.fill):
             raise LinlabError(f"X has {X.shape[1]} columns; the model takes {len(self.fill)}")
         starts = range(0, len(X) or 1, BLOCK_ROWS)
-        return np.concatenate([score(X[i : i + BLOCK_ROWS]) for i in starts])
+        scores = np.concatenate([score(X[i : i + BLOCK_ROWS]) for i in starts])
+        if scores.shape != (len(X),) or scores.dtype.kind not in "fi" or np.isnan(scores).any():
+            raise LinlabError("a model must give each row one number: not true or false, nor NaN")
+        return scores
 
     @property
     def weights(self) -> Array:
@@ -82,6 +85,8 @@ def guarded(learner: Learner) -> Learner:
             # Rounding in the mean must not make a constant column vary.
             fill = np.nan_to_num(np.clip(fill, np.fmin.reduce(X), np.fmax.reduce(X)))
             X = _filled(X, fill)
+        X, t = X.view(), t.view()
+        X.flags.writeable = t.flags.writeable = False  # they are the caller's
         steps, step = learner(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t), None
         for step in steps if isinstance(steps, Iterable) else ():
             if not (isinstance(step, Step) and isinstance(step.model, Model)):

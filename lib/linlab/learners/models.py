@@ -21,7 +21,7 @@ class Model(Record):
 
     def decision_function(self, X: Array) -> Array:
         """One score per row; 0 or more means positive."""
-        raise NotImplementedError
+        raise LinlabError(f"{type(self).__name__} needs a method decision_function(X)")
 
     @property
     def probabilistic(self) -> bool:
@@ -52,6 +52,8 @@ class Linear(Model):
     logistic: bool = False
 
     def decision_function(self, X: Array) -> Array:
+        if np.shape(self.weights) != (X.shape[1] + 1,):
+            raise LinlabError("Linear takes a vector of w₀ and then a weight for each column")
         return X @ self.weights[1:] + self.weights[0]
 
     @property

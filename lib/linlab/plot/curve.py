@@ -31,7 +31,9 @@ def draw(results: Results) -> Figure:
         errors, style = table(rows, "error"), look(results, learner)
         mean, std = errors.mean(axis=0), errors.std(axis=0, ddof=min(runs - 1, 1))
         axes.fill_between(sizes, mean - std, mean + std, color=style["color"], alpha=0.15, lw=0)
-        entries.append((axes.plot(sizes, mean, clip_on=False, zorder=3, **style)[0], short(learner)))
+        entries.append(
+            (axes.plot(sizes, mean, clip_on=False, zorder=3, **style)[0], short(learner))
+        )
         if (where := odd[learner].reshape(runs, -1).any(axis=0)).any():
             rings = axes.plot(sizes[where], mean[where], "o", ms=8, mfc="none", mec="k", mew=0.7)
     majority = table(rows, "majority_error").mean(axis=0)

@@ -50,7 +50,7 @@ def trace(axes: Axes, results: Results, learner: str, x: str, y: list[float]) ->
     marked = None if len(xs) <= 20 else [-1]
     jagged = np.count_nonzero(np.diff(y) > 0) > 100  # drawn thin and behind, to hide no other
     line = {"lw": 0.4, "zorder": 2.6} if jagged else {"lw": 1.2, "zorder": 3}
-    style = look(results, learner) | line
+    style: dict[str, Any] = look(results, learner) | line
     return axes.plot(xs, y, markevery=marked, ms=4.5, clip_on=False, **style)[0]
 
 

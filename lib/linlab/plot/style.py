@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from linlab.plot.results import Results
@@ -18,8 +19,10 @@ from linlab.plot.results import Results
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one
 GREY = "#666666"
 MARKERS = "osD^vPX<>h"
+FALLBACKS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Droid Sans Fallback", "Arial Unicode MS")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 STYLE: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", *filter(set(get_font_names()).__contains__, FALLBACKS)],
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.spines.top": False,

@@ -5,7 +5,7 @@ import textwrap
 from itertools import islice
 
 from linlab.report.words import literal, plain
-from linlab.workflow.attachments import IMAGE
+from linlab.workflow.attachments import IMAGE, image_name
 
 ITEM = r" {0,3}(?:[-*+]|\d+[.)]) +"
 BLOCK = re.compile(
@@ -88,7 +88,8 @@ def _span(match: re.Match[str]) -> str:
     if match["code"]:
         return f"#raw({literal(match['code'].strip())});"
     if match["image"] and "://" not in match["image"]:
-        return f'#align(center, image({literal(match["image"])}, height: 6.5cm, fit: "contain"));'
+        name = literal(image_name(match["image"]))
+        return f'#align(center, image({name}, height: 6.5cm, fit: "contain"));'
     if match["label"]:
         label, target = _inline(match["label"]), match["target"]
         return f"#link({literal(target)})[{label}];" if "://" in target else label

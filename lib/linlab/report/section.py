@@ -67,6 +67,10 @@ def _notes(study: Study) -> str:
     return words.sentences(endings, training.caps(study), training.ridge(study))
 
 
+def _share(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
 def _protocol(study: Study) -> str:
     split, timings = study.settings["split"], study.settings["timings"]
     options, fractions = split["options"], split["fractions"]
@@ -76,7 +80,7 @@ def _protocol(study: Study) -> str:
             "proportion, and each fold is held out once."
         )
     else:
-        share = "third" if abs(options["test"] - 1 / 3) < 1e-3 else f"{options['test']:.0%}"
+        share = "third" if abs(options["test"] - 1 / 3) < 1e-3 else _share(options["test"])
         text = f"The last {share} of each file is held out, and the rows before it train."
         if split["method"] == "holdout":
             times = f"In each of {words.number(options['repeats'])} runs, " * (
@@ -92,10 +96,10 @@ def _protocol(study: Study) -> str:
     if len(fractions) > 1:
         text += (
             f" Training uses {words.number(len(fractions))} nested subsets of the rest, from "
-            f"{fractions[0]:.0%} to {fractions[-1]:.0%}."
+            f"{_share(fractions[0])} to {_share(fractions[-1])}."
         )
     elif fractions[0] < 1:
-        text += f" Training uses {fractions[0]:.0%} of the rest."
+        text += f" Training uses {_share(fractions[0])} of the rest."
     if timings:
         mean = f"the mean of {words.number(timings)} runs" if timings > 1 else "from one run"
         text += f" Times are {mean} on one thread, with no other job running."

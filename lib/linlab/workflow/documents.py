@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from linlab.data.text import read_text
 from linlab.definitions import modules
-from linlab.settings import DEFAULTS, gather, read_yaml
+from linlab.errors import LinlabError
+from linlab.settings import DEFAULTS, read_yaml
 from linlab.workflow import paths
 from linlab.workflow.attachments import attachments
 from linlab.workflow.changes import as_yaml, changes
@@ -32,8 +33,8 @@ READING_ORDER = (
 
 
 class Documents:
-    def __init__(self, plan: Plan, overrides: Mapping[str, Any]) -> None:
-        self.plan, self.config, self.overrides = plan, plan.config, overrides
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.config = plan, plan.config
         name = re.sub(r"\W", "", unicodedata.normalize("NFC", self.config["author"]))[:60]
         everything = f"{name}-pp3-everything.pdf" if name else "everything.pdf"
         self.handed_in = ["figures/pp3.zip", f"figures/{everything}"]
@@ -96,7 +97,7 @@ class Documents:
 
     def _changed(self) -> dict[str, Any]:
         """The settings that differ from the defaults, as they apply inside the zip file."""
-        changed = changes(read_yaml(DEFAULTS), gather(self.overrides))
+        changed = changes(read_yaml(DEFAULTS), self.plan.settings)
         changed.pop("data", None)
         if "discussion" in changed:
             changed["discussion"] = next(iter(self._discussion()), "")
@@ -109,7 +110,9 @@ class Documents:
         path = Path(self.config["discussion"])
         attached = attachments(path, read_text(path)).items()
         made = Path("figures").resolve()
-        kept = {k: f for k, f in attached if f.is_file() and not f.resolve().is_relative_to(made)}
+        kept = {k: f for k, f in attached if not f.resolve().is_relative_to(made)}
+        if missing := [file for file in kept.values() if not file.is_file()]:
+            raise LinlabError(f"{path}: there is no file {missing[0]}")
         return {f"discussion{path.suffix}": path, **kept}
 
     def _learner_files(self) -> dict[str, Path]:

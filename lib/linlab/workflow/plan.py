@@ -63,9 +63,11 @@ def any_of(names: Iterable[str]) -> str:
 
 class Plan:
     @refusing
-    def __init__(self, overrides: Mapping[str, Any], main: bool) -> None:
+    def __init__(self, files: Iterable[Path], overrides: Mapping[str, Any], main: bool) -> None:
+        """`files` are those of --configfile, which linlab reads itself; `overrides`, --config."""
         self.stamps = Stamps(main)
-        self.config = self._validated(gather(overrides))
+        self.settings = gather(files, overrides)
+        self.config = self._validated(self.settings)
         self.studies: dict[str, Any] = self.config["study"]
         self.inventory = Inventory(self.config)
         self.facts = cache(self._facts)
