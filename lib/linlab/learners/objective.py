@@ -4,7 +4,9 @@ import numpy as np
 
 from linlab.record import Array
 
-LARGEST_EXPONENT = 700.0  # e⁷⁰⁰ is finite, and σ(700) is 1 to the last bit
+# As arrays, which numpy need not convert at every call.
+LARGEST_EXPONENT = np.array(700.0)  # e⁷⁰⁰ is finite, and σ(700) is 1 to the last bit
+ONE = np.array(1.0)
 
 
 def design(X: Array, t: Array) -> Array:
@@ -34,12 +36,13 @@ class Point:
     `a @ b` takes twice as long to make it.
     """
 
-    __slots__ = ("_gradient", "objective", "odds", "w", "z")
+    __slots__ = ("_gradient", "objective", "odds", "total", "w", "z")
 
     def __init__(self, objective: Objective, w: Array, z: Array | None = None) -> None:
         self.objective, self.w = objective, w
         self.z = objective.Phi.dot(w) if z is None else z
         self.odds = np.exp(np.minimum(self.z, LARGEST_EXPONENT))  # on the wrong class
+        self.total = self.odds + ONE
         self._gradient: Array | None = None
 
     def value(self) -> float:
@@ -49,10 +52,10 @@ class Point:
     def gradient(self) -> Array:
         """Φᵀ(y − t) + αw in the signs of 4.91."""
         if self._gradient is None:
-            wrong = self.odds / (1.0 + self.odds)
+            wrong = self.odds / self.total
             self._gradient = wrong.dot(self.objective.Phi) + self.objective.alpha * self.w
         return self._gradient
 
     def root_curvature(self) -> Array:
         """√(y(1 − y)). With each row of Φ times this as B, the Hessian is BᵀB + αI (4.143)."""
-        return np.sqrt(self.odds) / (1.0 + self.odds)
+        return np.sqrt(self.odds) / self.total

@@ -47,8 +47,8 @@ def blocks(n: int, d: int) -> Iterator[slice]:
     return (slice(i, i + size) for i in range(0, n, size))
 
 
-def rescale(X: Array, centre: Array, scale: Array) -> Array:
-    Z = X - centre
+def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> Array:
+    Z = np.subtract(X, centre, out=out)
     Z /= scale
     return Z
 

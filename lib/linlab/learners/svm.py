@@ -49,7 +49,8 @@ def svm(
     """On standardised inputs. By default σ² is the number of columns that vary."""
     rows = at_most(max_rows, t, rng)
     centre, scale = standard(X)
-    Z, y = rescale(X[rows], centre, scale), 2.0 * t[rows] - 1
+    Z, y = X[rows], 2.0 * t[rows] - 1
+    rescale(Z, centre, scale, out=Z)
     model: Model
     if kernel == "linear":
         dual = solve_dual(lambda i: Z[i] @ Z.T, y, C, tolerance, max_iterations)
