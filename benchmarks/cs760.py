@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -20,7 +20,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 import peer_hw3
-from harness import Case
+from harness import Case, Work
 from inputs import SHARED, available, data
 from linlab.learners.kernel import kernel
 from linlab.learners.mlp import mlp
@@ -60,8 +60,8 @@ def fit(learner: Learner, X: Array, t: Array, **options: Any) -> Predict:
     return last(learner(X, t, np.random.default_rng(0), **options)).model.predict
 
 
-def as_accurate(name: str, reference: Callable[[], Predict], slack: float) -> Callable[..., bool]:
-    """Ours may trail the `reference` by two standard errors; a peer, ours by `slack`."""
+def as_accurate(name: str, references: Iterable[Work], slack: float) -> Callable[..., bool]:
+    """Ours may trail the `references`' mean by two standard errors; a peer, ours by `slack`."""
     *_, X, t = split(name)
 
     def error(predict: Predict) -> float:
@@ -70,7 +70,7 @@ def as_accurate(name: str, reference: Callable[[], Predict], slack: float) -> Ca
     def correct(answer: Predict, ours: Predict) -> bool:
         if answer is not ours:
             return error(answer) <= error(ours) + slack
-        p = error(reference())
+        p = float(np.mean([error(reference()) for reference in references]))
         return error(ours) <= p + 2 * np.sqrt(2 * p * (1 - p) / len(t))
 
     return correct
@@ -94,7 +94,7 @@ def perceptron_case(name: str) -> Case:
         for label, make in {"Perceptron": Perceptron, "SGDClassifier": sgd}.items()
         for dtype in (np.float64, np.float32)
     }
-    check = as_accurate(name, peers["Perceptron float64"], 0.15)
+    check = as_accurate(name, peers.values(), 0.15)  # a perceptron's last weights are erratic
     ours = partial(fit, perceptron, X, t, **options)
     return Case("perceptron, equal epochs", name, 3, ours, peers, check)
 
@@ -113,7 +113,7 @@ def sweep_case(name: str) -> Case:
         "SGDClassifier, early stopping": partial(peer, peer_hw3.EARLY),
         f"SGDClassifier, {EPOCHS} epochs": partial(peer, {"max_iter": EPOCHS, "tol": None}),
     }
-    check = as_accurate(name, peers["SGDClassifier, early stopping"], 0.15)
+    check = as_accurate(name, [peers["SGDClassifier, early stopping"]], 0.15)
     return Case("σ sweep", name, 3, partial(fit, kernel, X, t), peers, check)
 
 
@@ -181,7 +181,7 @@ def mlp_cases(name: str) -> Iterator[Case]:
 
     early = partial(peer, early_stopping=True, validation_fraction=0.2, n_iter_no_change=30)
     peers = {f"MLPClassifier η={eta}": partial(early, learning_rate_init=eta) for eta in ETAS}
-    check = as_accurate(name, cache(peers["MLPClassifier η=0.01"]), 0.01)
+    check = as_accurate(name, [cache(peers["MLPClassifier η=0.01"])], 0.01)
     yield Case("mlp, patience 30", name, 2, partial(fit, mlp, X, t), peers, check)
 
     bar = np.mean(fit(mlp, X, t)(X_test) != t_test) + 0.01  # by our defaults, left to finish
