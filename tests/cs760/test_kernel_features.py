@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.stats import zscore
 from sklearn.datasets import make_moons
 from sklearn.metrics import mutual_info_score
 
@@ -45,12 +46,13 @@ def test_the_sweep_is_the_homeworks_design():
     Z = (X - X.min(axis=0)) / np.ptp(X, axis=0)
     exemplars = step.model.model.rows
     D = cdist(Z, Z[exemplars], "sqeuclidean")
-    train = cdist(seen[3][0], np.exp(-D)).argmin(axis=1)  # recognised by their features at σ = 1
+    features = step.model.model.model.transform(np.exp(-D / 100))
+    train = cdist(seen[5][0], features).argmin(axis=1)  # recognised by their features at σ = 10
     tune = np.setdiff1d(range(200), train)
     assert (len(set(exemplars)), len(tune), step.notes["exemplars"]) == (20, 20, 20)
     assert set(exemplars) <= set(train)
     for sigma, (K, labels) in zip(SIGMAS, seen, strict=True):
-        np.testing.assert_allclose(K, np.exp(-D[train] / sigma**2), atol=1e-9)
+        np.testing.assert_allclose(K, zscore(np.exp(-D[train] / sigma**2)), atol=1e-9)
         assert (labels == t[train]).all()
     assert step.notes["sigmas"].tolist() == [0.03, 0.1, 0.3, 1, 3, 10]
     assert step.notes["sigma_accuracy"].tolist() == [t[tune].mean()] * 6

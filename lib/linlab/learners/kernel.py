@@ -56,6 +56,7 @@ def sweep(
 
     `base` learns those other rows once for each σ. The most accurate on kernelTune wins. A tie
     goes to the most accurate on its training rows, and then to the largest σ, the smoothest.
+    The similarities are standardised: at a large σ they all lie just below 1.
     """
     widths = np.unique(np.array(sigmas, dtype=float))
 
@@ -68,7 +69,7 @@ def sweep(
         accuracies, record = [], (0.0, 0.0)
         for sigma in widths.tolist():
             K = similarities(D_train, sigma)
-            step = last(base(K, t[train], rng))
+            step = last(scaled(base)(K, t[train], rng))
             accuracies.append(np.mean(step.model.predict(similarities(D_held, sigma)) == t[held]))
             if accuracies[-1] >= record[0]:
                 score = accuracies[-1], np.mean(step.model.predict(K) == t[train])
@@ -78,6 +79,7 @@ def sweep(
         notes = noting_cap(notes, len(used), len(t), "rows")
         notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=np.array(accuracies))
         notes.update(exemplars=len(rows))
+        notes.pop("inputs", None)  # the base's word on the similarities, not on X
         yield Step(best.iteration, Similarities(best.model, X[rows], rows, chosen), notes)
 
     return learn

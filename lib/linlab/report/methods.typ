@@ -74,7 +74,7 @@
   ]),
   kernel: (m, o) => ([Kernel features], [
     Columns are scaled to $[0, 1]$. A random #o("exemplars") of the training rows (at most
-    #o("max_exemplars")) become exemplars $bold(e)$, and #o("base") learns from the similarities
+    #o("max_exemplars")) become exemplars $bold(e)$, and #o("base") learns from the standardised similarities
     $exp(-norm(#x - bold(e))^2 slash sigma^2)$. Of the widths $sigma$ = #o("sigmas"), the one kept
     is the most accurate on kernelTune, a separate #o("tune") of the rows.
   ]),
