@@ -40,7 +40,7 @@ def draw(results: Results) -> Figure:
     marker = "_" if len(sizes) == 1 else ""
     entries.append((axes.plot(sizes, majority, "--", marker=marker, c=GREY, lw=1)[0], "majority"))
     if (best := results.data.bayes_error) is not None:
-        entries.append((axes.axhline(best, color="k", ls="-.", lw=1), "Bayes error"))
+        entries.append((axes.axhline(best, color="k", ls="-.", lw=1, zorder=4), "Bayes error"))
     if sizes[0] <= (d := results.data.X.shape[1]) <= sizes[-1]:
         entries.append((axes.axvline(d, color=GREY, ls=":", lw=1), f"n = d = {d:,}"))
     entries += [(ring, "not all converged") for ring in rings]

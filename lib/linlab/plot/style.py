@@ -86,7 +86,8 @@ def nothing(results: Results, title: str, why: str) -> Figure:
 def legend(figure: Figure, entries: list[tuple[Any, str]]) -> None:
     """Below the axes, where it covers nothing; the figure grows to make room."""
     width, height = figure.get_size_inches()
-    columns = max(1, min(len(entries), int(width / (0.5 + 0.06 * max(len(e[1]) for e in entries)))))
+    widths = [0.48 + 0.06 * len(label) for _, label in entries]  # inches, roughly
+    columns = len(entries) if sum(widths) < width else max(1, int(width / max(widths)))
     room = 0.1 + 0.165 * math.ceil(len(entries) / columns)
     handles, labels = zip(*entries, strict=True)
     figure.legend(handles, labels, loc="lower center", ncols=columns, borderaxespad=0.1)
