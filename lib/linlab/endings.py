@@ -8,15 +8,19 @@ from linlab.tables import Row
 
 SWINGING = -0.9  # the cosine between the last two gradients
 SHORT = 0.01  # of the optimum's objective
+CAP_AT_OPTIMUM = "hit the cap near the optimum"
 NORMAL = (Status.CONVERGED, Status.STOPPED_EARLY)
 
 
 def ending(row: Row) -> str:
     """A final row's status, sharpened by what its optimiser measured."""
     status, turn, optimum = row["status"], row.get("turn"), row.get("optimum")
+    short = optimum and row["objective"] > (1 + SHORT) * optimum
+    if status == Status.CAP and optimum and not short:
+        return CAP_AT_OPTIMUM
     if status == Status.CAP and turn is not None and turn < SWINGING:
         return "hit the cap, oscillating"
-    if status == Status.CONVERGED and optimum and row["objective"] > (1 + SHORT) * optimum:
+    if status == Status.CONVERGED and short:
         return "stopped short"
     return status
 

@@ -40,7 +40,8 @@ def test_the_sweep_is_the_homeworks_design():
 
     def base(K, t, rng):
         seen.append((K, t))
-        yield Step(7, Linear(np.ones(K.shape[1] + 1)), {"status": Status.CAP, "own": len(seen)})
+        always_positive = Linear(np.eye(K.shape[1] + 1)[0])
+        yield Step(7, always_positive, {"status": Status.CAP, "own": len(seen)})
 
     step = fit(kernel, X, t, base=base)
     Z = (X - X.min(axis=0)) / np.ptp(X, axis=0)

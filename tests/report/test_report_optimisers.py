@@ -43,3 +43,10 @@ def test_each_fixed_step_is_accounted_for(make_study, said):
     text = said(*steps(racing(make_study, notes)).paragraphs)
     assert "only eta = 0.001 converges" in text
     assert "one diverged" in text and "50% above its minimum" in text
+
+
+@pytest.mark.parametrize(("objective", "words"), [(10.01, "comes within 1%"), (12.0, "does not")])
+def test_running_out_of_updates_at_the_optimum_is_no_failure(make_study, said, objective, words):
+    capped = ARRIVED | {"status": "hit the cap", "objective": objective}
+    study = racing(make_study, {"gradient": ARRIVED | {"eta": 1e-3}, "linesearch": capped})
+    assert f"Line search {words}" in said(steps(study).finding)

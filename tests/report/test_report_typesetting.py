@@ -43,6 +43,12 @@ def test_methods_state_only_what_ran_with_its_options(make_study, printed):
     assert "Newton" not in text and "Holm" not in text
 
 
+def test_a_learner_worse_than_the_majority_class_is_a_caution(make_study, printed):
+    study = make_study({"D": {"qda": [0.7, 0.6], "lda": [0.7, 0.51], "blr": [0.3, 0.2]}})
+    text = printed(body([study], study.data, samples=False))
+    assert "the majority class makes fewer mistakes than qda." in text
+
+
 def test_a_table_longer_than_a_page_loses_no_row(make_study, printed):
     names = [f"set{i}x" for i in range(45)]
     study = make_study({name: {"svm": [0.3, 0.2], "mlp": [0.2, 0.1]} for name in names})

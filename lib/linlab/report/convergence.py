@@ -1,11 +1,12 @@
 """Which optimisers did not converge, and why, where that was measured."""
 
-from linlab.endings import NORMAL, ending
+from linlab.endings import CAP_AT_OPTIMUM, NORMAL, ending
 from linlab.report import words
 from linlab.report.study import Study
 
 VERBS = {
     "hit the cap": "runs out of updates",
+    CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
     "hit the cap, oscillating": "oscillates until its updates run out",
     "stopped short": "stops short of the optimum",
     "diverged": "diverges",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def body(studies: Sequence[Study], profiles: Mapping[str, Profile], samples: boo
         blocks, finding = section(study, counts, said)
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
-    if cautions := words.sentences(_guessing(studies), _shortfalls(studies)):
+    if cautions := words.sentences(_guessing(studies), _misleading(studies), _shortfalls(studies)):
         findings.append(f"- *Cautions.* {cautions}")
     tests = (row["test"] for study in studies for row in study.comparisons)
     folds = ["plain"] * any(row["p_paired_t"] is not None for s in studies for row in s.comparisons)
@@ -109,6 +110,23 @@ def _guessing(studies: Sequence[Study]) -> str:
     return (
         f"On {words.datasets(names)} no learner is clearly more accurate than always predicting "
         "the majority class."
+    )
+
+
+def _misleading(studies: Sequence[Study]) -> str:
+    """Learners whose whole interval, at the largest size, lies below the majority class."""
+    worse: dict[str, set[str]] = {}
+    for study in studies:
+        for name, learner in product(study.datasets, study.learners):
+            row = study.curve(name, learner)[-1]
+            if 1 - row["accuracy_high"] > row["majority_error_mean"] and not row["optimum_mean"]:
+                worse.setdefault(name, set()).add(learner)
+    return words.sentences(
+        *(
+            f"On {words.datasets(names)}, always predicting the majority class makes fewer "
+            f"mistakes than {words.learners(who)}."
+            for who, names in words.alike(list(worse), lambda k: tuple(sorted(worse[k]))).items()
+        )
     )
 
 

@@ -1,8 +1,9 @@
 """Fixed steps against line search: which reach the optimum, and why the others do not."""
 
-from linlab.endings import NORMAL, ending
+from linlab.endings import CAP_AT_OPTIMUM, NORMAL, ending
 from linlab.report import words
 from linlab.report.blocks import Block, Topic, bands, grid, table
+from linlab.report.convergence import VERBS
 from linlab.report.ranking import ranking
 from linlab.report.study import Study
 from linlab.tables import Row
@@ -60,10 +61,14 @@ def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
 
 def _search(study: Study, names: list[str], search: str) -> str:
     good = [name for name in names if _arrived(study, name, search)]
-    if not good:
-        return "Line search does not converge to the optimum."
-    only = "only " * (len(good) < len(names))
-    return f"Line search converges {only}on {words.datasets(good, names)} with no step to choose."
+    near = [name for name in names if ending(study.final(name, search)) == CAP_AT_OPTIMUM]
+    parts = []
+    if good:
+        only = "only " * (len(good) < len(names))
+        parts.append(f"converges {only}on {words.datasets(good, names)} with no step to choose")
+    if near:
+        parts.append(f"{VERBS[CAP_AT_OPTIMUM]} on {words.datasets(near, names)}")
+    return f"Line search {', and '.join(parts) or 'does not converge to the optimum'}."
 
 
 def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
