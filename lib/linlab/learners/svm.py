@@ -53,7 +53,7 @@ def svm(
     rescale(Z, centre, scale, out=Z)
     model: Model
     if kernel == "linear":
-        dual = solve_dual(lambda i: Z[i] @ Z.T, y, C, tolerance, max_iterations)
+        dual = solve_dual(linear_rows(Z), y, C, tolerance, max_iterations)
         model = Linear(np.append(dual.bias, dual.beta @ Z))
     else:
         width = sigma or float(np.sqrt(Z.any(axis=0).sum() or 1))
@@ -62,6 +62,14 @@ def svm(
     status = Status.CONVERGED if dual.converged else Status.CAP
     notes = noting_cap({"status": status, "dual_objective": dual.objective}, len(y), len(t), "rows")
     yield Step(dual.iterations, Scaled(model, centre, scale), notes)
+
+
+def linear_rows(Z: Array) -> Kernel:
+    """With fewer rows than columns most are support vectors, and the whole of ZZᵀ is cheaper."""
+    if len(Z) < Z.shape[1]:
+        K = Z @ Z.T
+        return lambda rows: K[rows]
+    return lambda rows: Z[rows] @ Z.T
 
 
 def gaussian_rows(Z: Array, sigma: float, allowance: float) -> Kernel:
