@@ -64,7 +64,11 @@ def save(path: Path, record: Record) -> None:
 
 def restore(path: Path, kind: type[R]) -> R:
     """The record that `save` stored, which must be a `kind`."""
-    arrays = read_arrays(path)
+    return rebuild(read_arrays(path), kind, path)
+
+
+def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
+    """`restore`, from arrays already read from `path`."""
 
     def build(node: Any) -> Any:
         if isinstance(node, list):

@@ -1,6 +1,5 @@
 """Check the whole configuration, and put it in the form that the jobs take."""
 
-import inspect
 import re
 import zlib
 from collections.abc import Mapping
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 from linlab.data.gaussians import DISTINCT
 from linlab.definitions import define
 from linlab.errors import LinlabError, choices
-from linlab.options import NOT_EMPTY, Rule, checked, convert
+from linlab.options import NOT_EMPTY, Rule, checked, convert, defaults
 from linlab.plot import FIGURES
 from linlab.schema import Names, parse
 from linlab.split import SPLITTERS
@@ -55,6 +54,8 @@ def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _join(entry: str, learners: dict[str, Any], config: dict[str, Any], where: str) -> str:
     """The name of a study's learner. One given by import path goes by its function's name."""
+    if entry in config["learners"]:
+        return entry
     definition = define(entry, config, f"{where}.learners")
     name = entry.rpartition(":")[2]
     if learners.setdefault(name, definition) != definition:
@@ -69,10 +70,8 @@ def _split(options: dict[str, Any], where: str) -> dict[str, Any]:
     method = convert(options.pop("method", ""), str, f"{where}.method")
     _check_members([method], SPLITTERS, f"{where}.method")
     fractions = convert(options.pop("fractions", 1), Fractions, f"{where}.fractions")
-    parameters = list(inspect.signature(SPLITTERS[method]).parameters.values())[2:]
-    options = {p.name: p.default for p in parameters} | checked(
-        SPLITTERS[method], options, where, skip=2
-    )
+    splitter = SPLITTERS[method]
+    options = defaults(splitter, skip=2) | checked(splitter, options, where, skip=2)
     return {"method": method, "fractions": sorted(set(fractions)), "options": options}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from linlab.data.dataset import Dataset
+from linlab.data.text import counted
 
 
 def load(settings: Mapping[str, Any]) -> Dataset:
@@ -22,7 +23,7 @@ def facts(data: Dataset) -> dict[str, Any]:
     (n, d), (negative, positive) = data.X.shape, data.encoding.classes
     counts = np.bincount(data.t, minlength=2).tolist()
     parts = (
-        f"{n:,} rows × {d:,} column{'s' * (d != 1)}",
+        f"{n:,} rows × {counted(d, 'column')}",
         f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
         *data.remarks,
     )

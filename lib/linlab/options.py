@@ -53,6 +53,12 @@ def checked(
     return {k: convert(value, kinds.get(k) or loose, prefix + k) for k, value in given.items()}
 
 
+def defaults(function: Callable[..., Any], skip: int) -> dict[str, Any]:
+    """Each option that has a default, with it. The first `skip` parameters are not options."""
+    parameters = list(inspect.signature(function).parameters.values())[skip:]
+    return {p.name: p.default for p in parameters if p.default is not p.empty}
+
+
 def _kind(parameter: inspect.Parameter) -> Any:
     """What a parameter's annotation or else its default says of its type, if anything."""
     default = type(parameter.default)

@@ -84,11 +84,13 @@ def split(
     runs = SPLITTERS[method](t, lambda run: stream(seed, dataset, run), **options)
     train, test, how = zip(*((a.astype("i4"), b.astype("i4"), c) for a, b, c in runs), strict=True)
     sizes = np.rint(np.outer([len(rows) for rows in train], fractions)).astype(int).clip(1)
-    return Splits(_padded(train), _padded(test), np.array(fractions, float), sizes, how[0])
+    gap = np.int32(-1)
+    return Splits(padded(train, gap), padded(test, gap), np.array(fractions, float), sizes, how[0])
 
 
-def _padded(rows: Sequence[Array]) -> Array:
-    table = np.full((len(rows), max(map(len, rows))), -1, np.int32)
+def padded(rows: Sequence[Any], gap: Any) -> Array:
+    """Rows of unequal length as one table, which has the type of `gap`."""
+    table = np.full((len(rows), max(map(len, rows))), gap)
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
     return table

@@ -19,7 +19,7 @@ from linlab.learners.steps import Learner, Step, last
 from linlab.record import Array, now
 from linlab.recorder import clocked
 from linlab.seeds import stream
-from linlab.split import Splits
+from linlab.split import Splits, padded
 
 Entry = dict[str, Any]
 
@@ -108,11 +108,7 @@ def _column(values: Sequence[Any]) -> Array:
         gap = "" if isinstance(sample, str) else np.nan
         return np.array([gap if value is None else value for value in values])
     rows = [() if value is None else value for value in values]
-    gap = np.uint8(0) if np.asarray(sample).dtype == np.uint8 else np.nan  # type: ignore[assignment]
-    table = np.full((len(rows), max(map(len, rows))), gap)
-    for line, row in zip(table, rows, strict=True):
-        line[: len(row)] = row
-    return table
+    return padded(rows, np.uint8(0) if np.asarray(sample).dtype == np.uint8 else np.nan)
 
 
 class HeldOutOdds:

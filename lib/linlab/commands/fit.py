@@ -12,6 +12,7 @@ from linlab.classifier import Classifier
 from linlab.commands.show import classifier_lines
 from linlab.data.discover import data_file, name_of
 from linlab.data.read import load
+from linlab.data.text import counted
 from linlab.definitions import Definition, blaming_users_code, build, define
 from linlab.errors import LinlabError
 from linlab.files import replacing
@@ -70,7 +71,7 @@ def _options(definition: Definition) -> Iterator[str]:
 
 
 def _outcome(step: Step) -> Iterator[str]:
-    yield f"{step.status} after {step.iteration:,} iteration{'s' * (step.iteration != 1)}"
+    yield f"{step.status} after {counted(step.iteration, 'iteration')}"
     for name, deferred in step.notes.items():
         if name != "status" and isinstance(note := now(deferred), str | numbers.Real):
             yield f"{name} {note}" if isinstance(note, str) else f"{name} {float(note):.6g}"

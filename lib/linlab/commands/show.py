@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linlab.archive import read_arrays, restore
+from linlab.archive import read_arrays, rebuild
 from linlab.classifier import Classifier
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
@@ -34,7 +34,7 @@ def lines(file: Path) -> Iterator[str]:
         return
     arrays = read_arrays(file)
     yield f"{file}: format {arrays.pop('format_version')}"
-    record = restore(file, Record) if "layout" in arrays else None
+    record = rebuild(arrays, Record, file) if "layout" in arrays else None
     if isinstance(record, Classifier):
         yield from classifier_lines(record)
         return

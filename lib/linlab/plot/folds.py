@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from linlab.endings import tally
 from linlab.plot.results import Results
 from linlab.plot.style import WIDE, panels, percent, short
-from linlab.statistics import error_interval
+from linlab.summarise import summary
 from linlab.tables import mean_of
 
 
@@ -24,11 +24,11 @@ def draw(results: Results) -> Figure:
     captions = []
     for y, (learner, rows) in enumerate(ranked):
         errors, colour = np.array([row["error"] for row in rows]), results.colours[learner]
-        n_test, n_pool = (round(mean_of(rows, column) or 0) for column in ("n_test", "n_pool"))
-        low, high = error_interval(errors.tolist(), n_test, n_pool)
+        [overall] = summary(rows)
+        interval = overall["accuracy_low"], overall["accuracy_high"]
         spread = y + np.linspace(-0.28, 0.28, len(rows))
         axes.plot(1 - errors, spread, "o", color=colour, ms=2.6, mew=0, alpha=0.55)
-        axes.plot([1 - high, 1 - low], [y, y], color=colour, lw=1.6, solid_capstyle="butt")
+        axes.plot(interval, [y, y], color=colour, lw=1.6, solid_capstyle="butt")
         axes.plot(1 - errors.mean(), y, "D", color=colour, ms=5.5, mec="white", mew=0.6)
         captions.append(f"{1 - errors.mean():.1%}   {tally(rows)}")
     axes.set_yticks(range(len(ranked)), [short(learner, 24) for learner, _ in ranked])

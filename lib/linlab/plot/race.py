@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from linlab.data.text import counted
 from linlab.endings import ending
 from linlab.plot.results import Results
 from linlab.plot.style import decades, legend, look, panels, percent, short
@@ -41,7 +42,7 @@ def split_note(results: Results) -> str:
 
 
 def outcome(final: Row) -> str:
-    return f"{ending(final)} ({final['iteration']:,} update{'s' * (final['iteration'] != 1)})"
+    return f"{ending(final)} ({counted(final['iteration'], 'update')})"
 
 
 def trace(axes: Axes, results: Results, learner: str, x: str, y: list[float]) -> Any:

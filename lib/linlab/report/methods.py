@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from linlab.definitions import Definition, imported
+from linlab.options import defaults
 from linlab.report import words
 from linlab.report.blocks import Block
 
@@ -30,8 +31,7 @@ class Method:
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
     """`known` learners lend their names to a wrapper's base."""
     function = imported(definition["use"], name)
-    parameters = list(inspect.signature(function).parameters.values())[3:]
-    options = {p.name: p.default for p in parameters if p.default is not p.empty}
+    options = defaults(function, skip=3)
     default, inner, base = options.pop("base", None), definition["base"], None
     if not inner and inspect.isfunction(default) and default.__module__.startswith(BUILT_IN):
         inner = {"use": f"{default.__module__}:{default.__name__}", "options": {}, "base": None}

@@ -13,6 +13,7 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from linlab.data.text import counted
 from linlab.definitions import module_name, modules
 from linlab.errors import LinlabError, one_line_errors, say
 from linlab.settings import gather
@@ -141,8 +142,8 @@ class Plan:
             fewer = f"set `study: {{{job.study}: {{split: {{folds: {count}}}}}}}`"
             source = self.inventory.sources.get(job.dataset)
             raise LinlabError(
-                f"{source.path if source else job.dataset}: class {name!r} has {count} "
-                f"example{'s' * (count > 1)}, too few for {folds} folds; "
+                f"{source.path if source else job.dataset}: class {name!r} has "
+                f"{counted(count, 'example')}, too few for {folds} folds; "
                 f"{fewer if count > 1 else 'add examples'}, or leave {job.study} out of `studies`"
             )
         settings = {"dataset": job.dataset, "seed": self.config["seed"], **split}
