@@ -9,7 +9,7 @@ import sys
 sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its own code
 
 from linlab.workflow.documents import Documents
-from linlab.workflow.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
+from linlab.store.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
 from linlab.workflow.plan import Plan, any_of, command, finish
 
 plan = Plan(workflow.overwrite_configfiles, workflow.config_settings.config, workflow.is_main_process)

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 import linlab
 from harness import Case, Work, timed
 from inputs import available, data
-from linlab.record import Array
+from linlab.store.record import Array
 
 ALPHA = 0.1
 REPEATS = {"A": 30, "B": 30, "usps": 30, "tiny": 30, "adult": 1}  # of a curve's ten sizes

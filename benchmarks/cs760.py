@@ -27,7 +27,7 @@ from linlab.learners.mlp import mlp
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Learner, last
 from linlab.learners.svm import svm
-from linlab.record import Array
+from linlab.store.record import Array
 
 Predict = Callable[[Array], Array]
 EPOCHS = 100

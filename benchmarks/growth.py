@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import linlab
 from harness import timed
 from inputs import generated
-from linlab.settings import DEFAULTS, read_yaml
+from linlab.config.layers import DEFAULTS, read_yaml
 
 SHAPES = ((2000, 60), (20_000, 60), (2000, 600))
 

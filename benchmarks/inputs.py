@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data.read import load
-from linlab.record import Array
+from linlab.store.record import Array
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("LINLAB_SHARED", ROOT.parent / "shared"))

@@ -12,8 +12,8 @@ import numpy as np
 import linlab
 from harness import Case
 from inputs import FILES, ROOT, available, generated
-from linlab.record import Array
-from linlab.tables import read_table
+from linlab.store.record import Array
+from linlab.store.tables import read_table
 
 COURSE = FILES["usps"].parent
 BIN = Path(sys.executable).parent

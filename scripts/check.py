@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from linlab.check import check
-from linlab.tables import write_table
+from linlab.experiment.check import check
+from linlab.store.tables import write_table
 from linlab.workflow.job import running
 
 with running() as job:

@@ -1,8 +1,8 @@
-from linlab.archive import read_arrays, restore
 from linlab.data.dataset import Dataset
-from linlab.evaluate import MISTAKE_COLUMNS, errors, mistakes
-from linlab.split import Splits
-from linlab.tables import write_table
+from linlab.experiment.evaluate import MISTAKE_COLUMNS, errors, mistakes
+from linlab.experiment.split import Splits
+from linlab.store.archive import read_arrays, restore
+from linlab.store.tables import write_table
 from linlab.workflow.job import running
 
 with running() as job:

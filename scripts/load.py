@@ -1,5 +1,5 @@
-from linlab.archive import save
-from linlab.loading import load
+from linlab.data.loading import load
+from linlab.store.archive import save
 from linlab.workflow.job import running
 
 with running() as job:

@@ -1,5 +1,5 @@
-from linlab.archive import read_arrays, save
-from linlab.split import split
+from linlab.experiment.split import split
+from linlab.store.archive import read_arrays, save
 from linlab.workflow.job import running
 
 with running() as job:

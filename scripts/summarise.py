@@ -1,4 +1,4 @@
-from linlab.summarise import write_tables
+from linlab.experiment.summarise import write_tables
 from linlab.workflow.job import running
 
 with running() as job:

@@ -1,8 +1,8 @@
-from linlab.archive import restore, write_arrays
+from linlab.config.definitions import blaming_users_code, build
 from linlab.data.dataset import Dataset
-from linlab.definitions import blaming_users_code, build
-from linlab.split import Splits
-from linlab.train import train
+from linlab.experiment.split import Splits
+from linlab.experiment.train import train
+from linlab.store.archive import restore, write_arrays
 from linlab.workflow.job import running
 
 with running() as job, blaming_users_code(definition := job.settings.pop("learner")):

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from linlab.settings import DEFAULTS, read_yaml
+from linlab.config.layers import DEFAULTS, read_yaml
 
 LEARNERS = list(read_yaml(DEFAULTS)["learners"])
 

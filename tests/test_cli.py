@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab import archive, cli
-from linlab.commands import run
+from linlab.commands import cli, run
 from linlab.data.read import read_examples
+from linlab.store import archive
 from problems import LEARNERS
 from workspace import ROOT
 

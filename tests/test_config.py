@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 import linlab
-from linlab.config import validate
-from linlab.settings import gather
+from linlab.config.layers import gather
+from linlab.config.validation import validate
 from problems import blobs
 
 

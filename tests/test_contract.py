@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.archive import restore, save
+from linlab.config.definitions import build, define
+from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.definitions import build, define
-from linlab.settings import DEFAULTS, read_yaml
-from linlab.split import split
-from linlab.train import train
+from linlab.experiment.split import split
+from linlab.experiment.train import train
+from linlab.store.archive import restore, save
 from problems import LEARNERS, blobs
 
 pytestmark = pytest.mark.parametrize("learner", LEARNERS)

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from sklearn.metrics import brier_score_loss, log_loss
 
 import linlab
-from linlab import recorder
 from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.evaluate import errors, mistakes
+from linlab.experiment import recorder
+from linlab.experiment.evaluate import errors, mistakes
+from linlab.experiment.split import split
+from linlab.experiment.summarise import summary
+from linlab.experiment.train import train
 from linlab.learners.logistic import blr
 from linlab.plot.weights import bitmap_side
-from linlab.split import split
-from linlab.summarise import summary
-from linlab.tables import read_table, write_rows, write_table
-from linlab.train import train
+from linlab.store.tables import read_table, write_rows, write_table
 from linlab.workflow.home import HOME
 from problems import blobs
 

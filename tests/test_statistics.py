@@ -6,9 +6,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from linlab.split import split
-from linlab.statistics import error_interval, holm, mcnemar, t_test, wilson
-from linlab.summarise import comparisons
+from linlab.experiment.split import split
+from linlab.experiment.statistics import error_interval, holm, mcnemar, t_test, wilson
+from linlab.experiment.summarise import comparisons
 
 
 def test_plain_t_test_matches_scipy_and_the_correction_quadruples_its_error():

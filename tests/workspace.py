@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from linlab.settings import merged
+from linlab.config.layers import merged
 from problems import blobs
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from linlab.definitions import build, define
+from linlab.config.definitions import build, define
+from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.errors import LinlabError
 from linlab.learners.guard import Imputed, guarded, matrix
 from linlab.learners.steps import Learner, Step, last
 from linlab.options import Whole, checked, convert
-from linlab.settings import DEFAULTS, read_yaml
 
 
 def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any) -> Imputed:

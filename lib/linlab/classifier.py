@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from linlab.archive import restore
 from linlab.data.dataset import Encoding
 from linlab.learners.models import Transformed
-from linlab.record import Array
+from linlab.store.archive import restore
+from linlab.store.record import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_digits
 
-from linlab.record import Array
+from linlab.store.record import Array
 
 HERE = Path(__file__).parent
 

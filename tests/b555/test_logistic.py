@@ -5,14 +5,13 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import linlab
-from linlab.learners import posterior
-from linlab.learners.logistic import blr
-from linlab.learners.newton import hessian
-from linlab.learners.objective import Objective, Point
-from linlab.learners.objective import design as signed
+from linlab.learners.logistic import blr, posterior
+from linlab.learners.logistic.newton import hessian
+from linlab.learners.logistic.objective import Objective, Point
+from linlab.learners.logistic.objective import design as signed
 from linlab.learners.racers import gradient, linesearch, newton
 from linlab.learners.steps import last
-from linlab.record import now
+from linlab.store.record import now
 from problems import blobs, design, logistic_optimum, objective, relative_error
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.check import check
-from linlab.definitions import build, define
-from linlab.endings import ending
-from linlab.evaluate import errors
-from linlab.settings import DEFAULTS, read_yaml
-from linlab.split import split
-from linlab.train import train
+from linlab.config.definitions import build, define
+from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.experiment.check import check
+from linlab.experiment.endings import ending
+from linlab.experiment.evaluate import errors
+from linlab.experiment.split import split
+from linlab.experiment.train import train
 from problems import logistic_optimum, relative_error
 
 each_dataset = pytest.mark.parametrize("name", ["A", "B", "usps"])

@@ -9,7 +9,6 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.model_selection import StratifiedKFold
 
-from linlab.archive import restore, save
 from linlab.data.read import load
 from linlab.learners.boosted import boosted
 from linlab.learners.infogain import infogain
@@ -21,6 +20,7 @@ from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import last
 from linlab.learners.svm import svm
 from linlab.learners.voted import voted
+from linlab.store.archive import restore, save
 
 LEARNERS = {f.__name__: f for f in (perceptron, voted, boosted, kernel, infogain, mlp, svm)}
 LEARNERS |= {"svm-linear": partial(svm, kernel="linear"), "kernel-blr": partial(kernel, base=blr)}

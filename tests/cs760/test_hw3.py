@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from linlab.hw3 import main
+from linlab.commands.hw3 import main
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_mistakes_get_one_line(hw3, files, capsys, extra, test_rows, message):
 
 
 def test_it_imports_neither_snakemake_nor_matplotlib(files):
-    code = "import sys, linlab.hw3; linlab.hw3.main(); print(*sys.modules)"
+    code = "import sys, linlab.commands.hw3; linlab.commands.hw3.main(); print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code, *files, "true"], text=True)
     assert "Test-set accuracy" in output
     assert not {"snakemake", "matplotlib", "sklearn", "pandas"} & set(output.split())

@@ -8,11 +8,11 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import mutual_info_score
 
 from linlab.learners.gaussian import lda
-from linlab.learners.gaussian_kernel import distances_to, similarities
 from linlab.learners.infogain import gains, infogain
 from linlab.learners.kernel import SIGMAS, kernel
 from linlab.learners.logistic import blr
 from linlab.learners.models import Linear
+from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Status, Step, last
 

@@ -3,7 +3,7 @@ from sklearn.metrics import log_loss
 
 from linlab.learners.mlp import backpropagate, mlp, network
 from linlab.learners.steps import Status, last
-from linlab.record import now
+from linlab.store.record import now
 
 
 def test_backpropagation_matches_finite_differences():

@@ -15,7 +15,7 @@ from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Status, Step, last
 from linlab.learners.stopping import stop_early
 from linlab.learners.voted import voted
-from linlab.record import now
+from linlab.store.record import now
 
 
 def fit(learner, X, t, **options):

@@ -5,9 +5,8 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from linlab.learners import svm_dual
 from linlab.learners.steps import Status, last
-from linlab.learners.svm import svm
+from linlab.learners.svm import dual, svm
 
 MOONS = make_moons(500, noise=0.3, random_state=0)
 PROBLEMS = {
@@ -55,7 +54,7 @@ def test_linear_weights_are_in_the_units_of_x():
 
 def test_a_full_cache_changes_nothing(monkeypatch):
     roomy = fit(*MOONS, tolerance=1e-8).model.decision_function(MOONS[0])
-    monkeypatch.setattr(svm_dual, "CACHE_BYTES", 0)
+    monkeypatch.setattr(dual, "CACHE_BYTES", 0)
     tight = fit(*MOONS, tolerance=1e-8).model.decision_function(MOONS[0])
     np.testing.assert_allclose(tight, roomy, atol=1e-6)
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from linlab import archive
 from linlab.data.dataset import Encoding
 from linlab.data.read import load, read_examples
+from linlab.store import archive
 
 TRAIN = "id,age,town,sick\n1,30,Bern,no\n2,40,Oslo,yes\n3,50,Bern,yes\n"
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab import archive
 from linlab.data.dataset import Dataset
 from linlab.data.read import load
+from linlab.store import archive
 
 CLEAN = "größe,town,n,sick\n1.5,Köln,10,no\n2.25,Bern,20,yes\n-3,Köln,40,yes\n4.5,Bern,30,no\n"
 X = [[1.5, 1, 10], [2.25, 0, 20], [-3, 1, 40], [4.5, 0, 30]]

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from linlab.config import validate
+from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.config.validation import validate
 from linlab.data.dataset import Encoding, Feature
+from linlab.experiment.summarise import comparisons, runs, summary
 from linlab.report.methods import method
 from linlab.report.profile import Profile
 from linlab.report.study import Study
-from linlab.report.typeset import Typesetter
-from linlab.settings import DEFAULTS, read_yaml
-from linlab.summarise import comparisons, runs, summary
+from linlab.report.typeset.typesetter import Typesetter
 
 KNOWN = validate(read_yaml(DEFAULTS))["learners"]
 RUNS = 10

@@ -4,7 +4,7 @@ import pytest
 
 from linlab.errors import LinlabError
 from linlab.report.document import body
-from linlab.report.typeset import Typesetter
+from linlab.report.typeset.typesetter import Typesetter
 
 NAMES = ["a#b$c$", "_u_*v*", "@w<x>`y`", 'é"q"\'\\]']
 MARKDOWN = """# Title

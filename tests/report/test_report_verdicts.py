@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from linlab.report import causes, probabilities, training, verdicts
-from linlab.report.curves import curves
-from linlab.report.ranking import mean_ranks, ranking
 from linlab.report.section import section
+from linlab.report.topics import causes, probabilities, training, verdicts
+from linlab.report.topics.curves import curves
+from linlab.report.topics.ranking import mean_ranks, ranking
 
 GOOD, POOR = [0.10, 0.08, 0.06], [0.30, 0.20, 0.0601]
 PEAKED, SMOOTH = [0.15, 0.35, 0.12, 0.08], [0.10, 0.09, 0.08, 0.07]

@@ -10,7 +10,8 @@ from pypdf import PdfReader
 from linlab.workflow.home import HOME
 
 LEARNER = """from helper import WEIGHTS
-from linlab import Linear, Step
+from linlab import Linear
+from linlab import Step
 
 def guess(X, t, rng):
     '''Always the same line.'''

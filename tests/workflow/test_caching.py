@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from linlab.tables import read_table
+from linlab.store.tables import read_table
 from workspace import CURVES, Workspace
 
 HERE = "intermediate/curves/one"
@@ -50,8 +50,8 @@ def test_plotting_code_and_colours_redraw_and_retrain_nothing(built):
 
 
 def test_a_learners_module_retrains_only_its_users(built):
-    built.edit("lib/linlab/learners/perceptron.py")
-    built.edit("lib/linlab/learners/covariance.py")  # lda reaches it only through an import
+    built.edit("lib/linlab/learners/perceptron/__init__.py")
+    built.edit("lib/linlab/learners/gaussian/covariance.py")  # lda reaches it by an import
     assert built.run() == {f"{HERE}/lda.npz"} | AFTER_TRAINING
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from linlab.tables import read_table
+from linlab.store.tables import read_table
 from problems import logistic_optimum
 from workspace import CURVES, ROOT
 

@@ -1,1 +1,1 @@
-"""The subcommands of `linlab`, one module each."""
+"""The command line: `linlab`, a module for each of its subcommands, and `HW3`."""

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from linlab.archive import save
 from linlab.classifier import Classifier
 from linlab.commands.show import classifier_lines
+from linlab.config.definitions import Definition, blaming_users_code, build, define
+from linlab.config.layers import gather
+from linlab.config.schema import parse, reading_of
 from linlab.data.discover import data_file, name_of
+from linlab.data.loading import facts
 from linlab.data.read import load
 from linlab.data.text import counted
-from linlab.definitions import Definition, blaming_users_code, build, define
 from linlab.errors import LinlabError
-from linlab.files import replacing
 from linlab.learners.guard import guarded
 from linlab.learners.steps import Step, last
-from linlab.loading import facts
-from linlab.record import now
-from linlab.schema import parse, reading_of
-from linlab.settings import gather
+from linlab.store.archive import save
+from linlab.store.files import replacing
+from linlab.store.record import now
 
 
 def main(

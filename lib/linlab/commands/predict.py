@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from linlab.classifier import load_model
+from linlab.config.definitions import blaming_users_code
 from linlab.data.read import read_examples
-from linlab.definitions import blaming_users_code
 from linlab.errors import say
-from linlab.tables import write_rows
+from linlab.store.tables import write_rows
 
 
 def main(model: Path, data: Path) -> None:

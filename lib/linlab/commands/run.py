@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from linlab.config.layers import read_yaml
 from linlab.errors import LinlabError
-from linlab.settings import read_yaml
 from linlab.workflow.home import HOME
 
 CORES = re.compile(r"-[a-z]*?[jc](\d*|all)|--(jobs|cores|profile|workflow-profile)(=.*)?")

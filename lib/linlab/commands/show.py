@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from linlab.archive import read_arrays, rebuild
 from linlab.classifier import Classifier
 from linlab.data.dataset import Dataset
+from linlab.data.loading import facts
 from linlab.errors import LinlabError
-from linlab.loading import facts
-from linlab.record import Array, Record
-from linlab.tables import read_table
+from linlab.store.archive import read_arrays, rebuild
+from linlab.store.record import Array, Record
+from linlab.store.tables import read_table
 
 MOST_ROWS = 40
 

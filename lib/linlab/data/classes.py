@@ -12,7 +12,7 @@ from linlab.data.notation import key, number
 from linlab.data.table import Column, Table
 from linlab.data.text import listed, tidy
 from linlab.errors import LinlabError, choices
-from linlab.record import Array
+from linlab.store.record import Array
 
 YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
 NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from linlab.record import Array, Record
+from linlab.store.record import Array, Record
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from linlab.data.layout import SEPARATORS, Layout, find_layout, head_of, split
 from linlab.data.table import Lexicon, Table, tabulate
 from linlab.data.text import counted, lines_of, read_text
 from linlab.errors import LinlabError
-from linlab.record import Array
+from linlab.store.record import Array
 
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a float would not give back
 

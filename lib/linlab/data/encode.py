@@ -9,7 +9,7 @@ from linlab.data.dataset import Feature
 from linlab.data.notation import key, readings
 from linlab.data.table import Column, Table
 from linlab.data.text import is_missing
-from linlab.record import Array
+from linlab.store.record import Array
 
 UNKNOWN, UNSEEN = -1, -2
 BLOCK = 32_768  # cells moved at a time

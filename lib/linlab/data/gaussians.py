@@ -3,8 +3,8 @@
 import numpy as np
 
 from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.record import Array
 from linlab.seeds import stream
+from linlab.store.record import Array
 
 ROWS, COLUMNS = 900, 12
 DRAWS = 200_000  # from each class, for the Bayes error: good to about 0.0003

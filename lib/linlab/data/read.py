@@ -9,7 +9,7 @@ from linlab.data.delimited import read_table
 from linlab.data.encode import check_numbers
 from linlab.data.formats import open_tables
 from linlab.data.match import match
-from linlab.record import Array
+from linlab.store.record import Array
 
 
 def load(

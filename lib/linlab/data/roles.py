@@ -14,7 +14,7 @@ from linlab.data.notation import key, readings
 from linlab.data.table import Column, Table
 from linlab.data.text import folded, position
 from linlab.errors import LinlabError, choices
-from linlab.record import Array
+from linlab.store.record import Array
 
 MAX_LEVELS = 1000
 FEW = 12  # so many different numbers may be codes for categories, and not measurements

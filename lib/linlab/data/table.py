@@ -18,7 +18,7 @@ from linlab.data.dataset import Declarations
 from linlab.data.notation import number, spelled
 from linlab.data.text import is_missing, tidy
 from linlab.errors import LinlabError
-from linlab.record import Array
+from linlab.store.record import Array
 
 FIRST_WORD = 0x7FFC << 48  # the bits of a quiet NaN that no arithmetic produces
 

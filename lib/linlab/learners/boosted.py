@@ -11,7 +11,7 @@ from linlab.learners.models import Model
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Learner, Step, last
 from linlab.options import Count
-from linlab.record import Array
+from linlab.store.record import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linlab.learners.holdout import hold_out
-from linlab.record import Array
+from linlab.store.record import Array
 
 
 def at_most(cap: int, t: Array, rng: np.random.Generator) -> Array:

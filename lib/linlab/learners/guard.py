@@ -9,7 +9,7 @@ import numpy as np
 from linlab.errors import LinlabError
 from linlab.learners.models import Linear, Model, Transformed
 from linlab.learners.steps import Learner, Status, Step
-from linlab.record import Array
+from linlab.store.record import Array
 
 BLOCK_ROWS = 4096
 CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linlab.record import Array
+from linlab.store.record import Array
 
 
 def hold_out(t: Array, share: float, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step
 from linlab.options import Count, Share
-from linlab.record import Array
+from linlab.store.record import Array
 
 
 def infogain(

@@ -7,14 +7,14 @@ from typing import Annotated
 import numpy as np
 
 from linlab.learners.caps import at_most, noting_cap
-from linlab.learners.gaussian_kernel import distances_to, similarities
 from linlab.learners.holdout import hold_out
 from linlab.learners.models import Transformed
+from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step, last
 from linlab.options import NOT_EMPTY, Count, Positive, Share
-from linlab.record import Array
+from linlab.store.record import Array
 
 Sigmas = Annotated[Sequence[Positive], NOT_EMPTY]
 SIGMAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)

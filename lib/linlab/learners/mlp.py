@@ -12,7 +12,7 @@ from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
 from linlab.learners.stopping import standardised, stop_early
 from linlab.options import Count, NonNegative, Positive, Share
-from linlab.record import Array
+from linlab.store.record import Array
 
 MIN_BATCHES = 8  # in an epoch, so that on few rows an epoch still makes progress
 

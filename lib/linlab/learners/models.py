@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linlab.errors import LinlabError
-from linlab.record import Array, Record
+from linlab.store.record import Array, Record
 
 
 def sigmoid(a: Array) -> Array:

@@ -5,14 +5,22 @@ from functools import partial
 
 import numpy as np
 
+from linlab.learners.logistic.newton import exact, hessian
+from linlab.learners.logistic.objective import Objective, Point, design
+from linlab.learners.logistic.optimise import (
+    Direction,
+    Move,
+    armijo,
+    downhill,
+    fixed,
+    halving,
+    minimise,
+)
+from linlab.learners.logistic.units import Scale, in_units
 from linlab.learners.models import Linear
-from linlab.learners.newton import exact, hessian
-from linlab.learners.objective import Objective, Point, design
-from linlab.learners.optimise import Direction, Move, armijo, downhill, fixed, halving, minimise
 from linlab.learners.steps import Step
-from linlab.learners.units import Scale, in_units
 from linlab.options import Count, Positive, Share
-from linlab.record import Array, Deferred, now
+from linlab.store.record import Array, Deferred, now
 
 
 def newton(

@@ -8,7 +8,7 @@ import numpy as np
 
 from linlab.learners.models import Transformed
 from linlab.learners.steps import Learner, Step
-from linlab.record import Array
+from linlab.store.record import Array
 
 Scaler = Callable[[Array], tuple[Array, Array]]  # X ↦ centre, scale
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from linlab.learners.scaling import blocks, rescale
 from linlab.learners.steps import Status
-from linlab.record import Array, Deferred
+from linlab.store.record import Array, Deferred
 
 Part = tuple[Array, Array]  # some rows of X, and of t
 Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from linlab.experiment.statistics import wilson
 from linlab.learners.models import sigmoid
 from linlab.plot.results import Results
 from linlab.plot.style import GREY, legend, look, nothing, panels, short
-from linlab.record import Array
-from linlab.statistics import wilson
-from linlab.tables import mean_of
+from linlab.store.record import Array
+from linlab.store.tables import mean_of
 
 TITLE = "calibration"
 EDGES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)

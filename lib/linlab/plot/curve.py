@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from linlab.endings import NORMAL, ending, tally
+from linlab.experiment.endings import NORMAL, ending, tally
 from linlab.plot.results import Results
 from linlab.plot.style import GREY, legend, look, panels, percent, short
-from linlab.record import Array
-from linlab.tables import Row
+from linlab.store.record import Array
+from linlab.store.tables import Row
 
 
 def draw(results: Results) -> Figure:

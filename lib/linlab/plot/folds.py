@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.endings import tally
+from linlab.experiment.endings import tally
+from linlab.experiment.summarise import summary
 from linlab.plot.results import Results
 from linlab.plot.style import WIDE, panels, percent, short
-from linlab.summarise import summary
-from linlab.tables import mean_of
+from linlab.store.tables import mean_of
 
 
 def draw(results: Results) -> Figure:

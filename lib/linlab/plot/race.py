@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from linlab.data.text import counted
-from linlab.endings import ending
+from linlab.experiment.endings import ending
 from linlab.plot.results import Results
 from linlab.plot.style import decades, legend, look, panels, percent, short
-from linlab.tables import Row
+from linlab.store.tables import Row
 
 FLOOR = 1e-6
 SPLITS = {

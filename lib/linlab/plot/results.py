@@ -3,11 +3,11 @@
 from functools import cached_property
 from pathlib import Path
 
-from linlab.archive import read_arrays, restore
 from linlab.data.dataset import Dataset
-from linlab.record import Array
-from linlab.split import Splits
-from linlab.tables import Row, grouped, read_table
+from linlab.experiment.split import Splits
+from linlab.store.archive import read_arrays, restore
+from linlab.store.record import Array
+from linlab.store.tables import Row, grouped, read_table
 
 
 class Results:

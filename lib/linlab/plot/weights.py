@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from linlab.plot.results import Results
 from linlab.plot.style import nothing, panels, short
-from linlab.record import Array
+from linlab.store.record import Array
 
 TITLE = "weights"
 MOST_BARS = 12

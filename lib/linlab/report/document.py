@@ -6,18 +6,19 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from linlab.archive import restore
 from linlab.data.dataset import Dataset
-from linlab.endings import NORMAL, ending
-from linlab.report import data, provenance, words
-from linlab.report.blocks import Block, heading, prose
+from linlab.experiment.endings import NORMAL, ending
 from linlab.report.methods import describe, method
 from linlab.report.profile import Profile, profile
 from linlab.report.section import section
 from linlab.report.study import Study
-from linlab.report.typeset import Typesetter
-from linlab.tables import read_table
-from linlab.workflow.paths import DATA, TABLES
+from linlab.report.topics import data, provenance
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block, heading, prose
+from linlab.report.typeset.typesetter import Typesetter
+from linlab.store.archive import restore
+from linlab.store.paths import DATA, TABLES
+from linlab.store.tables import read_table
 
 TITLE_ROOM = 32  # characters
 GLOSSARY: tuple[tuple[str, dict[str, bool], str], ...] = (

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from linlab.report import words
-from linlab.report.blocks import Block
 from linlab.report.study import Study
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block
 
 PLACEHOLDER = 80  # points: a lower figure only says that there was nothing to draw
 HALF_LINE = 400  # points: a narrower figure goes two to a line

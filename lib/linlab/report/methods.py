@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from linlab.definitions import Definition, imported
+from linlab.config.definitions import Definition, imported
 from linlab.options import defaults
-from linlab.report import words
-from linlab.report.blocks import Block
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block
 
 BUILT_IN = "linlab.learners."
 SHARES = ("tune", "exemplars")  # options that read best as percentages

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 
-from linlab.report import probabilities, training, words
-from linlab.report.blocks import Block, Topic, heading, prose
-from linlab.report.curves import curves
 from linlab.report.figures import figures
-from linlab.report.race import race
-from linlab.report.ranking import ranking
-from linlab.report.steps import steps
 from linlab.report.study import Study
+from linlab.report.topics import probabilities, training
+from linlab.report.topics.curves import curves
+from linlab.report.topics.race import race
+from linlab.report.topics.ranking import ranking
+from linlab.report.topics.steps import steps
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block, Topic, heading, prose
 
 Teller = Callable[[Study], Topic]
 RESULTS: dict[str, Teller] = {"curve": curves, "race": race, "steps": steps, "folds": ranking}

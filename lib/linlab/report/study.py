@@ -7,8 +7,8 @@ from typing import Any
 
 from linlab.report.methods import Method
 from linlab.report.profile import Profile
-from linlab.tables import Row, grouped, read_table
-from linlab.workflow.paths import ERRORS
+from linlab.store.paths import ERRORS
+from linlab.store.tables import Row, grouped, read_table
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.data.text import read_text
-from linlab.report.typeset import Typesetter
+from linlab.report.typeset.typesetter import Typesetter
 
 LANGUAGES = {"": "python", ".py": "python", ".yaml": "yaml", ".typ": "typ"}
 HEADER = (

@@ -46,7 +46,7 @@ class Code:
                 package = module if path.name == "__init__.py" else "".join(parent)
                 digest, imports = self._read(path, package)
                 if module == "linlab.api":  # it finds learners by name
-                    imports = [*imports, *(f"linlab.learners.{p.stem}" for p in _learners())]
+                    imports = [*imports, *_learners()]
                 return digest, imports + parent
         return "", parent
 
@@ -55,8 +55,10 @@ class Code:
         return digest, self.memo.recall(f"imports {path}", digest, lambda: _imports(path, package))
 
 
-def _learners() -> Iterator[Path]:
-    return (PACKAGE / "learners").glob("[!_]*.py")
+def _learners() -> Iterator[str]:
+    for path in (PACKAGE / "learners").rglob("*.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        yield name.removesuffix(".__init__")
 
 
 @cache

@@ -6,29 +6,30 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from linlab.config.changes import as_yaml, changes
+from linlab.config.definitions import modules
+from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.text import read_text
-from linlab.definitions import modules
 from linlab.errors import LinlabError
-from linlab.settings import DEFAULTS, read_yaml
-from linlab.workflow import paths
-from linlab.workflow.attachments import attachments
-from linlab.workflow.changes import as_yaml, changes
+from linlab.report.typeset.attachments import attachments
+from linlab.store import paths
 from linlab.workflow.home import HOME, PACKAGE
 from linlab.workflow.plan import Plan, refusing
 
-TEMPLATES = PACKAGE / "report"
+TEMPLATES = PACKAGE / "report" / "typeset"
 PROJECT = (
     *("README.md", "LICENSE", "CHANGELOG.md", "Makefile", "pyproject.toml", "requirements.txt"),
     *(".gitignore", "Snakefile", "scripts", "profiles", "docs", "tests", "benchmarks"),
     *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
 )
-FIRST_LEARNERS = "steps models gaussian covariance logistic objective optimise newton racers"
+FIRST_LEARNERS = ("steps.py", "models.py", "gaussian/", "logistic/", "racers.py")
+PARTS = ("experiment", "data", "plot", "report", "config", "store", "workflow", "commands")
 # The order of the printed code, after the user's own. A file goes with its longest prefix here.
 READING_ORDER = (
     *("Snakefile", "lib/linlab/defaults.yaml", "scripts/"),
-    *(f"lib/linlab/learners/{name}.py" for name in FIRST_LEARNERS.split()),
+    *(f"lib/linlab/learners/{name}" for name in FIRST_LEARNERS),
     *("lib/linlab/learners/", "lib/linlab/"),
-    *(f"lib/linlab/{part}/" for part in ("data", "plot", "report", "workflow", "commands")),
+    *(f"lib/linlab/{part}/" for part in PARTS),
 )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from linlab.config.schema import reading_of
 from linlab.data.discover import Source, find, find_check, name_of, passed_over
 from linlab.errors import LinlabError, choices
-from linlab.schema import reading_of
 from linlab.workflow.home import HOME
 
 DEFAULT_FOLDER = Path("pp3data")

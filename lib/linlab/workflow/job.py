@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.errors import LinlabError, one_line_errors, say
-from linlab.files import replacing
+from linlab.store.files import replacing
 
 PROGRESS_SECONDS = 15
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from linlab.files import replacing
+from linlab.store.files import replacing
 
 SETTLED_SECONDS = 2  # the coarsest file times in use
 

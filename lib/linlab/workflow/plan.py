@@ -13,10 +13,10 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from linlab.config.definitions import module_name, modules
+from linlab.config.layers import gather
 from linlab.data.text import counted
-from linlab.definitions import module_name, modules
 from linlab.errors import LinlabError, one_line_errors, say
-from linlab.settings import gather
 from linlab.workflow.home import HOME, PACKAGE
 from linlab.workflow.inventory import Inventory
 from linlab.workflow.stamps import Stamps
@@ -82,12 +82,12 @@ class Plan:
         """Checking imports every learner, so it is done only when something in it has changed."""
 
         def validate() -> dict[str, Any]:
-            from linlab.config import validate
+            from linlab.config.validation import validate
 
             return validate(settings)
 
         paths = re.findall(r"[\w./-]+:\w+", repr([settings["learners"], settings["study"]]))
-        code = self.stamps.code.fingerprints(["linlab.config", *map(module_name, paths)])
+        code = self.stamps.code.fingerprints(["linlab.config.validation", *map(module_name, paths)])
         return self.stamps.memo.recall("config", [settings, code], validate)
 
     def datasets(self, study: str) -> list[str]:
@@ -110,7 +110,7 @@ class Plan:
         content = self._load_content(dataset)
 
         def read() -> dict[str, Any]:
-            from linlab.loading import facts, load
+            from linlab.data.loading import facts, load
 
             return facts(load(content["settings"]))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.errors import LinlabError
-from linlab.files import replacing
+from linlab.store.files import replacing
 from linlab.workflow.code import Code
 from linlab.workflow.home import HOME
 from linlab.workflow.memo import Memo

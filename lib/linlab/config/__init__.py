@@ -1,0 +1,1 @@
+"""The configuration: its layers, its keys, and the learners that it defines."""

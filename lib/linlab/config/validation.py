@@ -1,0 +1,89 @@
+"""Check the whole configuration, and put it in the form that the jobs take."""
+
+import re
+import zlib
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from linlab.config.definitions import define
+from linlab.config.schema import Names, parse
+from linlab.data.gaussians import DISTINCT
+from linlab.errors import LinlabError, choices
+from linlab.experiment.split import SPLITTERS
+from linlab.options import NOT_EMPTY, Rule, checked, convert, defaults
+from linlab.plot import FIGURES
+
+Fractions = Annotated[
+    tuple[Annotated[float, Rule("a number above 0, at most 1", lambda x: 0 < x <= 1)], ...],
+    NOT_EMPTY,
+]
+Colour = Annotated[str, Rule('a colour like "#0072B2"', re.compile("#[0-9a-fA-F]{6}").fullmatch)]
+SPARE_COLOURS = ("#EE3377", "#33BBEE", "#997700", "#6699CC", "#994455", "#225555", "#99DDFF")
+RESERVED = {"data", "stamps", "splits", "all"}
+
+
+def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Plain data in which each learner is a `Definition` and each default is filled in."""
+    config = parse(settings)
+    learners = {name: define(name, config, "learners") for name in config["learners"]}
+    colours = {
+        name: convert(entry["colour"], Colour, f"learners.{name}.colour")
+        for name, entry in config["learners"].items()
+        if isinstance(entry, dict) and "colour" in entry
+    }
+    for name, study in config["study"].items():
+        where = f"study.{name}"
+        _check_name(name, where)
+        study["title"] = study["title"] or name
+        study["split"] = _split(dict(study["split"]), f"{where}.split")
+        _check_members(study["figures"], FIGURES, f"{where}.figures")
+        if not study["trace"] and {"race", "steps"} & set(study["figures"]):
+            raise LinlabError(f"{where}.trace: the figures race and steps need `trace: true`")
+        _check_members(study["generated"], DISTINCT, f"{where}.generated")
+        study["learners"] = [_join(n, learners, config, where) for n in study["learners"]]
+        convert(study["learners"], Names, f"{where}.learners")
+    _check_members(config["studies"], config["study"], "studies")
+    for name in learners:
+        _check_name(name, f"learners.{name}")
+        if name not in colours:
+            spare = [c for c in SPARE_COLOURS if c not in colours.values()] or list(SPARE_COLOURS)
+            colours[name] = spare[zlib.crc32(name.encode()) % len(spare)]
+    studies = config["studies"] or list(config["study"])
+    return config | {"studies": studies, "learners": learners, "colours": colours}
+
+
+def _join(entry: str, learners: dict[str, Any], config: dict[str, Any], where: str) -> str:
+    """The name of a study's learner. One given by import path goes by its function's name."""
+    if entry in config["learners"]:
+        return entry
+    definition = define(entry, config, f"{where}.learners")
+    name = entry.rpartition(":")[2]
+    if learners.setdefault(name, definition) != definition:
+        raise LinlabError(
+            f"{where}.learners: another learner is called {name!r}; "
+            f"give this one a name, as in `learners: {{my-{name}: {entry}}}`"
+        )
+    return name
+
+
+def _split(options: dict[str, Any], where: str) -> dict[str, Any]:
+    method = convert(options.pop("method", ""), str, f"{where}.method")
+    _check_members([method], SPLITTERS, f"{where}.method")
+    fractions = convert(options.pop("fractions", 1), Fractions, f"{where}.fractions")
+    splitter = SPLITTERS[method]
+    options = defaults(splitter, skip=2) | checked(splitter, options, where, skip=2)
+    return {"method": method, "fractions": sorted(set(fractions)), "options": options}
+
+
+def _check_members(names: Any, known: Any, where: str) -> None:
+    for name in names:
+        if name not in known:
+            raise LinlabError(f"{where}: there is no {name!r}; {choices(name, known)}")
+
+
+def _check_name(name: str, where: str) -> None:
+    if name in RESERVED or not re.fullmatch(r"\w[^/\\{}<>:\n]*", name):
+        raise LinlabError(
+            f"{where}: this name goes into file names; start it with a letter or digit, "
+            f"leave out / \\ {{ }} < > and :, and avoid {', '.join(sorted(RESERVED))}"
+        )

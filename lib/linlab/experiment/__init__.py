@@ -1,0 +1,1 @@
+"""Splitting, training, measuring and testing: plain functions from records to records."""

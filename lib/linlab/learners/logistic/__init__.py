@@ -1,0 +1,51 @@
+"""Bayesian logistic regression (Bishop 4.5): the prior N(0, I/α) on every weight, w₀ included."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linlab.learners.logistic.newton import hessian, quick
+from linlab.learners.logistic.objective import Objective, Point, design
+from linlab.learners.logistic.optimise import halving, minimise
+from linlab.learners.logistic.posterior import Laplace
+from linlab.learners.logistic.units import Scale, in_units
+from linlab.learners.numerics.gram import Gram, Product, product, try_gram
+from linlab.learners.steps import Step
+from linlab.options import Count, Positive
+from linlab.store.record import Array, Deferred
+
+
+def blr(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    alpha: Positive = 0.1,
+    tolerance: Positive = 1e-3,
+    updates: Count = 100,
+    scale: Scale = "auto",
+) -> Iterator[Step]:
+    """Newton's method from w = 0 to the posterior's mode, and the Laplace approximation there."""
+
+    def learn(X: Array, t: Array, rng: np.random.Generator, inputs: str) -> Iterator[Step]:
+        objective = Objective(design(X, t), alpha)
+        span = _row_space(objective.Phi)
+        smaller = Objective(np.tril(span.lower), alpha) if span else objective
+        newton = quick(smaller, tolerance)
+        *_, (update, mode, status) = minimise(smaller.origin(), newton, halving, tolerance, updates)
+        if span:
+            mode = Point(objective, span.solve(mode.z).dot(objective.Phi), mode.z)
+        model = Laplace(mode.w, logistic=True, precision=Deferred(hessian, mode))
+        yield Step(update, model, {"status": status, "inputs": inputs})
+
+    return in_units(scale, learn, X, t, rng)
+
+
+def _row_space(Phi: Array) -> Gram | None:
+    """ΦΦᵀ = LLᵀ, if Φ is wide enough for that to pay and its rows are independent.
+
+    w never leaves the span of Φ's rows, and in an orthonormal basis of that span Φ is L, which is
+    n × n. The prior is the same in any such basis, so every iterate is too.
+    """
+    n, d = Phi.shape
+    return try_gram(Product(product(Phi).square), 0, 1e-6) if 1.2 * n < d and n < 2000 else None

@@ -1,0 +1,81 @@
+"""The soft-margin support vector machine (Bishop 7.1.1), by its dual quadratic programme."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.models import Linear, Model
+from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
+from linlab.learners.scaling import Scaled, rescale, standard
+from linlab.learners.steps import Status, Step
+from linlab.learners.svm.dual import Kernel, solve_dual
+from linlab.options import Count, Positive
+from linlab.store.record import Array
+
+BLOCK = 64  # rows scored at one time
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion(Model):
+    """a = b + Σₙ βₙ exp(−‖x − xₙ‖²/σ²), over the support `vectors` xₙ (7.13)."""
+
+    vectors: Array
+    beta: Array
+    bias: float
+    sigma: float
+
+    def decision_function(self, X: Array) -> Array:
+        a, distances = np.full(len(X), self.bias), distances_to(self.vectors)
+        for i in range(0, len(X), BLOCK):
+            a[i : i + BLOCK] += similarities(distances(X[i : i + BLOCK]), self.sigma) @ self.beta
+        return a
+
+
+def svm(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    kernel: Literal["gaussian", "linear"] = "gaussian",
+    C: Positive = 1.0,
+    sigma: Positive | None = None,
+    tolerance: Positive = 1e-3,
+    max_iterations: Count = 20_000,
+    max_rows: Count = 10_000,
+) -> Iterator[Step]:
+    """On standardised inputs. By default σ² is the number of columns that vary."""
+    rows = at_most(max_rows, t, rng)
+    centre, scale = standard(X)
+    Z, y = X[rows], 2.0 * t[rows] - 1
+    rescale(Z, centre, scale, out=Z)
+    model: Model
+    if kernel == "linear":
+        dual = solve_dual(linear_rows(Z), y, C, tolerance, max_iterations)
+        model = Linear(np.append(dual.bias, dual.beta @ Z))
+    else:
+        width = sigma or float(np.sqrt(Z.any(axis=0).sum() or 1))
+        dual = solve_dual(gaussian_rows(Z, width, tolerance / C), y, C, tolerance, max_iterations)
+        model = Expansion(Z[dual.beta != 0], dual.beta[dual.beta != 0], dual.bias, width)
+    status = Status.CONVERGED if dual.converged else Status.CAP
+    notes = noting_cap({"status": status, "dual_objective": dual.objective}, len(y), len(t), "rows")
+    yield Step(dual.iterations, Scaled(model, centre, scale), notes)
+
+
+def linear_rows(Z: Array) -> Kernel:
+    """With fewer rows than columns most are support vectors, and the whole of ZZᵀ is cheaper."""
+    if len(Z) < Z.shape[1]:
+        K = Z @ Z.T
+        return lambda rows: K[rows]
+    return lambda rows: Z[rows] @ Z.T
+
+
+def gaussian_rows(Z: Array, sigma: float, allowance: float) -> Kernel:
+    """The kernel matrix of Z, in single precision if its rounding is well within `allowance`."""
+    rounding = np.finfo(np.float32).eps * (1 + np.einsum("ij,ij->i", Z, Z).max() / sigma**2)
+    if rounding < allowance / 10:
+        Z = Z.astype(np.float32)
+    distances = distances_to(Z)
+    return lambda rows: similarities(distances(Z[rows]), sigma)

@@ -1,0 +1,54 @@
+"""The voted perceptron of Freund and Schapire (1999)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.learners.caps import noting_cap
+from linlab.learners.models import Model
+from linlab.learners.scaling import Scaled, rescale, standard
+from linlab.learners.steps import Step
+from linlab.options import Count
+from linlab.store.record import Array
+
+BLOCK = 256  # voters held against the rows at one time
+
+
+@dataclass(frozen=True, eq=False)
+class Voters(Model):
+    """a = Σₖ cₖ sign(wₖ·x) / Σₖ cₖ, where wₖ is a row of `vectors` and cₖ its `votes`."""
+
+    vectors: Array
+    votes: Array
+
+    def decision_function(self, X: Array) -> Array:
+        ayes = np.zeros(len(X))
+        for k in range(0, len(self.votes), BLOCK):
+            W = self.vectors[k : k + BLOCK]
+            ayes += (X @ W[:, 1:].T + W[:, 0] >= 0) @ self.votes[k : k + BLOCK]
+        return 2 * ayes / self.votes.sum() - 1
+
+
+def voted(
+    X: Array, t: Array, rng: np.random.Generator, *, epochs: Count = 10, max_voters: Count = 2000
+) -> Iterator[Step]:
+    """On standardised inputs, with t = ±1, each mistake makes a new voter: wₖ₊₁ = wₖ + tx.
+
+    It has a vote for every visit that it lasts. Beyond `max_voters`, the longest-lived are kept.
+    """
+    from linlab.learners.voted.loop import visit
+
+    centre, scale = standard(X)
+    Z, y = rescale(X, centre, scale), 2.0 * t - 1
+    rows = np.concatenate([rng.permutation(len(t)) for _ in range(epochs)])
+    wrong = np.empty(len(rows), dtype=bool)
+    visit(Z, y, rows, np.zeros(X.shape[1] + 1), wrong)
+
+    births = np.flatnonzero(wrong)
+    votes = np.diff(births, append=len(rows)).astype(float)
+    kept = np.sort(np.argsort(votes, kind="stable")[-max_voters:])  # the later of equals
+    updates = np.split(rows[births], kept + 1)[:-1]  # the mistakes from one voter to the next
+    vectors = np.cumsum([np.append(y[i].sum(), y[i] @ Z[i]) for i in updates], axis=0)
+    model = Scaled(Voters(vectors, votes[kept]), centre, scale)
+    yield Step(epochs, model, noting_cap({}, len(kept), len(votes), "voters"))

@@ -1,0 +1,1 @@
+"""What the report says, one subject to a module."""

@@ -1,0 +1,69 @@
+"""Run Typst on a template, its data and the files that they name."""
+
+import importlib.util
+import json
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from linlab.data.text import read_text
+from linlab.errors import LinlabError
+from linlab.report.typeset.attachments import attachments
+from linlab.report.typeset.blocks import Block
+from linlab.report.typeset.markdown import to_typst
+
+
+class Typesetter:
+    """Typst sees only the files gathered here, in a folder of their own."""
+
+    def __init__(self) -> None:
+        self.files = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.typ")}
+        self.texts: dict[str, Path] = {}
+
+    def attach(self, path: Path) -> str:
+        """The name by which a template can read this file."""
+        name = f"file{len(self.files)}{path.suffix}"
+        self.files[name] = path.read_bytes()
+        return name
+
+    def include(self, path: Path, folder: str) -> Block:
+        """A text in Typst markup or else in Markdown, with the files that it refers to."""
+        text = read_text(path)
+        for name, file in attachments(path, text).items():
+            if file.is_file():
+                self.files[f"{folder}/{name}"] = file.read_bytes()
+        name = f"{folder}/text.typ"
+        self.files[name] = (text if path.suffix == ".typ" else to_typst(text)).encode()
+        self.texts[folder] = path
+        return {"kind": "include", "file": name}
+
+    def write(self, template: str, data: Mapping[str, Any], output: Path) -> None:
+        with tempfile.TemporaryDirectory() as root:
+            for name, content in (self.files | {"data.json": json.dumps(data).encode()}).items():
+                Path(root, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(root, name).write_bytes(content)
+            try:
+                pdf = typst.compile(Path(root, template), root=Path(root), font_paths=_fonts())
+            except typst.TypstError as error:
+                raise self._blame(error) from None
+        output.write_bytes(pdf)
+
+    def _blame(self, error: typst.TypstError) -> Exception:
+        """A fault in an included text is its author's; any other is ours, and keeps its detail."""
+        for folder, path in self.texts.items():
+            if place := re.search(rf"\b{folder}/text\.typ:(\d+)", error.diagnostic):
+                line = f", line {place[1]}" * (path.suffix == ".typ")
+                cause = re.sub(rf"\(searched at .*?/{folder}/(.*)\)", r"(\1)", error.message)
+                return LinlabError(f"{path}{line}: {cause.splitlines()[0]}")
+        return RuntimeError(error.diagnostic)
+
+
+def _fonts() -> list[Path]:
+    """matplotlib's, for the letters and symbols that Typst's own fonts lack."""
+    spec = importlib.util.find_spec("matplotlib")
+    assert spec and spec.origin
+    return [Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"]

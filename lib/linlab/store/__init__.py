@@ -1,0 +1,1 @@
+"""Records, and the files that hold them: archives, CSV tables and their paths."""

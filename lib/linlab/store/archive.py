@@ -1,0 +1,101 @@
+"""Versioned `.npz` files that open with a bare `np.load`: plain arrays, or a tree of records."""
+
+import dataclasses
+import json
+import sys
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from linlab.config.definitions import import_module
+from linlab.errors import LinlabError
+from linlab.store.names import home_of, name_of
+from linlab.store.record import Array, Record, now
+
+FORMAT_VERSION = 2
+R = TypeVar("R", bound=Record)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    with path.open("wb") as file:  # given a name, numpy would append ".npz" to it
+        np.savez(file, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)
+
+
+def read_arrays(path: Path, *only: str) -> dict[str, Array]:
+    """Every array in the file, or those of the names in `only` that it has."""
+    try:
+        with np.load(path) as file:
+            version = int(file["format_version"])
+            arrays = {key: file[key] for key in file if key in only or not only}
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        raise LinlabError(f"{path}: not a file that linlab wrote, or damaged since") from None
+    if version > FORMAT_VERSION:
+        raise LinlabError(f"{path}: written in format {version} by a later linlab; upgrade linlab")
+    return arrays
+
+
+def save(path: Path, record: Record) -> None:
+    """Store each array under its path in the tree, and all else as JSON under `layout`."""
+    arrays: dict[str, Array] = {}
+
+    def flatten(value: Any, key: str) -> Any:
+        value = now(value)
+        if isinstance(value, np.ndarray):
+            arrays[key] = value
+            return {"array": key}
+        if isinstance(value, Record) and dataclasses.is_dataclass(value):
+            names = (field.name for field in dataclasses.fields(value))
+            fields = {n: flatten(getattr(value, n), f"{key}.{n}".lstrip(".")) for n in names}
+            return {"type": name_of(type(value)), "fields": fields}
+        if isinstance(value, tuple | list):
+            return [flatten(item, f"{key}.{i}") for i, item in enumerate(value)]
+        if isinstance(value, str | int | float | np.generic | None):
+            return value.item() if isinstance(value, np.generic) else value
+        raise LinlabError(
+            f"cannot save {key}, a {type(value).__name__}: a model must be a dataclass of arrays, "
+            "numbers, strings, tuples and other models"
+        )
+
+    layout = json.dumps(flatten(record, ""))
+    write_arrays(path, {"layout": layout, **arrays})
+
+
+def restore(path: Path, kind: type[R]) -> R:
+    """The record that `save` stored, which must be a `kind`."""
+    return rebuild(read_arrays(path), kind, path)
+
+
+def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
+    """`restore`, from arrays already read from `path`."""
+
+    def build(node: Any) -> Any:
+        if isinstance(node, list):
+            return tuple(map(build, node))
+        if not isinstance(node, dict):
+            return node
+        if "array" in node:
+            return arrays[node["array"]]
+        fields = {name: build(value) for name, value in node["fields"].items()}
+        return _record_type(node["type"], path)(**fields)
+
+    record = build(json.loads(str(arrays.get("layout", "null"))))
+    if not isinstance(record, kind):
+        raise LinlabError(f"{path}: holds no {kind.__name__}; `linlab show` prints what it holds")
+    return record
+
+
+def _record_type(name: str, path: Path) -> type[Record]:
+    """Look a class up. A file can make us import only linlab, or a local file that defines it."""
+    module, attribute = home_of(name)
+    own = Path(module.replace(".", "/") + ".py")
+    if module.startswith("linlab.") or (
+        own.is_file() and f"class {attribute}(".encode() in own.read_bytes()
+    ):
+        import_module(module, str(path))
+    found = getattr(sys.modules.get(module), attribute, None)
+    if not (isinstance(found, type) and issubclass(found, Record)):
+        raise LinlabError(f"{path}: needs the class {attribute}; put {own} in the working folder")
+    return found

@@ -1,0 +1,35 @@
+"""What a record's class is called in a file. The name stays when the class moves."""
+
+MODULES = {  # of linlab, with the classes that a saved model may hold
+    "classifier": ("Classifier",),
+    "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
+    "learners.boosted": ("Committee",),
+    "learners.gaussian": ("Quadratic",),
+    "learners.guard": ("Imputed",),
+    "learners.kernel": ("Similarities",),
+    "learners.logistic.posterior": ("Laplace",),
+    "learners.mlp": ("Network",),
+    "learners.models": ("Linear",),
+    "learners.numerics.gram": ("Gram",),
+    "learners.scaling": ("Scaled",),
+    "learners.svm": ("Expansion",),
+    "learners.voted": ("Voters",),
+}
+HOMES = {name: f"linlab.{module}" for module, names in MODULES.items() for name in names}
+
+
+def name_of(kind: type) -> str:
+    """`Linear` for a class listed above, and `module:Class` for any other."""
+    listed = HOMES.get(kind.__name__) == kind.__module__
+    return kind.__name__ if listed else f"{kind.__module__}:{kind.__name__}"
+
+
+def home_of(name: str) -> tuple[str, str]:
+    """The module and the class that a name stands for.
+
+    Format 1 wrote the module of that time before each of linlab's own classes; it is passed over.
+    """
+    module, _, kind = name.rpartition(":")
+    if kind in HOMES and (not module or module.startswith("linlab.")):
+        return HOMES[kind], kind
+    return module, kind
