@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.config.definitions import build, define
+from linlab.config.definitions import define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
 from linlab.experiment.split import split
 from linlab.experiment.train import train
+from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, save
 from problems import LEARNERS, blobs
 
@@ -66,7 +67,7 @@ def test_held_out_rows_do_not_reach_the_model(learner, problem):
     splits = split(t, "blobs", 0, "holdout", [1], {"repeats": 1})
     altered, rows = dataclasses.replace(data, X=X.copy(), t=t.copy()), splits.test[0, 16:]
     altered.X[rows], altered.t[rows] = 1e3, 1 - t[rows]
-    function = build(define(learner, read_yaml(DEFAULTS), ""))
+    function = assemble(define(learner, read_yaml(DEFAULTS), ""))
     before, after = (train(function, d, splits, dataset="blobs", seed=0) for d in (data, altered))
     assert before.keys() == after.keys()
     for name in before.keys() - {"seconds"}:

@@ -16,6 +16,7 @@ from linlab.experiment.evaluate import errors, mistakes
 from linlab.experiment.split import split
 from linlab.experiment.summarise import summary
 from linlab.experiment.train import train
+from linlab.learners.guard import guarded
 from linlab.learners.logistic import blr
 from linlab.plot.weights import bitmap_side
 from linlab.store.tables import read_table, write_rows, write_table
@@ -93,7 +94,7 @@ def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
 def test_rows_agree_with_refitting_and_scikit_learns_metrics():
     data = dataset(*blobs(103, gap=1.5))
     splits = split(data.t, "d", 0, "folds", [0.5, 1], {})
-    trained = train(blr, data, splits, dataset="d", seed=0)
+    trained = train(guarded(blr), data, splits, dataset="d", seed=0)
     missed = {}
     for row in errors(trained, data.t, splits):
         rows, test = splits.run(row["run"])
@@ -115,7 +116,7 @@ def test_rows_agree_with_refitting_and_scikit_learns_metrics():
 def test_one_class_subsets_are_counted_not_dropped():
     data = dataset(*blobs(60, share=0.1))
     splits = split(data.t, "d", 0, "holdout", [0.1], {})
-    rows = errors(train(blr, data, splits, dataset="d", seed=0), data.t, splits)
+    rows = errors(train(guarded(blr), data, splits, dataset="d", seed=0), data.t, splits)
     [row] = summary([r | {"dataset": "d", "learner": "blr"} for r in rows])
     one_class = sum(np.ptp(data.t[rows[:4]]) == 0 for rows in splits.train)
     assert (row["runs"], row["one_class_only"], row["converged"]) == (30, one_class, 30 - one_class)

@@ -1,16 +1,17 @@
 """`linlab.fit`: train one learner on arrays."""
 
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from linlab.config.definitions import build, define
+from linlab.config.definitions import define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.errors import LinlabError
-from linlab.learners.guard import Imputed, guarded, matrix
-from linlab.learners.steps import Learner, Step, last
-from linlab.options import Whole, checked, convert
+from linlab.learners import assembly
+from linlab.learners.guard import Imputed, matrix
+from linlab.learners.steps import Learner
+from linlab.options import Whole, convert
 
 
 def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any) -> Imputed:
@@ -28,9 +29,9 @@ def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any
         seed = convert(seed, Whole, "seed")
     plain = all(type(value) in (int, float, str, bool) for value in options.values())
     learn = (_remembered if plain and isinstance(learner, str) else _learner)(learner, **options)
-    step: Step = last(learn(X, positive.astype(np.int64), np.random.default_rng(seed)))
-    assert isinstance(step.model, Imputed)
-    return step.model
+    model = assembly.fit(learn, X, positive.astype(np.int64), seed).model
+    assert isinstance(model, Imputed)
+    return model
 
 
 @cache
@@ -38,16 +39,9 @@ def _defaults() -> dict[str, Any]:
     return read_yaml(DEFAULTS)
 
 
-def _named(name: str | Learner, where: str) -> Learner:
-    return name if callable(name) else build(define(name, _defaults(), where))
-
-
 def _learner(learner: str | Learner, /, **options: Any) -> Learner:
-    function = _named(learner, "fit")
-    if "base" in options:
-        options["base"] = _named(options["base"], "base")
-    where = getattr(learner, "__name__", str(learner))
-    return guarded(partial(function, **checked(function, options, where, skip=3)))
+    where = getattr(learner, "__name__", "fit")
+    return assembly.assemble(define(learner, _defaults(), where, options, loose=Any))
 
 
 _remembered = lru_cache(typed=True)(_learner)

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.config.definitions import build, define
+from linlab.config.definitions import define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.experiment.check import check
 from linlab.experiment.endings import ending
 from linlab.experiment.evaluate import errors
 from linlab.experiment.split import split
 from linlab.experiment.train import train
+from linlab.learners.assembly import assemble
 from problems import logistic_optimum, relative_error
 
 each_dataset = pytest.mark.parametrize("name", ["A", "B", "usps"])
@@ -22,7 +23,7 @@ TENTHS = [k / 10 for k in range(1, 11)]
 def run(shared, name, learner, method, fractions):
     data = linlab.load(shared / "pp3data" / f"{name}.csv")
     splits = split(data.t, name, 0, method, fractions, {})
-    function = build(define(learner, read_yaml(DEFAULTS), ""))
+    function = assemble(define(learner, read_yaml(DEFAULTS), ""))
     trained = train(function, data, splits, dataset=name, seed=0, trace=method == "leading")
     return list(errors(trained, data.t, splits))
 

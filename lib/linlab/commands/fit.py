@@ -9,7 +9,7 @@ import numpy as np
 
 from linlab.classifier import Classifier
 from linlab.commands.show import classifier_lines
-from linlab.config.definitions import Definition, blaming_users_code, build, define
+from linlab.config.definitions import Definition, define, is_foreign
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.discover import data_file, name_of
@@ -17,8 +17,9 @@ from linlab.data.loading import facts
 from linlab.data.read import load
 from linlab.data.text import counted
 from linlab.errors import LinlabError
-from linlab.learners.guard import guarded
-from linlab.learners.steps import Step, last
+from linlab.imports import blaming_users_code
+from linlab.learners.assembly import assemble, fit
+from linlab.learners.steps import Step
 from linlab.store.archive import save
 from linlab.store.files import replacing
 from linlab.store.record import now
@@ -41,9 +42,8 @@ def main(
     definition = define(learner, config, "LEARNER", dict(map(_option, set)))
     given = {option: value for option, value in reading.items() if value is not None}
     dataset = load(data, **reading_of(config, name_of(data_file(data))) | given)
-    with blaming_users_code(definition):
-        rng = np.random.default_rng(config["seed"])
-        step = last(guarded(build(definition))(dataset.X, dataset.t, rng))
+    with blaming_users_code(is_foreign(definition)):
+        step = fit(assemble(definition), dataset.X, dataset.t, config["seed"])
         right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
     history = (
         ("Learner", ", ".join([learner, *_options(definition), f"seed {config['seed']}"])),
@@ -66,7 +66,7 @@ def _option(text: str) -> tuple[str, str | list[str]]:
 def _options(definition: Definition) -> Iterator[str]:
     yield from (f"{option} {value}" for option, value in definition["options"].items())
     if base := definition["base"]:
-        yield f"over {base['use'].rpartition(':')[2]}"
+        yield f"over {str(base['use']).rpartition(':')[2]}"
         yield from _options(base)
 
 

@@ -12,11 +12,11 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
-from linlab.learners.guard import guarded
+from linlab.learners.assembly import assemble, fit
 from linlab.learners.kernel import Similarities, kernel
 from linlab.learners.models import Model, Transformed
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Status, Step, last
+from linlab.learners.steps import Status, Step
 from linlab.options import Whole, convert
 from linlab.store.record import Array
 
@@ -72,8 +72,8 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
     test = read_examples(arguments.test, data.encoding, names=arguments.names)
     if test.t is None or test.t.max() < 0:
         raise LinlabError(f"{arguments.test}: the test examples need their classes, to be scored")
-    learner = guarded(kernel if use_kernel else perceptron)
-    step = last(learner(data.X, data.t, np.random.default_rng(seed)))
+    learner = assemble({"use": kernel if use_kernel else perceptron, "options": {}, "base": None})
+    step = fit(learner, data.X, data.t, seed)
 
     negative, positive = data.encoding.classes
     yield f"Examples: {len(data.t)} to train, {len(test.t)} to test (seed {seed})"

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from linlab.classifier import load_model
-from linlab.config.definitions import blaming_users_code
 from linlab.data.read import read_examples
 from linlab.errors import say
+from linlab.imports import blaming_users_code
 from linlab.store.tables import write_rows
 
 

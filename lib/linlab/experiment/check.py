@@ -6,10 +6,8 @@ import numpy as np
 
 from linlab.data.read import load, read_numbers
 from linlab.errors import LinlabError
-from linlab.learners.guard import guarded
+from linlab.learners.assembly import assemble, fit
 from linlab.learners.logistic import blr
-from linlab.learners.steps import last
-from linlab.seeds import stream
 from linlab.store.tables import Row
 
 LIMIT = 1e-4
@@ -18,7 +16,8 @@ LIMIT = 1e-4
 def check(data_path: Path, weights_path: Path) -> list[Row]:
     """A row for each weight. It is fitted with the course's α = 0.1, whatever is configured."""
     data, expected = load(data_path), read_numbers(weights_path)
-    ours = last(guarded(blr)(data.X, data.t, stream())).model.weights  # type: ignore[attr-defined]
+    learner = assemble({"use": blr, "options": {}, "base": None})
+    ours = fit(learner, data.X, data.t, seed=0).model.weights  # type: ignore[attr-defined]
     if len(expected) != len(ours):
         raise LinlabError(f"{weights_path}: holds {len(expected)} weights, not {len(ours)}")
     gaps = np.abs(ours - expected)

@@ -15,7 +15,6 @@ from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.recorder import clocked
 from linlab.experiment.split import Splits, padded
-from linlab.learners.guard import guarded
 from linlab.learners.models import Model
 from linlab.learners.steps import Learner, Step, last
 from linlab.seeds import stream
@@ -37,9 +36,9 @@ def train(
 ) -> dict[str, Array]:
     """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
 
-    With `timings`, each fit is then repeated that often for its times alone, which are averaged.
+    `learner` comes from `assemble`. With `timings`, each fit is then repeated that often for its
+    times alone, which are averaged.
     """
-    learner = guarded(learner)
     _warm_up(learner, data)
     entries: list[Entry] = []
     odds = HeldOutOdds(splits.sizes.size, splits.test.shape[1])

@@ -10,6 +10,7 @@ from linlab.learners.guard import guarded
 from linlab.learners.models import Model
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Learner, Step, last
+from linlab.learners.traits import declares
 from linlab.options import Count
 from linlab.store.record import Array
 
@@ -25,6 +26,7 @@ class Committee(Model):
         return self.alphas @ np.array([2 * member.predict(X) - 1 for member in self.members])
 
 
+@declares("boosted")
 def boosted(
     X: Array,
     t: Array,

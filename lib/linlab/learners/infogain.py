@@ -9,10 +9,12 @@ from linlab.learners.kernel import SIGMAS, Sigmas, sweep
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step
+from linlab.learners.traits import declares
 from linlab.options import Count, Share
 from linlab.store.record import Array
 
 
+@declares("infogain")
 def infogain(
     X: Array,
     t: Array,

@@ -13,6 +13,7 @@ from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step, last
+from linlab.learners.traits import declares
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.store.record import Array
 
@@ -32,6 +33,7 @@ class Similarities(Transformed):
         return similarities(distances_to(self.exemplars)(X), self.sigma)
 
 
+@declares("kernel")
 def kernel(
     X: Array,
     t: Array,

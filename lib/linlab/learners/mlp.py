@@ -11,6 +11,7 @@ from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
 from linlab.learners.stopping import standardised, stop_early
+from linlab.learners.traits import declares
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.store.record import Array
 
@@ -54,6 +55,7 @@ def backpropagate(net: Network, X: Array, t: Array) -> Array:
     return np.concatenate([dW.ravel(), db, delta @ Z, delta.sum(keepdims=True)])
 
 
+@declares("mlp")
 def mlp(
     X: Array,
     t: Array,

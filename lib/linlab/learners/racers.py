@@ -19,10 +19,12 @@ from linlab.learners.logistic.optimise import (
 from linlab.learners.logistic.units import Scale, in_units
 from linlab.learners.models import Linear
 from linlab.learners.steps import Step
+from linlab.learners.traits import declares
 from linlab.options import Count, Positive, Share
 from linlab.store.record import Array, Deferred, now
 
 
+@declares("newton", linear=True, prior=True, step="newton")
 def newton(
     X: Array,
     t: Array,
@@ -39,6 +41,7 @@ def newton(
     return in_units(scale, learn, X, t, rng)
 
 
+@declares("gradient", linear=True, prior=True, step="fixed")
 def gradient(
     X: Array,
     t: Array,
@@ -56,6 +59,7 @@ def gradient(
     return in_units(scale, learn, X, t, rng)
 
 
+@declares("linesearch", linear=True, prior=True, step="searched")
 def linesearch(
     X: Array,
     t: Array,

@@ -21,11 +21,6 @@ from linlab.store.paths import DATA, TABLES
 from linlab.store.tables import read_table
 
 TITLE_ROOM = 32  # characters
-GLOSSARY: tuple[tuple[str, dict[str, bool], str], ...] = (
-    ("lda", {"shrink": False}, "the generative model with one covariance for both classes"),
-    ("qda", {"shrink": False}, "the generative model with a covariance for each class"),
-    ("blr", {}, "Bayesian logistic regression"),
-)
 
 
 def write_report(settings: Mapping[str, Any], output: Path) -> None:
@@ -93,11 +88,9 @@ def _opening(studies: Sequence[Study], samples: bool) -> str:
 
 def _glossary(studies: Sequence[Study]) -> str:
     """The findings come before the methods, so the names that need it are explained."""
-    parts = [
-        f"{words.code(names[0])} is {meaning}"
-        for function, options, meaning in GLOSSARY
-        if (names := [name for study in studies for name in study.using(function, **options)])
-    ]
+    plain = {k: m for s in studies for k, m in s.methods.items() if not m.has(shrink=True)}
+    glosses = words.alike(plain, lambda name: plain[name].traits.gloss)
+    parts = [f"{words.code(names[0])} is {words.plain(gloss)}" for gloss, names in glosses.items()]
     return f"Here {words.joined(parts)}." if parts else ""
 
 

@@ -1,31 +1,33 @@
-"""What each learner is, going by its definition. methods.typ holds the words and equations."""
+"""What each learner is, going by its definition and traits. methods.typ holds the words."""
 
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from linlab.config.definitions import Definition, imported
+from linlab.config.definitions import Definition
+from linlab.imports import imported
+from linlab.learners.traits import Traits, traits_of
 from linlab.options import defaults
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block
 
-BUILT_IN = "linlab.learners."
 SHARES = ("tune", "exemplars")  # options that read best as percentages
 
 
 @dataclass(frozen=True)
 class Method:
-    """`function` is `lda`, say, for one of linlab's own, and the import path for any other."""
-
     name: str
-    function: str
+    use: str
+    traits: Traits
     options: dict[str, Any]  # defaults included
     base: "Method | None" = None
     doc: str = ""
 
-    def matches(self, function: str, options: Mapping[str, Any]) -> bool:
-        return self.function == function and all(self.options[k] == options[k] for k in options)
+    def has(self, **wanted: Any) -> bool:
+        """Whether these are its traits and options."""
+        own = self.options | vars(self.traits)
+        return all(own.get(key) == value for key, value in wanted.items())
 
 
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
@@ -33,26 +35,26 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     function = imported(definition["use"], name)
     options = defaults(function, skip=3)
     default, inner, base = options.pop("base", None), definition["base"], None
-    if not inner and inspect.isfunction(default) and default.__module__.startswith(BUILT_IN):
+    if not inner and default and traits_of(default).passage:
         inner = {"use": f"{default.__module__}:{default.__name__}", "options": {}, "base": None}
     if inner:
-        called = next((k for k in known if known[k] == inner), inner["use"].partition(":")[2])
+        called = next((k for k in known if known[k] == inner), str(inner["use"]).partition(":")[2])
         base = method(called, inner, known)
-    ours = getattr(function, "__module__", "").startswith(BUILT_IN)
     doc = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
-    identity = function.__name__ if ours else definition["use"]
-    return Method(name, identity, options | definition["options"], base, doc)
+    options |= definition["options"]
+    return Method(name, str(definition["use"]), traits_of(function), options, base, doc)
 
 
 def describe(methods: Iterable[Method], tests: Iterable[str]) -> Block:
     """For each function in use, who uses it and with which values of each option."""
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
     entries = {}
-    for function, names in words.alike(everyone, lambda name: everyone[name].function).items():
+    passages = words.alike(everyone, lambda k: everyone[k].traits.passage or everyone[k].use)
+    for passage, names in passages.items():
         users = [everyone[name] for name in names]
         options = {key: _values(key, users) for key in users[0].options}
         bases = dict.fromkeys(m.base.name for m in users if m.base)
-        entries[function] = {
+        entries[passage] = {
             "who": words.learners(names),
             "shrunk": _named(m for m in users if m.options.get("shrink")),
             "linear": _named(m for m in users if m.options.get("kernel") == "linear"),
@@ -77,7 +79,7 @@ def _values(option: str, users: list[Method]) -> str:
     values = [user.options[option] for user in users if option in user.options]
     if all(isinstance(value, float) for value in values):
         values.sort()
-    share = option in SHARES and ":" not in users[0].function
+    share = option in SHARES and users[0].traits.passage
     texts = (f"{100 * value:g}%" if share else _value(value) for value in values)
     return words.joined(dict.fromkeys(texts), "or")
 

@@ -77,9 +77,9 @@ class Study:
             key=lambda k: (self.error(dataset, k, at), -len(self.beaten(dataset, k, at))),
         )
 
-    def using(self, function: str, **options: Any) -> list[str]:
-        """The learners that are this function of linlab's with these options, by whatever name."""
-        return [name for name, method in self.methods.items() if method.matches(function, options)]
+    def having(self, **wanted: Any) -> list[str]:
+        """The learners with these traits and options."""
+        return [name for name, method in self.methods.items() if method.has(**wanted)]
 
     @cached_property
     def traces(self) -> dict[str, dict[str, list[Row]]]:

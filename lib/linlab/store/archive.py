@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from linlab.config.definitions import import_module
 from linlab.errors import LinlabError
+from linlab.imports import import_module
 from linlab.store.names import home_of, name_of
 from linlab.store.record import Array, Record, now
 

@@ -13,10 +13,11 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from linlab.config.definitions import module_name, modules
+from linlab.config.definitions import modules
 from linlab.config.layers import gather
 from linlab.data.text import counted
 from linlab.errors import LinlabError, one_line_errors, say
+from linlab.imports import module_name
 from linlab.workflow.home import HOME, PACKAGE
 from linlab.workflow.inventory import Inventory
 from linlab.workflow.stamps import Stamps

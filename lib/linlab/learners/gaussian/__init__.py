@@ -10,6 +10,7 @@ from linlab.learners.gaussian.covariance import covariance
 from linlab.learners.models import Linear, Model
 from linlab.learners.numerics.gram import Gram
 from linlab.learners.steps import Step
+from linlab.learners.traits import declares
 from linlab.store.record import Array
 
 
@@ -41,6 +42,12 @@ def classes(X: Array, t: Array) -> Classes:
     return Classes(columns, negatives, np.log(n - negatives) - np.log(negatives), means, Z, scale)
 
 
+@declares(
+    "lda",
+    gloss="the generative model with one covariance for both classes",
+    linear=True,
+    covariances=1,
+)
 def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
     """One covariance Σ for both classes (4.78–4.80).
 
@@ -81,6 +88,7 @@ class Quadratic(Model):
         return True
 
 
+@declares("qda", gloss="the generative model with a covariance for each class", covariances=2)
 def qda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
     """A covariance for each class (4.79, 4.80), which makes the boundary quadratic."""
     columns, negatives, prior, means, deviations, scale = classes(X, t)

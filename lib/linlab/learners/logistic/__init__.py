@@ -11,10 +11,12 @@ from linlab.learners.logistic.posterior import Laplace
 from linlab.learners.logistic.units import Scale, in_units
 from linlab.learners.numerics.gram import Gram, Product, product, try_gram
 from linlab.learners.steps import Step
+from linlab.learners.traits import declares
 from linlab.options import Count, Positive
 from linlab.store.record import Array, Deferred
 
 
+@declares("blr", gloss="Bayesian logistic regression", linear=True, prior=True, bayesian=True)
 def blr(
     X: Array,
     t: Array,

@@ -9,12 +9,14 @@ from linlab.learners.models import Linear
 from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
 from linlab.learners.stopping import standardised, stop_early
+from linlab.learners.traits import declares
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.store.record import Array
 
 STRETCH = 25  # epochs per call of the compiled loop
 
 
+@declares("perceptron", linear=True)
 def perceptron(
     X: Array,
     t: Array,

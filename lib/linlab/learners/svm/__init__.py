@@ -12,6 +12,7 @@ from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Status, Step
 from linlab.learners.svm.dual import Kernel, solve_dual
+from linlab.learners.traits import declares
 from linlab.options import Count, Positive
 from linlab.store.record import Array
 
@@ -34,6 +35,7 @@ class Expansion(Model):
         return a
 
 
+@declares("svm")
 def svm(
     X: Array,
     t: Array,

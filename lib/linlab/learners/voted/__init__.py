@@ -9,6 +9,7 @@ from linlab.learners.caps import noting_cap
 from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
+from linlab.learners.traits import declares
 from linlab.options import Count
 from linlab.store.record import Array
 
@@ -30,6 +31,7 @@ class Voters(Model):
         return 2 * ayes / self.votes.sum() - 1
 
 
+@declares("voted")
 def voted(
     X: Array, t: Array, rng: np.random.Generator, *, epochs: Count = 10, max_voters: Count = 2000
 ) -> Iterator[Step]:

@@ -23,7 +23,7 @@ def peak(study: Study, name: str, learner: str) -> int:
     before = min(rows[: top + 1], key=lambda row: row["error_mean"])
     noise = 2 * math.hypot(*(row["error_std"] or 1 for row in (before, rows[top])))
     rise = rows[top]["error_mean"] - before["error_mean"]
-    separate = study.methods[learner].function == "qda"
+    separate = study.methods[learner].has(covariances=2)
     shares = [count / data.n for count in (data.positives, data.n - data.positives)]
     counts = [rows[top]["n_train"] * share for share in (shares if separate else [1])]
     near = any(data.d / NEAR <= count <= data.d * NEAR for count in counts)
@@ -33,7 +33,7 @@ def peak(study: Study, name: str, learner: str) -> int:
 
 def peaks(study: Study) -> tuple[str, str]:
     """A paragraph on the peaks and on what shrinkage does to them, and a line for the findings."""
-    plain = study.using("lda", shrink=False) + study.using("qda", shrink=False)
+    plain = [k for count in (1, 2) for k in study.having(covariances=count, shrink=False)]
     found = [(d, k, at) for d in study.datasets for k in plain if (at := peak(study, d, k))]
     if not found:
         return "", ""
@@ -47,7 +47,7 @@ def peaks(study: Study) -> tuple[str, str]:
         )
         return f"the error {tops} on {words.dataset(name)}, where $d$~=~{study.data[name].d:,}"
 
-    separate = any(study.methods[learner].function == "qda" for _, learner, _ in found)
+    separate = any(study.methods[learner].has(covariances=2) for _, learner, _ in found)
     own = " (a separate one has only its own class's rows)" * separate
     text = (
         f"More data can do harm: {'; '.join(map(climbs, names))}. A covariance is then estimated "
@@ -69,7 +69,9 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, st
     twins = [
         (name, learner, twin, at)
         for name, learner, at in found
-        for twin in study.using(study.methods[learner].function, shrink=True)[:1]
+        for twin in study.having(
+            covariances=study.methods[learner].traits.covariances, shrink=True
+        )[:1]
     ]
     if not twins:
         return "", ""
@@ -94,19 +96,19 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, st
 
 def parameters(study: Study, shared: str, separate: str) -> str:
     """Where one covariance beats two, and the second has more entries than there are rows."""
-    functions = {study.methods[k].function: k for k in (shared, separate)}
-    if set(functions) != {"lda", "qda"}:
+    having = {study.methods[k].traits.covariances: k for k in (shared, separate)}
+    if set(having) != {1, 2}:
         return ""
     costs = []
     for name, data in study.data.items():
         tests = study.tests(name, shared, separate)
-        won = [row["n_train"] for row in tests if row["better"] == functions["lda"]]
+        won = [row["n_train"] for row in tests if row["better"] == having[1]]
         if won and (extra := data.d * (data.d + 1) // 2) > max(won):
             costs.append(f"{extra:,} on {words.dataset(name)}")
     if not costs:
         return ""
     return (
-        f"{words.code(functions['qda'])} pays for its second covariance, whose parameters "
+        f"{words.code(having[2])} pays for its second covariance, whose parameters "
         f"({words.joined(costs)}) outnumber the training rows at which it loses."
     )
 
@@ -115,8 +117,8 @@ def prior(study: Study) -> str:
     """Where `lda` beats `blr` at the smallest size with an intercept that the prior rules out."""
     parts = []
     for name in study.datasets:
-        for free in study.using("lda", shrink=False)[:1]:
-            for held in study.using("blr")[:1]:
+        for free in study.having(covariances=1, shrink=False)[:1]:
+            for held in study.having(bayesian=True)[:1]:
                 given = all(row.get("inputs") == "as given" for row in study.fits(name, held, 0))
                 if not (given and held in study.beaten(name, free, 0)):
                     continue
@@ -169,7 +171,7 @@ def _distance(study: Study, name: str, least: float) -> str:
         excess = words.points(study.error(name, above[0]) - least)
         by = f"{'at least ' * (len(above) > 1)}{excess} points"
         parts.append(f"{words.learners(above)} {verb} {by} above it")
-    linear = {*study.using("lda"), *study.using("blr")}
+    linear = set(study.having(linear=True))
     why = DISTINCT.get(name) and close and above and set(above) == linear
     return (
         f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."

@@ -38,8 +38,8 @@ def _field(study: Study) -> Topic:
     rivals = [
         (shared, separate)
         for shrink in (False, True)
-        for shared in study.using("lda", shrink=shrink)[:1]
-        for separate in study.using("qda", shrink=shrink)[:1]
+        for shared in study.having(covariances=1, shrink=shrink)[:1]
+        for separate in study.having(covariances=2, shrink=shrink)[:1]
     ]
     paragraphs = [
         f"#lead[{title}] {verdicts.standings(study, at)}"

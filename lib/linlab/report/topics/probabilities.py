@@ -38,7 +38,7 @@ def _everywhere(study: Study, learner: str, column: str) -> bool:
 
 def moderation(study: Study, at: int) -> str:
     """For the study's first Bayesian logistic regression, on the user's data at one size."""
-    for learner in study.using("blr")[:1]:
+    for learner in study.having(bayesian=True)[:1]:
         real = [name for name, data in study.data.items() if data.bayes_error is None]
         rows = {name: study.curve(name, learner)[at] for name in real}
         losses = {

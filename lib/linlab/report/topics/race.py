@@ -105,7 +105,10 @@ def _per_update(row: Row) -> float:
 
 def _cost(study: Study) -> str:
     """Newton's dear updates against the gradient's many, in order of d."""
-    dear, cheap = study.using("newton"), study.using("gradient") + study.using("linesearch")
+    dear, cheap = (
+        study.having(step="newton"),
+        study.having(step="fixed") + study.having(step="searched"),
+    )
     if not (dear and cheap):
         return ""
     names = sorted(study.datasets, key=lambda name: study.data[name].d)

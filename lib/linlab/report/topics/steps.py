@@ -10,12 +10,14 @@ from linlab.store.tables import Row
 
 
 def steps(study: Study) -> Topic:
-    etas = {learner: study.methods[learner].options["eta"] for learner in study.using("gradient")}
+    etas = {
+        learner: study.methods[learner].options["eta"] for learner in study.having(step="fixed")
+    }
     fixed = dict(sorted(etas.items(), key=lambda item: item[1]))
     names = [name for name in study.datasets if fixed and study.final(name, min(fixed)).get("eta")]
     if not names:
         return ranking(study)
-    searches = study.using("linesearch")[:1]
+    searches = study.having(step="searched")[:1]
     finding = words.sentences(
         _working(study, names, fixed), *(_search(study, names, k) for k in searches)
     )

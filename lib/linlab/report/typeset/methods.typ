@@ -8,7 +8,7 @@
 #let features = $bold(phi.alt)$
 #let T = $sans(T)$
 
-// By the name of the learner's function. `m` is its entry from methods.py; `o` gives an option.
+// By the passage that a learner declares. `m` is its entry from methods.py; `o` gives an option.
 #let texts = (
   lda: (m, o) => ([One shared covariance], [
     Each class is a Gaussian with its own mean, and both have the covariance $Sigma$. The means,

@@ -1,0 +1,31 @@
+"""What a learner says about itself, so that nothing need recognise it by its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Traits:
+    passage: str = ""  # the one in report/typeset/methods.typ that describes it
+    gloss: str = ""  # a few words, for a reader who meets its name before the methods
+    linear: bool = False  # whether its boundary is always a hyperplane
+    covariances: int = 0  # how many full covariance matrices it estimates
+    prior: bool = False  # whether it has a prior on its weights, and the options alpha and scale
+    bayesian: bool = False  # whether its probabilities are moderated by its posterior
+    step: Literal["", "newton", "fixed", "searched"] = ""  # as an optimiser that races
+
+
+def declares(passage: str, **traits: Any) -> Callable[[F], F]:
+    def mark(learner: F) -> F:
+        learner.__dict__["traits"] = Traits(passage, **traits)
+        return learner
+
+    return mark
+
+
+def traits_of(learner: Callable[..., Any]) -> Traits:
+    found = getattr(learner, "traits", None)
+    return found if isinstance(found, Traits) else Traits()
