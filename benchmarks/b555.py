@@ -105,9 +105,12 @@ def blr_case(name: str) -> Case:
         return found
 
     def ours() -> list[Array]:
-        # Adult is already scaled. On one of its subsets the default tolerance stops 1.5e-4 away.
-        options: dict[str, Any] = {"scale": "none", "tolerance": 1e-4} if name == "adult" else {}
-        return [linlab.fit("blr", X, t, alpha=ALPHA, **options).weights for X, t in sets]
+        # The peers take the columns as given. On one of adult's subsets
+        # the default tolerance stops 1.5e-4 away.
+        options: dict[str, Any] = {"tolerance": 1e-4} if name == "adult" else {}
+        return [
+            linlab.fit("blr", X, t, alpha=ALPHA, scale="none", **options).weights for X, t in sets
+        ]
 
     return Case("blr", label(name, len(sets)), 4 if name in ("A", "B") else 2, ours, peers, correct)
 

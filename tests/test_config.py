@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import linlab
+from linlab.config.definitions import for_data
 from linlab.config.layers import gather
 from linlab.config.validation import validate
 from problems import blobs
@@ -67,8 +68,27 @@ def test_a_mistake_is_named(text, message):
 
 def test_values_arrive_as_people_mean_them():
     config = configured("alpha: 1e-3\npositive: no\ndatasets: usps\nlearners:\n")
-    assert config["learners"]["kernel-blr"]["base"]["options"] == {"alpha": 0.001}
+    assert config["learners"]["kernel-blr"]["base"]["options"] == {"alpha": 0.001, "scale": "auto"}
     assert (config["positive"], config["datasets"]) == ("no", ("usps",))
+
+
+@pytest.mark.parametrize(
+    "text, file, scale",
+    [
+        ("", "usps.csv", "none"),
+        ("", "A.csv", "auto"),  # a table, not a course pair
+        ("", "mine.csv", "auto"),
+        ("scale: none", "A.csv", "none"),
+        ("scale: standard", "usps.csv", "standard"),
+        ("learners: {blr: {scale: standard}}", "usps.csv", "standard"),
+        ("learners: {blr: {scale: auto}}", "usps.csv", "none"),
+    ],
+)
+def test_only_the_courses_own_pairs_are_used_as_given(text, file, scale):
+    for name in ("labels-usps.csv", "labels-mine.csv"):
+        Path(name).touch()
+    config = configured(text)
+    assert for_data(config["learners"]["blr"], config, Path(file))["options"]["scale"] == scale
 
 
 def test_a_repeated_key_adds_to_the_earlier_one():

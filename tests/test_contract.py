@@ -49,6 +49,18 @@ def test_shapes_and_agreement_of_the_three_predictions(learner, problem):
         assert model.decision_function(known) == pytest.approx(linear, rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shifting_or_rescaling_a_column_changes_no_prediction(learner, seed):
+    (X, t), (new, _) = blobs(120, 3, seed, gap=2), blobs(300, 3, seed=9, gap=2)
+    X[::7, 1] = new[::5, 1] = np.nan
+    factor, shift = np.array([0.4, 1e-3, 30]), np.array([37, 1, -50])
+    # A diverging fit is chaotic, and in time magnifies any rounding: only its start is compared.
+    options = {"updates": 10} if linlab.fit(learner, X, t).status == "diverged" else {}
+    expected = linlab.fit(learner, X, t, **options).predict(new)
+    model = linlab.fit(learner, X * factor + shift, t, **options)
+    assert np.array_equal(model.predict(new * factor + shift), expected)
+
+
 def test_saved_and_loaded(learner, problem, tmp_path):
     X, t = problem
     model = linlab.fit(learner, X, t)

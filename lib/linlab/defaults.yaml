@@ -10,6 +10,12 @@ author: ""
 discussion: ""
 reading: {}
 
+# Logistic learners standardise their inputs. The B555 assignment prescribes raw ones for its own
+# data, so course pairs (NAME.csv with labels-NAME.csv) of these names are used as given. So is
+# irlstest, in the check against irlsw.
+scale: auto
+as_given: [A, B, usps]
+
 study:
   curves:
     title: Learning curves

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,18 +16,20 @@ from linlab.learners.steps import last
 from linlab.store.record import now
 from problems import blobs, design, logistic_optimum, objective, relative_error
 
+as_given = partial(linlab.fit, scale="none")
+
 
 @pytest.mark.parametrize(
     "shape", [(40, 3), (600, 50), (5000, 90), (400, 300), (280, 300), (60, 500)]
 )
 def test_blr_finds_scikit_learns_optimum_by_every_route(shape):
     X, t = blobs(*shape)
-    assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+    assert relative_error(as_given("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
 
 
 def test_wide_data_with_repeated_rows():
     X, t = (np.repeat(part, 2, axis=0) for part in blobs(40, 400))
-    assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+    assert relative_error(as_given("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
 
 
 @settings(max_examples=25)
@@ -36,7 +40,7 @@ def test_single_precision_holds_on_badly_scaled_and_collinear_columns(seed, shap
     X[:, 1] = X[:, 0] + 10.0 ** rng.integers(-8, 0) * X[:, 1]
     X = (X + rng.choice([0, 20], shape[1])) * 10 ** rng.uniform(-2, rng.integers(1, 4), shape[1])
     truth = last(newton(X, t, None, scale="none", tolerance=1e-9)).model.weights
-    assert relative_error(linlab.fit("blr", X, t, scale="none").weights, truth) < 1e-4
+    assert relative_error(as_given("blr", X, t).weights, truth) < 1e-4
 
 
 @pytest.mark.parametrize("shape", [(104, 204), (1829, 128), (1155, 342)])
@@ -45,9 +49,9 @@ def test_rough_directions_do_not_stop_early_on_large_uncentred_separable_columns
     rng = np.random.default_rng(seed)
     X = 90 * rng.random(shape)
     t = ((X - 45) @ rng.standard_normal(shape[1]) > 0).astype(int)
-    truth = last(newton(X, t, None, tolerance=1e-8)).model.weights
+    truth = last(newton(X, t, None, scale="none", tolerance=1e-8)).model.weights
     # Newton converges slowly on these, so even exact steps promise only the stopping tolerance.
-    assert relative_error(linlab.fit("blr", X, t).weights, truth) < 1e-3
+    assert relative_error(as_given("blr", X, t).weights, truth) < 1e-3
 
 
 def test_gradient_and_hessian_match_finite_differences():
@@ -75,7 +79,7 @@ def test_an_outlier_does_not_throw_newton(learner):
     counts = [40, 1, 60, 1, 4, 9]
     X = np.repeat([0, 0, 0.002, 80, -1, -1], counts)[:, None]
     t = np.repeat([0, 1, 0, 0, 0, 1], counts)
-    w = linlab.fit(learner, X, t).weights
+    w = as_given(learner, X, t).weights
     assert w == pytest.approx([-3.972, -4.622], abs=1e-3)
     assert objective(X, t, w) == pytest.approx(15.76, abs=0.01)
 
@@ -92,7 +96,7 @@ def test_starting_at_the_optimum_stops_at_once(learner, low, high):
 @pytest.mark.parametrize("shape", [(80, 5), (20, 60)])
 def test_probabilities_follow_the_laplace_approximation(shape):
     X, t = blobs(*shape)
-    model, Phi, new = linlab.fit("blr", X, t), design(X), blobs(30, shape[1], seed=1)[0]
+    model, Phi, new = as_given("blr", X, t), design(X), blobs(30, shape[1], seed=1)[0]
     y = expit(Phi @ model.weights)
     S = np.linalg.inv(0.1 * np.eye(Phi.shape[1]) + Phi.T * (y * (1 - y)) @ Phi)
     kappa = (1 + np.pi * np.diag(design(new) @ S @ design(new).T) / 8) ** -0.5
@@ -104,8 +108,8 @@ def test_probabilities_follow_the_laplace_approximation(shape):
 
 def test_decisions_do_not_pay_for_the_covariance_which_survives_changes_to_x():
     X, t = blobs()
-    expected, new = linlab.fit("blr", X, t).predict_proba(X), X.copy()
-    model = linlab.fit("blr", X, t)
+    expected, new = as_given("blr", X, t).predict_proba(X), X.copy()
+    model = as_given("blr", X, t)
     model.predict(X)
     assert isinstance(model.model, posterior.Laplace)
     assert model.model.precision.call is not None
@@ -129,7 +133,7 @@ def test_racers_yield_the_textbook_iterates():
                 iterates[update] = w
             if done:
                 break
-        steps = list(learner(X, t, None))
+        steps = list(learner(X, t, None, scale="none"))
         assert [step.iteration for step in steps] == list(iterates)
         for step in steps:
             assert step.model.weights == pytest.approx(iterates[step.iteration], rel=1e-10)
@@ -138,32 +142,27 @@ def test_racers_yield_the_textbook_iterates():
 def test_line_search_never_climbs_and_arrives_where_a_fixed_step_fails():
     X, t = blobs(400, 6)
     X = 10 * X + 30
-    steps = list(linesearch(X, t, None, every=1))
+    steps = list(linesearch(X, t, None, scale="none", every=1))
     values = [objective(X, t, step.model.weights) for step in steps]
     assert np.all(np.diff(values) <= 1e-9)
     assert values[-1] == pytest.approx(objective(X, t, logistic_optimum(X, t)), rel=1e-3)
     assert now(steps[-1].notes["optimum"]) == pytest.approx(objective(X, t, logistic_optimum(X, t)))
-    assert last(gradient(X, t, None)).status == "diverged"
+    assert last(gradient(X, t, None, scale="none")).status == "diverged"
 
 
 def test_each_ending_is_recorded():
     X, t = blobs()
-    assert linlab.fit("blr", X, t, updates=2).status == "hit the cap"
-    overflowing = last(gradient(X, t, None, eta=1e3))
+    assert as_given("blr", X, t, updates=2).status == "hit the cap"
+    overflowing = last(gradient(X, t, None, scale="none", eta=1e3))
     assert overflowing.status == "diverged"
     assert np.isfinite(overflowing.model.weights).all()
 
 
-@pytest.mark.parametrize(
-    "factor, inputs",
-    [(1, "as given"), (15, "as given"), (1e3, "standardised"), (1e-3, "standardised")],
-)
-def test_scale_auto_standardises_only_out_of_range(factor, inputs):
-    X, t = blobs()
-    X[:, 0] *= factor
-    step = last(blr(X, t, None))
-    assert step.notes["inputs"] == inputs
-    Z = (X - X.mean(axis=0)) / X.std(axis=0) if inputs == "standardised" else X
-    assert design(X) @ step.model.weights == pytest.approx(
-        design(Z) @ logistic_optimum(Z, t), abs=1e-4
-    )
+@pytest.mark.parametrize("shape", [(200, 4), (40, 90)])
+def test_inputs_are_standardised_by_default(shape):
+    X, t = blobs(*shape)
+    X[:, 0] = 37 + 0.4 * X[:, 0]
+    step, Z = last(blr(X, t, None)), (X - X.mean(axis=0)) / X.std(axis=0)
+    assert step.notes["inputs"] == "standardised"
+    expected = design(Z) @ logistic_optimum(Z, t)
+    assert design(X) @ step.model.weights == pytest.approx(expected, abs=1e-4)

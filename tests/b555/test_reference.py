@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.config.definitions import define
+from linlab.config.definitions import define, for_data
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.experiment.check import check
 from linlab.experiment.endings import ending
@@ -21,9 +21,10 @@ TENTHS = [k / 10 for k in range(1, 11)]
 
 
 def run(shared, name, learner, method, fractions):
-    data = linlab.load(shared / "pp3data" / f"{name}.csv")
+    path, defaults = shared / "pp3data" / f"{name}.csv", read_yaml(DEFAULTS)
+    data = linlab.load(path)
     splits = split(data.t, name, 0, method, fractions, {})
-    function = assemble(define(learner, read_yaml(DEFAULTS), ""))
+    function = assemble(for_data(define(learner, defaults, ""), defaults, path))
     trained = train(function, data, splits, dataset=name, seed=0, trace=method == "leading")
     return list(errors(trained, data.t, splits))
 
@@ -54,7 +55,9 @@ def test_fixed_split(shared, reference, name):
 def test_blr_and_line_search_reach_the_optimum(shared, reference, name):
     expected, data = reference["fixed_split"][name], linlab.load(shared / "pp3data" / f"{name}.csv")
     X, t = data.X[: expected["n_train"]], data.t[: expected["n_train"]]
-    assert relative_error(linlab.fit("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+    assert (
+        relative_error(linlab.fit("blr", X, t, scale="none").weights, logistic_optimum(X, t)) < 1e-4
+    )
     [blr] = run(shared, name, "blr", "leading", [1])
     assert blr["mistakes"] == expected["newton"]["test_mistakes"][-1]
     assert blr["iteration"] == expected["newton"]["updates"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from linlab.classifier import Classifier
 from linlab.commands.show import classifier_lines
-from linlab.config.definitions import Definition, define, is_foreign
+from linlab.config.definitions import Definition, define, for_data, is_foreign
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.discover import data_file, name_of
@@ -40,6 +40,7 @@ def main(
     if malformed := [option for option in set if "=" not in option]:
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
     definition = define(learner, config, "LEARNER", dict(map(_option, set)))
+    definition = for_data(definition, config, data_file(data))
     given = {option: value for option, value in reading.items() if value is not None}
     dataset = load(data, **reading_of(config, name_of(data_file(data))) | given)
     with blaming_users_code(is_foreign(definition)):

@@ -1,10 +1,13 @@
 """A learner as the configuration defines it: an import path, options, and perhaps a base."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypedDict
 
+from linlab.data.discover import labels_file, name_of
 from linlab.errors import LinlabError, choices
 from linlab.imports import imported, module_name
+from linlab.learners.traits import traits_of
 from linlab.options import Guess, checked
 
 Use = str | Callable[..., Any]  # an import path or, from Python, the function itself
@@ -43,11 +46,27 @@ def define(
         if key != "colour"
     }
     use = options.pop("use")
-    options = checked(imported(use, where), options, where, skip=3, loose=loose)
+    function = imported(use, where)
+    options = checked(function, options, where, skip=3, loose=loose)
+    if traits_of(function).prior:
+        options.setdefault("scale", "auto")
     if (base := options.pop("base", None)) is not None:
         base = base if callable(base) else str(base)
         base = define(base, config, f"{where}.base", {}, (*within, name))
     return {"use": use, "options": options, "base": base}
+
+
+def for_data(definition: Definition, config: Mapping[str, Any], file: Path | None) -> Definition:
+    """The definition with `scale: auto` decided, for the data set in `file`.
+
+    A wrapper's base sees the wrapper's features, which the settings for the data do not concern.
+    """
+    if definition["options"].get("scale") != "auto":
+        return definition
+    scale = config["scale"]
+    if scale == "auto" and file and name_of(file) in config["as_given"] and labels_file(file):
+        scale = "none"
+    return {**definition, "options": definition["options"] | {"scale": scale}}
 
 
 def modules(definition: Definition) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from linlab.options import NOT_EMPTY, Positive, Rule, Whole, checked, convert
 
@@ -35,6 +35,8 @@ class Config(Reading):
     studies: Names
     seed: Whole
     alpha: Positive
+    scale: Literal["auto", "standard", "none"]
+    as_given: Names
     author: str
     discussion: str
     reading: dict[str, dict[str, Any]]

@@ -14,9 +14,9 @@ LIMIT = 1e-4
 
 
 def check(data_path: Path, weights_path: Path) -> list[Row]:
-    """A row for each weight. It is fitted with the course's α = 0.1, whatever is configured."""
+    """A row for each weight. Whatever is configured, α = 0.1 and the inputs are as given."""
     data, expected = load(data_path), read_numbers(weights_path)
-    learner = assemble({"use": blr, "options": {}, "base": None})
+    learner = assemble({"use": blr, "options": {"scale": "none"}, "base": None})
     ours = fit(learner, data.X, data.t, seed=0).model.weights  # type: ignore[attr-defined]
     if len(expected) != len(ours):
         raise LinlabError(f"{weights_path}: holds {len(expected)} weights, not {len(ours)}")

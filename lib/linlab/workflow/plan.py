@@ -13,7 +13,7 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from linlab.config.definitions import modules
+from linlab.config.definitions import for_data, modules
 from linlab.config.layers import gather
 from linlab.data.text import counted
 from linlab.errors import LinlabError, one_line_errors, say
@@ -153,6 +153,8 @@ class Plan:
     @refusing
     def train(self, job: Any) -> str:
         study, learner = self.studies[job.study], self.config["learners"][job.learner]
+        source = self.inventory.sources.get(job.dataset)
+        learner = for_data(learner, self.config, source.path if source else None)
         settings = {"learner": learner, "dataset": job.dataset, "seed": self.config["seed"]}
         settings |= {"trace": study["trace"], "timings": study["timings"]}
         name = f"{job.study}/{job.dataset}/{job.learner}"

@@ -47,8 +47,7 @@
     $ p(t = 1 | #x) = sigma(#w^#T #features slash sqrt(1 + pi s^2 slash 8)), quad
       s^2 = #features^#T H^(-1) #features. $
     The _plug-in_ prediction $sigma(#w^#T #features)$ is more confident, but always makes the same
-    decision. By default, inputs are standardised if some varying column's largest magnitude lies
-    outside 0.1 to 100.
+    decision.
   ]),
   newton: (m, o) => ([Newton's method], [
     $#w <- #w - H^(-1) nabla E$, at most #o("updates") times. A step that would not lower $E$ is
