@@ -1,6 +1,6 @@
 from linlab.data.dataset import Dataset
 from linlab.experiment.evaluate import MISTAKE_COLUMNS, errors, mistakes
-from linlab.experiment.split import Splits
+from linlab.experiment.splits import Splits
 from linlab.store.archive import read_arrays, restore
 from linlab.store.tables import write_table
 from linlab.workflow.job import running

@@ -1,6 +1,6 @@
 from linlab.config.definitions import is_foreign
 from linlab.data.dataset import Dataset
-from linlab.experiment.split import Splits
+from linlab.experiment.splits import Splits
 from linlab.experiment.train import train
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble

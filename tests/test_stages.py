@@ -13,6 +13,7 @@ import linlab
 from linlab.data.dataset import Dataset, Encoding, Feature
 from linlab.experiment import recorder
 from linlab.experiment.evaluate import errors, mistakes
+from linlab.experiment.roles import Roles
 from linlab.experiment.split import split
 from linlab.experiment.summarise import summary
 from linlab.experiment.train import train
@@ -32,7 +33,7 @@ def dataset(X, t):
 
 @given(st.integers(2, 400))
 def test_holdout_keeps_a_third_apart(n):
-    splits = split(np.arange(n) % 2, "d", 0, "holdout", [0.1, 1], {"repeats": 2})
+    splits = split(Roles(np.arange(n) % 2), "d", 0, "holdout", [0.1, 1], {"repeats": 2})
     train, test = splits.run(1)
     assert len(train) == splits.sizes[1, 1] == 2 * n // 3
     assert sorted([*train, *test]) == list(range(n))
@@ -41,7 +42,7 @@ def test_holdout_keeps_a_third_apart(n):
 @given(st.integers(10, 200), st.integers(10, 200))
 def test_folds_are_stratified_and_test_each_row_once(negatives, positives):
     t = np.repeat([0, 1], [negatives, positives])
-    runs = list(map(split(t, "d", 0, "folds", [1], {}).run, range(10)))
+    runs = list(map(split(Roles(t), "d", 0, "folds", [1], {}).run, range(10)))
     assert sorted(np.concatenate([test for _, test in runs])) == list(range(len(t)))
     assert all(sorted([*train, *test]) == list(range(len(t))) for train, test in runs)
     assert np.ptp([np.bincount(t[test]) for _, test in runs], axis=0).max() <= 1
@@ -50,7 +51,8 @@ def test_folds_are_stratified_and_test_each_row_once(negatives, positives):
 def test_splits_depend_on_seed_and_name():
     t = np.arange(60) % 2
     orders = [
-        split(t, *key, "holdout", [1], {}).train for key in [("a", 0), ("a", 0), ("a", 1), ("b", 0)]
+        split(Roles(t), *key, "holdout", [1], {}).train
+        for key in [("a", 0), ("a", 0), ("a", 1), ("b", 0)]
     ]
     assert [np.array_equal(orders[0], other) for other in orders[1:]] == [True, False, False]
 
@@ -64,7 +66,7 @@ def test_splits_depend_on_seed_and_name():
     ],
 )
 def test_the_race_shuffles_only_a_file_ordered_by_class(t, method):
-    splits = split(t, "d", 0, "leading", [1], {})
+    splits = split(Roles(t), "d", 0, "leading", [1], {})
     assert splits.method == method
     assert np.array_equal(splits.train[0], np.arange(2 * len(t) // 3)) == (method == "in order")
 
@@ -85,7 +87,7 @@ def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
             yield linlab.Step(update, Slow())
 
     data = dataset(*blobs(30))
-    splits = split(data.t, "d", 0, "leading", [1], {})
+    splits = split(Roles(data.t), "d", 0, "leading", [1], {})
     trained = train(learner, data, splits, dataset="d", seed=0, trace=True, timings=3)
     assert trained["seconds"].tolist() == [3, 6]
     assert [seconds for _, seconds in recorder.clocked(iter("ab"))] == [0, 0]
@@ -93,7 +95,7 @@ def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
 
 def test_rows_agree_with_refitting_and_scikit_learns_metrics():
     data = dataset(*blobs(103, gap=1.5))
-    splits = split(data.t, "d", 0, "folds", [0.5, 1], {})
+    splits = split(Roles(data.t), "d", 0, "folds", [0.5, 1], {})
     trained = train(guarded(blr), data, splits, dataset="d", seed=0)
     missed = {}
     for row in errors(trained, data.t, splits):
@@ -115,7 +117,7 @@ def test_rows_agree_with_refitting_and_scikit_learns_metrics():
 
 def test_one_class_subsets_are_counted_not_dropped():
     data = dataset(*blobs(60, share=0.1))
-    splits = split(data.t, "d", 0, "holdout", [0.1], {})
+    splits = split(Roles(data.t), "d", 0, "holdout", [0.1], {})
     rows = errors(train(guarded(blr), data, splits, dataset="d", seed=0), data.t, splits)
     [row] = summary([r | {"dataset": "d", "learner": "blr"} for r in rows])
     one_class = sum(np.ptp(data.t[rows[:4]]) == 0 for rows in splits.train)

@@ -6,6 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
+from linlab.experiment.roles import Roles
 from linlab.experiment.split import split
 from linlab.experiment.statistics import error_interval, holm, mcnemar, t_test, wilson
 from linlab.experiment.summarise import comparisons
@@ -70,7 +71,7 @@ def test_false_positive_rate(fraction):
     for trial in range(300):
         t = np.arange(300) % 2
         X = rng.standard_normal((300, 6)) + 0.8 * t[:, None]
-        splits = split(t, "null", trial, "holdout", [fraction], {})
+        splits = split(Roles(t), "null", trial, "holdout", [fraction], {})
         train, test = splits.train[:, : splits.sizes[0, 0]], splits.test
         weights = np.stack([1 - t[train], t[train]], axis=1)
         means = weights @ X[train] / weights.sum(axis=2, keepdims=True).clip(1)

@@ -11,6 +11,7 @@ from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.experiment.check import check
 from linlab.experiment.endings import ending
 from linlab.experiment.evaluate import errors
+from linlab.experiment.roles import Roles
 from linlab.experiment.split import split
 from linlab.experiment.train import train
 from linlab.learners.assembly import assemble
@@ -23,7 +24,7 @@ TENTHS = [k / 10 for k in range(1, 11)]
 def run(shared, name, learner, method, fractions):
     path, defaults = shared / "pp3data" / f"{name}.csv", read_yaml(DEFAULTS)
     data = linlab.load(path)
-    splits = split(data.t, name, 0, method, fractions, {})
+    splits = split(Roles(data.t), name, 0, method, fractions, {})
     function = assemble(for_data(define(learner, defaults, ""), defaults, path))
     trained = train(function, data, splits, dataset=name, seed=0, trace=method == "leading")
     return list(errors(trained, data.t, splits))

@@ -33,7 +33,6 @@ def test_bad_configuration_stops_the_run_before_any_job(built, setting, message)
         ("one.csv", lambda lines: [], r"one.csv.*empty"),
         ("labels-one.csv", lambda lines: lines[1:], r"89.*90|90.*89"),
         ("labels-one.csv", lambda lines: ["1"] * 90, r"labels-one.csv.*class"),
-        ("labels-one.csv", lambda lines: ["1"] * 4 + ["0"] * 86, r"'1' has 4 examples.*10 folds"),
     ],
 )
 def test_bad_data_stops_the_run_with_results_intact(built, name, spoil, message):

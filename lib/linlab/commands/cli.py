@@ -28,6 +28,8 @@ def parser() -> argparse.ArgumentParser:
     add("--positive", metavar="CLASS", help="the positive class; alone, it is set against the rest")
     add("--negative", metavar="CLASS", help="the other class, if the data have more than two")
     add("--drop", metavar="COLUMN", action="append", help="leave a column out; may be repeated")
+    add("--group", metavar="COLUMN", help="a column whose rows belong together, as a patient's")
+    add("--time", metavar="COLUMN", help="a column that gives the order of the rows")
     add("--set", metavar="OPTION=VALUE", action="append", default=[], help="a learner's option")
     add("--seed", help="the seed of every random choice (default: 0)")
     add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")

@@ -15,6 +15,8 @@ class Reading:
     positive: str = ""
     negative: str = ""
     drop: tuple[str, ...] = ()
+    group: str = ""
+    time: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from linlab.config.definitions import define
 from linlab.config.schema import Names, parse
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
-from linlab.experiment.split import SPLITTERS
+from linlab.experiment.splitters import SPLITTERS
 from linlab.options import NOT_EMPTY, Rule, checked, convert, defaults
 from linlab.plot import FIGURES
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linlab.data import roles
+from linlab.data import roles, structure
 from linlab.data.classes import choose_classes, targets
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.discover import name_of
@@ -22,11 +22,15 @@ def build(
     positive: str | None,
     negative: str | None,
     drop: Sequence[str],
+    group: str | None,
+    time: str | None,
 ) -> Dataset:
     if len(table) == 1:
         raise LinlabError(f"{table.path}: only one row; examples of two classes are needed")
     remarks = list(table.remarks)
     dropped = _dropped(table, drop, strict=not (labels or table.declarations), remarks=remarks)
+    related = [_related(table, option, name) for option, name in (("group", group), ("time", time))]
+    dropped |= {index for index in related if index is not None}
     output = _label(table, labels, label, dropped, remarks)
     unused = dropped if labels else {*dropped, output.index}
     classes, against_rest = choose_classes(table, output, positive, negative)
@@ -39,6 +43,17 @@ def build(
                 remarks.append(f"left out {counted(int(count), 'row')} {reason}")
         rows = np.flatnonzero(t >= 0)
         table, t = table.take(rows), t[rows]
+
+    grouping, clock = (None if index is None else table.columns[index] for index in related)
+    if not grouping and not table.declarations:
+        grouping = structure.find_group([c for c in table.columns if c.index not in unused])
+    if grouping:
+        remarks.append(f"rows grouped by column {grouping.name}")
+        unused = {*unused, grouping.index}
+    if clock:
+        remarks.append(f"rows ordered by column {clock.name}")
+    groups = structure.group_codes(grouping) if grouping else None
+    times = structure.times(clock) if clock else None
 
     identifiers = None
     if identifier := _identifier(table, unused):
@@ -57,9 +72,19 @@ def build(
         headed=table.headed,
         identifier=identifier.name if identifier else None,
         declarations=table.declarations,
+        group=grouping.name if grouping else None,
+        time=clock.name if clock else None,
     )
     X = encode(table, encoding.features, list(features))
-    return Dataset(X, t, encoding, identifiers, tuple(remarks))
+    return Dataset(X, t, encoding, identifiers, tuple(remarks), groups=groups, times=times)
+
+
+def _related(table: Table, option: str, name: str | None) -> int | None:
+    if not name:
+        return None
+    if not (column := roles.find_column(table, name)):
+        raise roles.no_column(table, option, name)
+    return column.index
 
 
 def _dropped(table: Table, drop: Sequence[str], strict: bool, remarks: list[str]) -> set[int]:

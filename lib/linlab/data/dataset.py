@@ -52,6 +52,8 @@ class Encoding(Record):
     headed: bool = False  # whether the file named them itself
     identifier: str | None = None  # the one that names the rows
     declarations: Declarations | None = None
+    group: str | None = None  # the one whose rows belong together
+    time: str | None = None  # the one that orders the rows
 
     @property
     def columns(self) -> list[str]:
@@ -69,6 +71,8 @@ class Dataset(Record):
     identifiers: Array | None = None  # the file's own names for its rows
     remarks: tuple[str, ...] = ()  # what the reader decided, a short phrase each
     bayes_error: float | None = None  # known only for generated data
+    groups: Array | None = None  # a number for each row, shared by rows that belong together
+    times: Array | None = None  # a number for each row, larger for later ones
 
     def names(self, rows: Iterable[int]) -> list[str]:
         """The examples' identifiers or, without any, class and position: `PosExample5`."""

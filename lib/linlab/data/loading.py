@@ -27,5 +27,4 @@ def facts(data: Dataset) -> dict[str, Any]:
         f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
         *data.remarks,
     )
-    rarer = min(zip(counts, data.encoding.classes, strict=True))
-    return {"n": n, "d": d, "rarer": rarer, "description": "; ".join(parts)}
+    return {"n": n, "d": d, "description": "; ".join(parts)}

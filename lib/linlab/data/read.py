@@ -19,19 +19,24 @@ def load(
     positive: str | None = None,
     negative: str | None = None,
     drop: Sequence[str] = (),
+    group: str | None = None,
+    time: str | None = None,
     names: str | Path | None = None,
 ) -> Dataset:
     """The data set in a table, a course pair, or a `.names` and `.data` pair.
 
     `label` names a table's label column. `positive` alone sets one class against the rest; with
     `negative`, only those two are kept. `drop` names columns to leave out, and `names` the
-    `.names` file if it is not the one beside the data.
+    `.names` file if it is not the one beside the data. `group` names a column whose rows belong
+    together, and `time` one that orders the rows; neither is a feature.
     """
     label, positive, negative = (v if v is None else str(v) for v in (label, positive, negative))
     drop = [str(name) for name in ([drop] if isinstance(drop, str | int) else drop or ())]
     expected = [*drop, label] if label else drop
     table, labels = open_tables(Path(path), Path(names) if names else None, expected)
-    return build(table, labels, label, positive, negative, drop)
+    return build(
+        table, labels, label, positive, negative, drop, group and str(group), time and str(time)
+    )
 
 
 def read_examples(

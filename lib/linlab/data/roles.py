@@ -67,7 +67,7 @@ def _headed_as_identifier(column: Column) -> bool:
     """Numbers name the rows only if their heading and their values both say so."""
     if POSSIBLE_IDENTIFIER.fullmatch(column.name):
         least = 0.5 if IDENTIFIER.fullmatch(column.name) else 1
-        return not _has_fractions(column) and _variety(column) >= least
+        return not has_fractions(column) and _variety(column) >= least
     return bool(COUNTER.fullmatch(column.name)) and counts_rows(column)
 
 
@@ -79,7 +79,7 @@ def _unique_words(column: Column) -> bool:
 
 
 def identifiers(column: Column) -> Array:
-    if column.plain and np.abs(column.values).max() < 2**53 and not _has_fractions(column):
+    if column.plain and np.abs(column.values).max() < 2**53 and not has_fractions(column):
         return column.values.astype(np.int64)
     texts, codes = column.distinct
     return np.array([text[:100] for text in texts])[codes]
@@ -147,7 +147,7 @@ def _is_numeric(column: Column) -> bool:
     if all(readings(column.text(row)) for row in np.flatnonzero(worded)[:20]):
         return True  # numbers in a doubtful notation
     numbers, words = column.values[~np.isnan(column.values)], int(worded.sum())
-    if _has_fractions(column) or len(set(numbers[:10_000].tolist())) > FEW:
+    if has_fractions(column) or len(set(numbers[:10_000].tolist())) > FEW:
         return len(numbers) > words / 10
     return len(numbers) > words and (words == 1 or len(numbers) > 20 * words)
 
@@ -160,7 +160,7 @@ def _is_empty(column: Column) -> bool:
     return not column.plain and bool(np.isnan(column.values).all()) and not column.worded().any()
 
 
-def _has_fractions(column: Column) -> bool:
+def has_fractions(column: Column) -> bool:
     return bool((np.trunc(column.values) != column.values)[np.isfinite(column.values)].any())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from linlab.data.dataset import Dataset
-from linlab.experiment.split import Splits
+from linlab.experiment.splits import Splits
 from linlab.learners.models import sigmoid
 from linlab.store.record import Array
 from linlab.store.tables import Row

@@ -14,7 +14,7 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.recorder import clocked
-from linlab.experiment.split import Splits, padded
+from linlab.experiment.splits import Splits, padded
 from linlab.learners.models import Model
 from linlab.learners.steps import Learner, Step, last
 from linlab.seeds import stream

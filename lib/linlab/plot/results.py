@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from linlab.data.dataset import Dataset
-from linlab.experiment.split import Splits
+from linlab.experiment.splits import Splits
 from linlab.store.archive import read_arrays, restore
 from linlab.store.record import Array
 from linlab.store.tables import Row, grouped, read_table

@@ -15,7 +15,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from linlab.config.definitions import for_data, modules
 from linlab.config.layers import gather
-from linlab.data.text import counted
 from linlab.errors import LinlabError, one_line_errors, say
 from linlab.imports import module_name
 from linlab.workflow.home import HOME, PACKAGE
@@ -138,15 +137,6 @@ class Plan:
     @refusing
     def split(self, job: Any) -> str:
         split = self.studies[job.study]["split"]
-        count, name = self.facts(job.dataset)["rarer"]
-        if count < (folds := split["options"].get("folds", 0)):
-            fewer = f"set `study: {{{job.study}: {{split: {{folds: {count}}}}}}}`"
-            source = self.inventory.sources.get(job.dataset)
-            raise LinlabError(
-                f"{source.path if source else job.dataset}: class {name!r} has "
-                f"{counted(count, 'example')}, too few for {folds} folds; "
-                f"{fewer if count > 1 else 'add examples'}, or leave {job.study} out of `studies`"
-            )
         settings = {"dataset": job.dataset, "seed": self.config["seed"], **split}
         return self.stamp("split", f"{job.study}/{job.dataset}", settings)
 

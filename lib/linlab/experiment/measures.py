@@ -1,0 +1,148 @@
+"""The measures of a classifier on held-out rows. Tables, tests, axes and sentences all ask these.
+
+A measure's function gives one term for each row. Their mean is the measure, and their spread is its
+sampling error: for an average over rows they are the losses, and for any other measure its value
+plus each row's influence on it. They are NaN where the rows leave the measure undefined.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from linlab.store.record import Array
+
+SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
+RARE = 0.2  # below this share of one class, error says little
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`terms(t, a)` takes the classes and the scores; a score of 0 or more is a decision for 1."""
+
+    title: str
+    terms: Callable[[Array, Array], Array]
+    needs: Literal["decisions", "scores", "probabilities"]
+    higher: bool  # is better
+    baseline: str  # what a rule that ignores the features is called, under this measure
+    range: tuple[float, float] = (0.0, 1.0)
+    percent: bool = True
+    slight: float = 0.02  # learners shown to be this close count as equal
+
+    def value(self, t: Array, a: Array) -> float:
+        return float(self.terms(t, a).mean())
+
+    def loss(self, value: float) -> float:
+        """A key by which the best comes first."""
+        return -value if self.higher else value
+
+    def text(self, value: float) -> str:
+        if not self.percent:
+            return self.number(value)
+        return f"{100 * value:.2f}%" if 5e-5 < value < 0.001 else f"{self.number(value)}%"
+
+    def number(self, value: float) -> str:
+        """Without a per cent sign. Halves round away from zero, whatever their binary form."""
+        nudged = value + np.copysign(1e-9, value) if abs(value) > 1e-9 else 0.0
+        return (f"{100 * nudged:.1f}" if self.percent else f"{nudged:.3f}").replace("-", "−")
+
+    def gap(self, value: float) -> str:
+        return f"{self.number(value)} points" if self.percent else self.number(value)
+
+
+def error(t: Array, a: Array) -> Array:
+    return ((a >= 0) != t).astype(float)
+
+
+def sensitivity(t: Array, a: Array) -> Array:
+    return _within(t == 1, a >= 0)
+
+
+def specificity(t: Array, a: Array) -> Array:
+    return _within(t == 0, a < 0)
+
+
+def balanced_error(t: Array, a: Array) -> Array:
+    return 1 - (sensitivity(t, a) + specificity(t, a)) / 2
+
+
+def auc(t: Array, a: Array) -> Array:
+    """From each row's placement, the share of the other class that it is rightly ranked against
+    (DeLong, DeLong and Clarke-Pearson, 1988). A tie counts half."""
+    level, negatives, positives = _levels(t, a)
+    below = (np.cumsum(negatives) - negatives / 2) / max(negatives.sum(), 1)
+    above = 1 - (np.cumsum(positives) - positives / 2) / max(positives.sum(), 1)
+    of_positives = _within(t == 1, below[level])
+    return of_positives + _within(t == 0, above[level]) - of_positives.mean()
+
+
+def average_precision(t: Array, a: Array) -> Array:
+    """The mean, over the positives, of the precision among the rows that score as much or more.
+
+    A row also moves the precision of every positive that scores no more than it does.
+    """
+    level, negatives, positives = _levels(t, -a)
+    called = np.cumsum(negatives + positives)
+    precision = np.cumsum(positives) / called
+    reach, drag = (np.cumsum((positives * x / called)[::-1])[::-1] for x in (1, precision))
+    moved = (t * reach[level] - drag[level]) * len(t) / max(positives.sum(), 1)
+    return _within(t == 1, precision[level]) + moved
+
+
+def log_loss(t: Array, a: Array) -> Array:
+    return np.log1p(_odds_against(t, a))
+
+
+def brier(t: Array, a: Array) -> Array:
+    odds = _odds_against(t, a)
+    return (odds / (1 + odds)) ** 2
+
+
+MAJORITY, CHANCE, SHARE = "the majority class", "chance", "the class share"
+MEASURES = {
+    "error": Measure("error", error, "decisions", False, MAJORITY),
+    "balanced_error": Measure("balanced error", balanced_error, "decisions", False, CHANCE),
+    "auc": Measure("AUC", auc, "scores", True, CHANCE, percent=False),
+    "average_precision": Measure(
+        "average precision", average_precision, "scores", True, CHANCE, percent=False
+    ),
+    "log_loss": Measure("log-loss", log_loss, "probabilities", False, SHARE, (0, SUREST), False),
+    "brier": Measure(
+        "Brier score", brier, "probabilities", False, SHARE, percent=False, slight=0.01
+    ),
+    "sensitivity": Measure("sensitivity", sensitivity, "decisions", True, MAJORITY),
+    "specificity": Measure("specificity", specificity, "decisions", True, MAJORITY),
+}
+
+
+def chosen(name: str, t: Array) -> str:
+    """The measure that `name` stands for on these classes."""
+    if name != "auto":
+        return name
+    return "auc" if min(np.count_nonzero(t), np.count_nonzero(t == 0)) < RARE * len(t) else "error"
+
+
+def constant_score(t_train: Array) -> float:
+    """The baseline's score for every row: the log odds of the training rows' classes."""
+    positives = int(np.count_nonzero(t_train))
+    return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
+
+
+def _within(members: Array, values: Array) -> Array:
+    """Terms for the mean of `values` over the `members` alone."""
+    if not (count := np.count_nonzero(members)):
+        return np.full(len(values), np.nan)
+    mean = values.dot(members.astype(float)) / count
+    return mean + members * (values - mean) * (len(values) / count)
+
+
+def _levels(t: Array, a: Array) -> tuple[Array, Array, Array]:
+    """Each row's place among the different scores, and how many of each class have each score."""
+    _, level, counts = np.unique(a, return_inverse=True, return_counts=True)
+    positives = np.bincount(level, t)
+    return level, counts - positives, positives
+
+
+def _odds_against(t: Array, a: Array) -> Array:
+    return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2 * t))

@@ -1,0 +1,49 @@
+"""What a splitter may know of a data set: its classes, which rows belong together, their order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+from linlab.data.text import counted
+from linlab.experiment.copies import copies
+from linlab.store.record import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    t: Array
+    groups: Array | None = None  # numbered from 0; a group stays on one side of every split
+    times: Array | None = None  # no run trains on a row as late as one that it tests
+    together: str = ""  # a sentence on the groups
+    clock: str = ""  # the column that gives the times
+    copies: int = 0  # rows that repeat an earlier one
+
+    def rarer(self) -> int:
+        """How many rows, or else groups, hold the rarer class."""
+        units = np.arange(len(self.t)) if self.groups is None else self.groups
+        return min(len(np.unique(units[self.t == k])) for k in (0, 1))
+
+
+def roles_of(data: Dataset) -> Roles:
+    groups, sentences, copied = data.groups, [], 0
+    if groups is not None:
+        count = counted(len(np.unique(groups)), "group")
+        sentences.append(f"Rows with the same {data.encoding.group} stay on one side ({count}).")
+    if (twins := copies(data)) is not None:
+        copied = len(twins) - len(np.unique(twins))
+        groups = twins if groups is None else _linked(groups, twins)
+        sentences.append(f"Exact copies stay on one side ({counted(copied, 'repeated row')}).")
+    if groups is not None:
+        groups = np.unique(groups, return_inverse=True)[1]
+    together, clock = " ".join(sentences), data.encoding.time or ""
+    return Roles(data.t, groups, data.times, together, clock, copied)
+
+
+def _linked(first: Array, second: Array) -> Array:
+    """Groups that hold together whatever either numbering does."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = first.max() + second.max() + 2
+    links = coo_array((np.ones(len(first)), (first, first.max() + 1 + second)), shape=(size, size))
+    return csgraph.connected_components(links, directed=False)[1][first]

@@ -1,0 +1,38 @@
+"""The runs of a study on one data set, as the later stages see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linlab.store.record import Array, Record
+
+
+@dataclass(frozen=True, eq=False)
+class Splits(Record):
+    """`train` and `test` have a row of indices for each run, padded with −1.
+
+    At `fractions[j]`, run i trains on the first `sizes[i, j]` of its training rows.
+    """
+
+    train: Array
+    test: Array
+    fractions: Array
+    sizes: Array
+    units: Array | None  # for each row, the unit that counts as independent, if not the row itself
+    method: str
+    noun: str  # what to call a run
+    description: str
+    copies: int  # rows that stay with an earlier one, which they repeat
+
+    def run(self, i: int) -> tuple[Array, Array]:
+        return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]
+
+
+def padded(rows: Sequence[Any], gap: Any) -> Array:
+    """Rows of unequal length as one table, which has the type of `gap`."""
+    table = np.full((len(rows), max(map(len, rows))), gap)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table
