@@ -9,7 +9,7 @@ import sys
 sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its own code
 
 from linlab.workflow.documents import Documents
-from linlab.store.paths import CHECK, DATA, ERRORS, MISTAKES, REPORT, SPLITS, TABLES, TRAINED
+from linlab.store.paths import CHECK, DATA, DRAWN, ERRORS, MISTAKES, OUTCOME, REPORT, SPLITS, TABLES, TRAINED
 from linlab.workflow.plan import Plan, any_of, command, finish
 
 plan = Plan(workflow.overwrite_configfiles, workflow.config_settings.config, workflow.is_main_process)
@@ -84,7 +84,7 @@ rule train:
 
 rule evaluate:
     input: plan.evaluate, DATA, SPLITS, trained
-    output: ERRORS, MISTAKES
+    output: OUTCOME, ERRORS, MISTAKES
     resources: mem_mb=plan.memory, runtime=plan.minutes
     shell: command("evaluate")
 
@@ -92,8 +92,7 @@ rule evaluate:
 rule summarise:
     input:
         plan.summarise,
-        lambda job: expand(ERRORS, study=job.study, dataset=plan.datasets(job.study)),
-        lambda job: expand(MISTAKES, study=job.study, dataset=plan.datasets(job.study)),
+        lambda job: expand(OUTCOME, study=job.study, dataset=plan.datasets(job.study)),
     output: TABLES
     resources: mem_mb=plan.memory, runtime=plan.minutes
     shell: command("summarise")
@@ -103,8 +102,8 @@ for name in plan.studies:
 
     rule:
         name: f"plot {name}"
-        input: plan.plot, DATA, SPLITS, ERRORS, trained
-        output: plan.figures(name)
+        input: plan.plot, OUTCOME
+        output: DRAWN, plan.figures(name)
         wildcard_constraints: study=any_of([name])
         resources: mem_mb=plan.memory, runtime=plan.minutes
         shell: command("plot")

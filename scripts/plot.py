@@ -1,8 +1,13 @@
-from linlab.plot.results import Results
-from linlab.plot.style import save_figure
+import json
+
+from linlab.experiment.results import Outcome
+from linlab.plot.style import Subject, save_figure
+from linlab.store.archive import restore
 from linlab.workflow.job import running
 
 with running() as job:
-    results = Results(job.settings["dataset"], job.settings["colours"], *job.inputs)
-    for i, kind in enumerate(job.settings["figures"]):
-        save_figure(kind, results, *job.outputs[2 * i : 2 * i + 2])
+    subject = Subject(restore(job.inputs[0], Outcome), job.settings["colours"])
+    listing, *files = job.outputs
+    kinds = enumerate(job.settings["figures"])
+    widths = {kind: save_figure(kind, subject, *files[2 * i : 2 * i + 2]) for i, kind in kinds}
+    listing.write_text(json.dumps(widths))

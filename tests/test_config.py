@@ -47,7 +47,7 @@ def configured(text):
         ("study: {curves: {figures: [pie]}}", "study.curves.figures: there is no 'pie'"),
         ("study: {mine: {learners: [lda]}}", "study.mine.split: this key is required"),
         ("reading: {iris: {postive: a}}", "reading.iris.postive: unknown key"),
-        ("study: {curves: {figures: [race]}}", "study.curves.trace: the figures race and steps"),
+        ("study: {curves: {figures: [race]}}", "study.curves.trace: the figure race needs"),
         ("learners: {new: 'code:f'}", "learners.new: an installed module has the same name"),
         (
             "learners: {new: 'linlab.seeds:np'}",

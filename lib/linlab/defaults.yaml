@@ -5,6 +5,7 @@ data: pp3data
 datasets: []
 studies: []
 seed: 0
+measure: auto
 alpha: 0.1
 author: ""
 discussion: ""
@@ -48,7 +49,7 @@ study:
     title: Cross-validation
     split: {method: folds, folds: 10}
     learners: [perceptron, kernel, voted, boosted, mlp, infogain, svm, kernel-blr, lda, blr]
-    figures: [folds, epochs, sigma, calibration, weights]
+    figures: [folds, roc, epochs, sigma, calibration, weights]
 
 # Colours are from the colour-blind-safe palettes of Okabe and Ito and of Paul Tol.
 learners:

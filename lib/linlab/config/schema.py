@@ -25,6 +25,7 @@ class Study:
     split: dict[str, Any]
     learners: Annotated[Names, NOT_EMPTY]
     figures: Annotated[Names, NOT_EMPTY] = ("curve",)
+    measure: str = ""
     generated: Names = ()
     trace: bool = False
     timings: Whole = 0
@@ -36,6 +37,7 @@ class Config(Reading):
     datasets: Names
     studies: Names
     seed: Whole
+    measure: str
     alpha: Positive
     scale: Literal["auto", "standard", "none"]
     as_given: Names

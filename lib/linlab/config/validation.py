@@ -9,9 +9,10 @@ from linlab.config.definitions import define
 from linlab.config.schema import Names, parse
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
+from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitters import SPLITTERS
 from linlab.options import NOT_EMPTY, Rule, checked, convert, defaults
-from linlab.plot import FIGURES
+from linlab.plot.kinds import KINDS
 
 Fractions = Annotated[
     tuple[Annotated[float, Rule("a number above 0, at most 1", lambda x: 0 < x <= 1)], ...],
@@ -31,14 +32,18 @@ def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
         for name, entry in config["learners"].items()
         if isinstance(entry, dict) and "colour" in entry
     }
+    _check_members([config["measure"]], ["auto", *MEASURES], "measure")
     for name, study in config["study"].items():
         where = f"study.{name}"
         _check_name(name, where)
         study["title"] = study["title"] or name
         study["split"] = _split(dict(study["split"]), f"{where}.split")
-        _check_members(study["figures"], FIGURES, f"{where}.figures")
-        if not study["trace"] and {"race", "steps"} & set(study["figures"]):
-            raise LinlabError(f"{where}.trace: the figures race and steps need `trace: true`")
+        _check_members(study["figures"], KINDS, f"{where}.figures")
+        for kind in study["figures"]:
+            if KINDS[kind].traced and not study["trace"]:
+                raise LinlabError(f"{where}.trace: the figure {kind} needs `trace: true`")
+        study["measure"] = study["measure"] or config["measure"]
+        _check_members([study["measure"]], ["auto", *MEASURES], f"{where}.measure")
         _check_members(study["generated"], DISTINCT, f"{where}.generated")
         study["learners"] = [_join(n, learners, config, where) for n in study["learners"]]
         convert(study["learners"], Names, f"{where}.learners")

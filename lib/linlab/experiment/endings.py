@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from linlab.experiment.results import Fit
 from linlab.learners.steps import Status
-from linlab.store.tables import Row
 
 SWINGING = -0.9  # the cosine between the last two gradients
 SHORT = 0.01  # of the optimum's objective
@@ -12,10 +12,10 @@ CAP_AT_OPTIMUM = "hit the cap near the optimum"
 NORMAL = (Status.CONVERGED, Status.STOPPED_EARLY)
 
 
-def ending(row: Row) -> str:
-    """A final row's status, sharpened by what its optimiser measured."""
-    status, turn, optimum = row["status"], row.get("turn"), row.get("optimum")
-    short = optimum and row["objective"] > (1 + SHORT) * optimum
+def ending(fit: Fit) -> str:
+    """A fit's status, sharpened by what its optimiser measured."""
+    status, turn, optimum = fit.status, fit.notes.get("turn"), fit.notes.get("optimum")
+    short = optimum and fit.notes["objective"] > (1 + SHORT) * optimum
     if status == Status.CAP and optimum and not short:
         return CAP_AT_OPTIMUM
     if status == Status.CAP and turn is not None and turn < SWINGING:
@@ -25,7 +25,7 @@ def ending(row: Row) -> str:
     return status
 
 
-def tally(finals: Sequence[Row]) -> str:
+def tally(fits: Sequence[Fit]) -> str:
     """For example `297 converged, 3 hit the cap`."""
-    counts = Counter(map(ending, finals))
+    counts = Counter(map(ending, fits))
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())

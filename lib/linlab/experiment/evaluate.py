@@ -1,66 +1,183 @@
-"""The evaluate stage: set what each model said beside the held-out labels."""
+"""The evaluate stage: set what each model said beside the held-out labels, and judge it."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from linlab.data.dataset import Dataset
-from linlab.experiment.splits import Splits
-from linlab.learners.models import sigmoid
+from linlab.errors import LinlabError
+from linlab.experiment import comparisons
+from linlab.experiment.measures import MEASURES, Measure, constant_score
+from linlab.experiment.profile import profile
+from linlab.experiment.results import Comparison, Fit, Outcome, Performance, Point
+from linlab.experiment.splits import Splits, deciding
+from linlab.experiment.trained import Trained
+from linlab.experiment.uncertainty import Judge, Terms
 from linlab.store.record import Array
-from linlab.store.tables import Row
-
-SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
-MISTAKE_COLUMNS = ("learner", "fraction", "row", "example", "missed_in")
 
 
-def scores(log_odds: Array, t: Array) -> tuple[float, float]:
-    """Mean log-loss in nats, and Brier score."""
-    against = log_odds.astype(float).clip(-SUREST, SUREST) * (1 - 2 * t)
-    return float(np.log1p(np.exp(against)).mean()), float(np.mean(sigmoid(against) ** 2))
+def evaluate(
+    trained: Mapping[str, Trained], data: Dataset, splits: Splits, dataset: str, measure: str
+) -> Outcome:
+    name = deciding(measure, data.t, splits)
+    if not any(_applies(MEASURES[name], own.probabilistic) for own in trained.values()):
+        raise LinlabError(f"{name} needs probabilities, which no learner in this study gives")
+    points, baselines = [], []
+    tests: list[Comparison] = []
+    for at in range(len(splits.fractions)):  # one at a time, as the terms take much memory
+        size = Size(splits, at, data.t, name)
+        found, compared = size.judged(trained)
+        points.append(found)
+        baselines.append(_means(size.values(size.constants, probabilistic=True)[0]))
+        tests += compared
+    learners = {
+        learner: Performance(
+            tuple(found[learner] for found in points),
+            own.probabilistic,
+            own.scores(-1),
+            own.scores(-1, plug_in=True) if "plug_in" in own.arrays else None,
+            own.vectors(),
+            own.weights(len(data.t)),
+            own.first_intercept(),
+        )
+        for learner, own in trained.items()
+    }
+    return Outcome(
+        dataset,
+        profile(data),
+        name,
+        splits.method,
+        splits.noun,
+        splits.description,
+        splits.copies,
+        tuple(splits.fractions.tolist()),
+        tuple(round(size) for size in splits.sizes.mean(axis=0)),
+        splits.test,
+        data.t,
+        tuple(baselines),
+        learners,
+        comparisons.along_curves(tests, len(points)),
+    )
 
 
-def _wrong(trained: Mapping[str, Array], step: int, t_test: Array) -> Array:
-    return np.unpackbits(trained["decisions"][step], count=len(t_test)) != t_test
+class Size:
+    """All the runs at one training fraction."""
+
+    def __init__(self, splits: Splits, at: int, t: Array, measure: str) -> None:
+        self.splits, self.at, self.name, self.measure = splits, at, measure, MEASURES[measure]
+        runs = list(map(splits.run, range(len(splits.sizes))))
+        self.pools, self.truths = [len(rows) for rows, _ in runs], [t[test] for _, test in runs]
+        self.constants = [
+            np.full(len(test), constant_score(t[train[:n]]))
+            for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
+        ]
+        self.judges = {name: Judge(splits, at, t, MEASURES[name]) for name in ("error", measure)}
+
+    def values(
+        self, scores: Sequence[Array], probabilistic: bool
+    ) -> tuple[list[dict[str, float]], dict[str, Terms]]:
+        """Each run's value of every measure that applies, and the terms that are to be judged."""
+        values: list[dict[str, float]] = [{} for _ in scores]
+        kept: dict[str, Terms] = {}
+        for name, measure in MEASURES.items():
+            if _applies(measure, probabilistic):
+                terms = list(map(measure.terms, self.truths, scores))
+                _enter(values, name, terms)
+                if name in self.judges:
+                    kept[name] = terms
+        return values, kept
+
+    def judged(self, trained: Mapping[str, Trained]) -> tuple[dict[str, Point], list[Comparison]]:
+        found = {learner: self._measured(own) for learner, own in trained.items()}
+        terms = {k: own[self.name] for k, (_, own) in found.items() if self.name in own}
+        judge, baseline = (
+            self.judges[self.name],
+            map(self.measure.terms, self.truths, self.constants),
+        )
+        leads = comparisons.leads(terms, list(baseline), judge, self.measure)
+        points = {k: self._point(trained[k], *found[k], leads.get(k, 0)) for k in trained}
+        folds = self.splits.method == "folds"
+        return points, list(comparisons.at_one_size(terms, judge, self.measure, self.at, folds))
+
+    def _scores(self, trained: Trained, plug_in: bool = False) -> list[Array]:
+        table = trained.scores(self.at, plug_in)
+        return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
+
+    def _measured(self, trained: Trained) -> tuple[list[dict[str, float]], dict[str, Terms]]:
+        values, terms = self.values(self._scores(trained), trained.probabilistic)
+        if "plug_in" in trained.arrays:
+            odds = self._scores(trained, plug_in=True)
+            for name, measure in MEASURES.items():
+                if measure.needs == "probabilities":
+                    _enter(values, f"plug_in_{name}", list(map(measure.terms, self.truths, odds)))
+        return values, terms
+
+    def _point(
+        self, trained: Trained, values: list[dict[str, float]], terms: dict[str, Terms], lead: int
+    ) -> Point:
+        scores = [own[self.name] for own in values if self.name in own]
+        intervals = {name: self.judges[name].interval(own) for name, own in terms.items()}
+        cells = 2 * np.concatenate(self.truths) + (np.concatenate(self._scores(trained)) >= 0)
+        cleared, alarms, missed, found = np.bincount(cells, minlength=4).tolist()
+        return Point(
+            tuple(self._fit(trained, run, own) for run, own in enumerate(values)),
+            float(np.mean(scores)) if scores else math.nan,
+            float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
+            intervals.get(self.name, (math.nan, math.nan)),
+            intervals["error"],
+            (found, missed, alarms, cleared),
+            lead,
+        )
+
+    def _fit(self, trained: Trained, run: int, values: dict[str, float]) -> Fit:
+        step, t = int(trained.ends[run, self.at]), self.truths[run]
+        return Fit(
+            iteration=trained.columns["iteration"][step],
+            seconds=trained.columns["seconds"][step],
+            mistakes=round(values["error"] * len(t)),
+            score=values.get(self.name, math.nan),
+            notes=trained.notes(step),
+            status=trained.columns["status"][step],
+            run=run,
+            n_train=trained.columns["n_train"][step],
+            n_pool=self.pools[run],
+            n_test=len(t),
+            values=values,
+            majority_error=np.count_nonzero(t != (self.constants[run][0] >= 0)) / len(t),
+            earlier=trained.earlier(run, self.at, t),
+        )
 
 
-def errors(trained: Mapping[str, Array], t: Array, splits: Splits) -> Iterator[Row]:
-    """A row for each recorded step."""
-    notes = [name for name in trained if name.startswith("note_") and trained[name].ndim == 1]
-    fit_of_step = np.cumsum(trained["final"]) - trained["final"]
-    for run in range(len(splits.sizes)):
-        train, test = splits.run(run)
-        t_test, positives = t[test], np.cumsum(t[train])
-        for step in np.flatnonzero(trained["run"] == run).tolist():
-            row = {name: trained[name][step].item() for name in ("run", "fraction", "n_train")}
-            row |= {"n_pool": len(train), "n_test": len(test), "split": splits.method}
-            row |= {n: trained[n][step].item() for n in ("iteration", "seconds", "final", "status")}
-            row["final"] = int(row["final"])
-            row["mistakes"] = int(np.count_nonzero(_wrong(trained, step, t_test)))
-            row["error"] = row["mistakes"] / len(test)
-            majority = 2 * positives[row["n_train"] - 1] >= row["n_train"]
-            row["majority_error"] = np.count_nonzero(t_test != majority) / len(test)
-            for name, prefix in (("log_odds", ""), ("plug_in", "plug_in_")):
-                if row["final"] and name in trained:
-                    odds = trained[name][fit_of_step[step], : len(test)]
-                    row[f"{prefix}log_loss"], row[f"{prefix}brier"] = scores(odds, t_test)
-            for name in notes:
-                row.setdefault(name.removeprefix("note_"), trained[name][step].item())
-            yield row
+def _applies(measure: Measure, probabilistic: bool) -> bool:
+    return probabilistic or measure.needs != "probabilities"
 
 
-def mistakes(trained: Mapping[str, Array], data: Dataset, splits: Splits) -> Iterator[Row]:
+def _enter(values: list[dict[str, float]], name: str, terms: Terms) -> None:
+    for own, run in zip(values, terms, strict=True):
+        if not math.isnan(mean := float(run.sum()) / len(run)):
+            own[name] = mean
+
+
+def _means(values: list[dict[str, float]]) -> dict[str, float]:
+    columns = {name: [own[name] for own in values if name in own] for name in MEASURES}
+    return {name: sum(column) / len(column) for name, column in columns.items() if column}
+
+
+def mistakes(trained: Trained, data: Dataset, splits: Splits) -> Iterator[dict[str, Any]]:
     """Each example that a final model got wrong, with the runs in which it did.
 
     A study of many runs lists them at its largest training size only.
     """
-    for fraction in splits.fractions[-1:] if len(splits.sizes) > 1 else splits.fractions:
-        missed: dict[int, str] = {}
-        for step in np.flatnonzero(trained["final"] & (trained["fraction"] == fraction)).tolist():
-            run = int(trained["run"][step])
+    places = range(len(splits.fractions))
+    for at in places[-1:] if len(splits.sizes) > 1 else places:
+        missed: dict[int, list[str]] = {}
+        for run, step in enumerate(trained.ends[:, at].tolist()):
             _, test = splits.run(run)
-            for row in test[_wrong(trained, step, data.t[test])].tolist():
-                missed[row] = f"{missed.get(row, '')} {run}"
-        rows = sorted(missed)
+            for row in test[trained.wrong(step, data.t[test])].tolist():
+                missed.setdefault(row, []).append(str(run))
+        rows, fraction = sorted(missed), float(splits.fractions[at])
         for row, name in zip(rows, data.names(rows), strict=True):
-            yield {"fraction": fraction, "row": row, "example": name, "missed_in": missed[row][1:]}
+            runs = " ".join(missed[row])
+            yield {"fraction": fraction, "row": row, "example": name, "missed_in": runs}

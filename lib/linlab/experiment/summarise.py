@@ -1,110 +1,142 @@
-"""A study's tables, from the final rows of a data set's errors.csv."""
+"""The summarise stage: outcomes as the rows of a study's tables."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
-from pathlib import Path
-
-import numpy as np
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean, stdev
 
 from linlab.experiment.endings import ending
-from linlab.experiment.statistics import LEVEL, error_interval, holm, mcnemar, t_test, wilson
+from linlab.experiment.measures import MEASURES
+from linlab.experiment.results import Fit, Moment, Outcome, Point
+from linlab.experiment.statistics import wilson
 from linlab.learners.steps import Status
-from linlab.store.tables import Row, grouped, mean_of, read_table, write_table
+from linlab.store.tables import Row
 
-AVERAGED = (
-    "majority_error",
-    "log_loss",
-    "brier",
-    "plug_in_log_loss",
-    "plug_in_brier",
-    "objective",
-    "optimum",
-)
 COMPARISON_COLUMNS = (
     *("dataset", "fraction", "n_train", "first", "second", "runs", "test"),
     *("difference", "low", "high", "p", "p_holm", "p_paired_t", "verdict", "better"),
+    *("measure", "p_holm_ranking", "equal_within"),
 )
+MISTAKE_COLUMNS = ("learner", "fraction", "row", "example", "missed_in")
+WITH_PROBABILITIES = [name for name in MEASURES if MEASURES[name].needs == "probabilities"]
 
 
-def write_tables(errors: Sequence[Path], mistakes: Sequence[Path], *outputs: Path) -> None:
-    """summary.csv, runs.csv and comparisons.csv, from each data set's two files."""
-    summaries: list[Row] = []
-    fits: list[Row] = []
-    tests: list[Row] = []
-    for errors_path, mistakes_path in zip(errors, mistakes, strict=True):
-        finals = [row for row in read_table(errors_path) if row["final"]]
-        single = all(row["run"] == 0 for row in finals)
-        summaries += summary(finals)
-        fits += runs(finals)
-        tests += comparisons(finals, read_table(mistakes_path) if single else [])
-    write_table(outputs[0], summaries)
-    write_table(outputs[1], fits)
-    write_table(outputs[2], tests, COMPARISON_COLUMNS)
+def _points(outcome: Outcome) -> Iterator[tuple[Row, int, Point]]:
+    for learner, own in outcome.learners.items():
+        for at, point in enumerate(own.curve):
+            whose = {"dataset": outcome.dataset, "learner": learner}
+            yield (
+                whose | {"fraction": outcome.fractions[at], "n_train": outcome.sizes[at]},
+                at,
+                point,
+            )
 
 
-def _count(rows: Sequence[Row], column: str) -> int:
-    return round(mean_of(rows, column) or 0)
-
-
-def summary(finals: Sequence[Row]) -> Iterator[Row]:
+def summary(outcome: Outcome) -> Iterator[Row]:
     """A row for each learner and fraction, with how many fits ended in each way."""
-    for rows in grouped(finals, lambda row: (row["learner"], row["fraction"])).values():
-        errors = [row["error"] for row in rows]
-        mean = float(np.mean(errors))
-        low, high = error_interval(errors, _count(rows, "n_test"), _count(rows, "n_pool"))
-        endings = grouped(rows, "status")
+    for whose, at, point in _points(outcome):
+        errors = [fit.values["error"] for fit in point.fits]
+        endings = Counter(fit.status for fit in point.fits)
         yield {
-            **{column: rows[0][column] for column in ("dataset", "learner", "fraction")},
-            "n_train": _count(rows, "n_train"),
-            "runs": len(rows),
-            "error_mean": mean,
-            "error_std": float(np.std(errors, ddof=1)) if len(rows) > 1 else None,
-            "iterations_mean": mean_of(rows, "iteration"),
-            "seconds_mean": mean_of(rows, "seconds"),
-            "accuracy_mean": 1 - mean,
-            "accuracy_low": 1 - high,
-            "accuracy_high": 1 - low,
-            **{f"{column}_mean": mean_of(rows, column) for column in AVERAGED},
-            **{s.replace(" ", "_"): len(endings.get(s, [])) for s in [*Status, *endings]},
+            **whose,
+            "runs": len(errors),
+            "error_mean": fmean(errors),
+            "error_std": stdev(errors) if len(errors) > 1 else None,
+            "iterations_mean": fmean(fit.iteration for fit in point.fits),
+            "seconds_mean": fmean(fit.seconds for fit in point.fits),
+            "accuracy_mean": 1 - fmean(errors),
+            "accuracy_low": 1 - point.error_interval[1],
+            "accuracy_high": 1 - point.error_interval[0],
+            "majority_error_mean": outcome.baselines[at]["error"],
+            **{f"{name}_mean": point.mean(name) for name in WITH_PROBABILITIES},
+            **{f"plug_in_{k}_mean": point.mean(f"plug_in_{k}") for k in WITH_PROBABILITIES},
+            **{f"{note}_mean": point.mean(note) for note in ("objective", "optimum")},
+            **{status.replace(" ", "_"): endings[status] for status in [*Status, *endings]},
+            "measure": outcome.measure_name,
+            "score_mean": point.score,
+            "score_low": point.interval[0],
+            "score_high": point.interval[1],
+            "baseline": outcome.baseline(at),
+            "against_baseline": {1: "better", 0: None, -1: "worse"}[point.lead],
+            **{f"{name}_mean": point.mean(name) for name in MEASURES},
+            **{f"{name}_baseline": outcome.baselines[at].get(name) for name in MEASURES},
         }
 
 
-def runs(finals: Sequence[Row]) -> Iterator[Row]:
+def confusion(outcome: Outcome) -> Iterator[Row]:
+    """Each learner's decisions at each fraction, counted over all the runs."""
+    for whose, _, point in _points(outcome):
+        found, missed, alarms, cleared = point.confusion
+        yield whose | {
+            "true_positives": found,
+            "false_negatives": missed,
+            "false_positives": alarms,
+            "true_negatives": cleared,
+            "sensitivity": point.sensitivity,
+            "specificity": point.specificity,
+            "precision": point.precision,
+        }
+
+
+def _fits(outcome: Outcome) -> Iterator[tuple[Row, Fit]]:
+    for learner, own in outcome.learners.items():
+        for run in range(outcome.runs):
+            for fraction, point in zip(outcome.fractions, own.curve, strict=True):
+                fit = point.fits[run]
+                row = {"dataset": outcome.dataset, "learner": learner, "run": run}
+                row |= {"fraction": fraction, "n_train": fit.n_train, "n_pool": fit.n_pool}
+                yield row | {"n_test": fit.n_test, "split": outcome.method}, fit
+
+
+def _step(whose: Row, fit: Fit, moment: Moment) -> Row:
+    """A note never takes the place of a column of ours."""
+    row = whose | {
+        "iteration": moment.iteration,
+        "seconds": moment.seconds,
+        "final": int(moment is fit),
+        "status": fit.status if moment is fit else None,
+        "mistakes": moment.mistakes,
+        "error": moment.mistakes / fit.n_test,
+        "majority_error": fit.majority_error,
+        "score": moment.score,
+        **(fit.values if moment is fit else {}),
+    }
+    return row | {name: note for name, note in moment.notes.items() if name not in row}
+
+
+def steps(outcome: Outcome) -> Iterator[Row]:
+    """A row for each recorded step."""
+    for whose, fit in _fits(outcome):
+        yield from (_step(whose, fit, moment) for moment in (*fit.earlier, fit))
+
+
+def runs(outcome: Outcome) -> Iterator[Row]:
     """Each fit's row, with its accuracy and that accuracy's interval."""
-    for row in finals:
-        low, high = wilson(1 - row["error"], row["n_test"])
-        kept = {column: value for column, value in row.items() if column != "final"}
-        kept["ending"] = ending(row)
-        yield kept | {"accuracy": 1 - row["error"], "accuracy_low": low, "accuracy_high": high}
+    for whose, fit in _fits(outcome):
+        row, accuracy = _step(whose, fit, fit), 1 - fit.values["error"]
+        del row["final"]
+        low, high = wilson(accuracy, fit.n_test)
+        row |= {"ending": ending(fit), "accuracy": accuracy}
+        yield row | {"accuracy_low": low, "accuracy_high": high}
 
 
-def comparisons(finals: Sequence[Row], mistakes: Sequence[Row]) -> list[Row]:
-    """Every pair of learners at every fraction, adjusted together as one family of tests.
-
-    `mistakes` is needed only for a study of one split.
-    """
-    missed = grouped(mistakes, lambda row: (row["learner"], row["fraction"]))
-    table = []
-    for fraction, rows in grouped(finals, "fraction").items():
-        for (first, a), (second, b) in combinations(grouped(rows, "learner").items(), 2):
-            row = {"dataset": a[0]["dataset"], "fraction": fraction, "first": first}
-            row |= {"second": second, "n_train": _count(a, "n_train"), "runs": len(a)}
-            if len(a) == 1:
-                x, y = ({m["row"] for m in missed.get((n, fraction), [])} for n in (first, second))
-                estimate, identical = mcnemar(len(x - y), len(y - x), a[0]["n_test"]), x == y
-                row["test"] = "exact McNemar"
-            else:
-                gaps = [x["error"] - y["error"] for x, y in zip(a, b, strict=True)]
-                overlap = sum(x["n_test"] for x in a) / sum(x["n_pool"] for x in a)
-                estimate, identical = t_test(gaps, overlap), not any(gaps)
-                row["test"] = "corrected resampled t"
-                row["p_paired_t"] = t_test(gaps).p if a[0]["split"] == "folds" else None
-            row |= zip(("difference", "low", "high", "p"), estimate, strict=True)
-            row["verdict"] = "identical results" if identical else "no detectable difference"
-            table.append(row)
-    for row, p in zip(table, holm([row["p"] for row in table]), strict=True):
-        row["p_holm"], row["better"] = p, None
-        if p < LEVEL:
-            row["verdict"] = "different"
-            row["better"] = row["first"] if row["difference"] < 0 else row["second"]
-    return table
+def comparisons(outcome: Outcome) -> Iterator[Row]:
+    """With several fractions the verdicts are a curve's, and with one a ranking's."""
+    ranking = len(outcome.sizes) == 1
+    for test in outcome.comparisons:
+        better = test.better(ranking)
+        undecided = "identical results" if test.identical else "no detectable difference"
+        yield {
+            "dataset": outcome.dataset,
+            "fraction": outcome.fractions[test.at],
+            "n_train": outcome.sizes[test.at],
+            "runs": outcome.runs,
+            **{column: getattr(test, column) for column in ("first", "second", "test", "p")},
+            **{column: getattr(test, column) for column in ("difference", "low", "high")},
+            "p_holm": test.p_ranking if ranking else test.p_curve,
+            "p_paired_t": test.p_paired_t,
+            "verdict": "different" if better else undecided,
+            "better": better,
+            "measure": outcome.measure_name,
+            "p_holm_ranking": test.p_ranking,
+            "equal_within": None if better else test.reach(),
+        }

@@ -1,9 +1,10 @@
 """The train stage: one learner on every split and training size of one data set.
 
-It keeps each model's weights, notes and verdicts on the held-out rows, not the model itself: a
+It keeps each model's weights, notes and scores for the held-out rows, not the model itself: a
 study makes hundreds, and one can take a megabyte.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,9 +14,10 @@ import numpy as np
 
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
+from linlab.experiment.measures import MEASURES
 from linlab.experiment.recorder import clocked
-from linlab.experiment.splits import Splits, padded
-from linlab.learners.models import Model
+from linlab.experiment.splits import Splits, deciding, padded
+from linlab.learners.models import Model, Transformed
 from linlab.learners.steps import Learner, Step, last
 from linlab.seeds import stream
 from linlab.store.record import Array, now
@@ -31,32 +33,38 @@ def train(
     dataset: str,
     seed: int,
     trace: bool = False,
+    measure: str = "auto",
     timings: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Array]:
     """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
 
-    `learner` comes from `assemble`. With `timings`, each fit is then repeated that often for its
-    times alone, which are averaged.
+    `learner` comes from `assemble`. A traced step is scored by `measure` at once, which saves
+    keeping its scores. With `timings`, each fit is then repeated that often for its times alone,
+    which are averaged.
     """
     _warm_up(learner, data)
     entries: list[Entry] = []
-    odds = HeldOutOdds(splits.sizes.size, splits.test.shape[1])
+    kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
+    judged = MEASURES[deciding(measure, data.t, splits)] if trace else None
     for run, sizes in enumerate(splits.sizes):
         rows, held_out = splits.run(run)
         X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
+        score = partial(judged.value, data.t[held_out]) if judged else None
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             fit = partial(_fit, learner, X[:n], t[:n], (seed, dataset, run, float(fraction)))
-            steps, model = _record(fit, X_test, trace, timings)
-            odds.add(model, X_test)
+            steps, model, scores = _record(fit, X_test, score, timings)
+            kept.add(model, X_test, scores)
+            if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
+                steps[-1]["weights_std"] = std
             entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
-            progress(odds.fits, splits.sizes.size)
+            progress(kept.fits, splits.sizes.size)
             del fit, model  # both hold training rows; free them before the next are gathered
         del X, X_test
     names = dict.fromkeys(name for entry in entries for name in entry)
     if not all("weights" in entry for entry in entries):
         names.pop("weights", None)
-    return {name: _column([entry.get(name) for entry in entries]) for name in names} | odds.arrays
+    return {name: _column([entry.get(name) for entry in entries]) for name in names} | kept.named()
 
 
 def _fit(learner: Learner, X: Array, t: Array, names: tuple[Any, ...]) -> Iterator[Step]:
@@ -71,25 +79,27 @@ def _warm_up(learner: Learner, data: Dataset) -> None:
 
 
 def _record(
-    fit: Callable[[], Iterator[Step]], X_test: Array, trace: bool, timings: int
-) -> tuple[list[Entry], Model]:
-    """One fit's entries and final model."""
+    fit: Callable[[], Iterator[Step]],
+    X_test: Array,
+    score: Callable[[Array], float] | None,
+    timings: int,
+) -> tuple[list[Entry], Model, Array]:
+    """One fit's entries, its final model and that model's scores. With `score`, it is traced."""
     entries = []
-    for ending in clocked(fit()):
-        if trace:
-            entries.append(_entry(*ending, X_test))
-    entries = entries or [_entry(*ending, X_test)]
-    entries[-1] |= {"final": True, "status": ending[0].status}
+    for step, seconds in clocked(fit()) if score else deque(clocked(fit()), maxlen=1):
+        scores = step.model.log_odds(X_test)
+        entries.append(_entry(step, seconds, scores) | ({"score": score(scores)} if score else {}))
+    entries[-1] |= {"final": True, "status": step.status}
     if timings:
         times = [[seconds for _, seconds in clocked(fit())] for _ in range(timings)]
         for entry, seconds in zip(entries, np.mean(times, axis=0)[-len(entries) :], strict=True):
             entry["seconds"] = seconds
-    return entries, ending[0].model
+    return entries, step.model, scores
 
 
-def _entry(step: Step, seconds: float, X_test: Array) -> Entry:
+def _entry(step: Step, seconds: float, scores: Array) -> Entry:
     entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
-    entry["decisions"] = np.packbits(step.model.predict(X_test))
+    entry["decisions"] = np.packbits(scores >= 0)
     with suppress(AttributeError):
         entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
     for name, deferred in step.notes.items():
@@ -110,19 +120,33 @@ def _column(values: Sequence[Any]) -> Array:
     return padded(rows, np.uint8(0) if np.asarray(sample).dtype == np.uint8 else np.nan)
 
 
-class HeldOutOdds:
-    """Each final model's log odds on its test rows; and the plug-in ones, if they differ."""
+class HeldOutScores:
+    """Each final model's scores for its test rows; and the plug-in ones, if it moderates them."""
 
     def __init__(self, fits: int, width: int) -> None:
-        self.arrays, self.fits = {"log_odds": np.zeros((fits, width), np.float32)}, 0
+        self.scores, self.fits, self.probabilistic = np.zeros((fits, width), np.float32), 0, True
+        self.plug_in: Array | None = None
 
-    def add(self, model: Model, X: Array) -> None:
-        if not model.probabilistic:
-            self.arrays = {}
-        if self.arrays:
-            odds = {"log_odds": model.log_odds(X), "plug_in": model.decision_function(X)}
-            if len(self.arrays) == 1 and not np.array_equal(odds["log_odds"], odds["plug_in"]):
-                self.arrays["plug_in"] = self.arrays["log_odds"].copy()
-            for name, table in self.arrays.items():
-                table[self.fits, : len(X)] = odds[name].clip(-1e38, 1e38)
+    def add(self, model: Model, X: Array, scores: Array) -> None:
+        self.probabilistic &= model.probabilistic
+        moderates = _moderates(model)
+        if moderates and self.plug_in is None:
+            self.plug_in = self.scores.copy()
+        self.scores[self.fits, : len(X)] = scores.clip(-1e38, 1e38)
+        if self.plug_in is not None:
+            plain = model.decision_function(X) if moderates else scores
+            self.plug_in[self.fits, : len(X)] = plain.clip(-1e38, 1e38)
         self.fits += 1
+
+    def named(self) -> dict[str, Array]:
+        if not self.probabilistic:
+            return {"scores": self.scores}
+        return {"log_odds": self.scores} | (
+            {} if self.plug_in is None else {"plug_in": self.plug_in}
+        )
+
+
+def _moderates(model: Model) -> bool:
+    while isinstance(model, Transformed):
+        model = model.model
+    return type(model).log_odds is not Model.log_odds

@@ -1,3 +1,1 @@
-"""The plot stage. Each kind of figure is a module here with a function `draw(results)`."""
-
-FIGURES = ("curve", "race", "steps", "folds", "epochs", "sigma", "calibration", "weights")
+"""The plot stage. `kinds` lists the figures; each has a module with a function `draw`."""

@@ -1,52 +1,48 @@
-"""Learning curves: test error against training size."""
+"""Learning curves: the test score against training size."""
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from linlab.experiment.endings import NORMAL, ending, tally
-from linlab.plot.results import Results
-from linlab.plot.style import GREY, legend, look, panels, percent, short
-from linlab.store.record import Array
-from linlab.store.tables import Row
+from linlab.plot.style import BASELINE, GREY, Subject, legend, panels, score_axis, short
 
 
-def draw(results: Results) -> Figure:
-    runs, sizes = len(results.splits.sizes), results.splits.sizes.mean(axis=0)
-
-    def table(rows: list[Row], column: str) -> Array:
-        return np.reshape([row[column] for row in rows], (runs, -1))
-
-    odd = {k: np.array([ending(r) not in NORMAL for r in v]) for k, v in results.finals.items()}
+def draw(subject: Subject) -> Figure:
+    outcome = subject.outcome
+    sizes, measure = np.array(outcome.sizes), outcome.measure
+    odd = {
+        learner: np.array([any(ending(f) not in NORMAL for f in at.fits) for at in own.curve])
+        for learner, own in outcome.scored.items()
+    }
     alike: dict[str, list[str]] = {}
     for learner in filter(lambda learner: odd[learner].any(), odd):
-        alike.setdefault(tally(results.finals[learner]), []).append(short(learner))
+        alike.setdefault(tally(outcome.learners[learner].fits), []).append(short(learner))
     notes = [f"{', '.join(names)}: {endings}." for endings, names in alike.items()]
-    fits = [row for rows in results.finals.values() for row in rows]
-    spread = f"Mean of {runs} runs; bands are ±1 s.d." if runs > 1 else "One run."
-    note = " ".join([spread, *(notes or [f"Fits: {tally(fits)}."])])
-    figure, (axes,) = panels(results, "learning curves", note)
+    fits = [fit for own in outcome.scored.values() for fit in own.fits]
+    spread = f"Mean of {outcome.runs} {outcome.noun}s; bands are ±1 s.d."
+    note = [spread if outcome.runs > 1 else "One run.", *(notes or [f"Fits: {tally(fits)}."])]
+    figure, (axes,) = panels(subject, "learning curves", " ".join(note))
     entries, rings = [], []
-    for learner, rows in results.finals.items():
-        errors, style = table(rows, "error"), look(results, learner)
-        mean, std = errors.mean(axis=0), errors.std(axis=0, ddof=min(runs - 1, 1))
-        axes.fill_between(sizes, mean - std, mean + std, color=style["color"], alpha=0.15, lw=0)
-        entries.append(
-            (axes.plot(sizes, mean, clip_on=False, zorder=3, **style)[0], short(learner))
-        )
-        if (where := odd[learner].reshape(runs, -1).any(axis=0)).any():
+    for learner, own in outcome.scored.items():
+        mean, std = np.array([(point.score, point.std) for point in own.curve]).T
+        band, style = np.clip([mean - std, mean + std], *measure.range), subject.look(learner)
+        axes.fill_between(sizes, *band, color=style["color"], alpha=0.15, lw=0)
+        [line] = axes.plot(sizes, mean, clip_on=False, zorder=3, **style)
+        entries.append((line, short(learner)))
+        if (where := odd[learner]).any():
             rings = axes.plot(sizes[where], mean[where], "o", ms=8, mfc="none", mec="k", mew=0.7)
-    majority = table(rows, "majority_error").mean(axis=0)
-    marker = "_" if len(sizes) == 1 else ""
-    entries.append((axes.plot(sizes, majority, "--", marker=marker, c=GREY, lw=1)[0], "majority"))
-    if (best := results.data.bayes_error) is not None:
+    baseline = [outcome.baseline(at) for at in range(len(sizes))]
+    [line] = axes.plot(sizes, baseline, marker="_" if len(sizes) == 1 else "", **BASELINE)
+    entries.append((line, measure.baseline))
+    if (best := outcome.data.bayes_error) is not None and outcome.measure_name == "error":
         entries.append((axes.axhline(best, color="k", ls="-.", lw=1, zorder=4), "Bayes error"))
-    if sizes[0] <= (d := results.data.X.shape[1]) <= sizes[-1]:
+    if sizes[0] <= (d := outcome.data.d) <= sizes[-1]:
         entries.append((axes.axvline(d, color=GREY, ls=":", lw=1), f"n = d = {d:,}"))
     entries += [(ring, "not all converged") for ring in rings]
-    axes.set(xlabel="Training examples, n", ylabel="Test error", xlim=(0, None), ylim=(0, None))
+    axes.set(xlabel="Training examples, n", xlim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    percent(axes.yaxis)
+    score_axis(axes, "y", measure)
     legend(figure, entries)
     return figure

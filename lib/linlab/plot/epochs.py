@@ -4,31 +4,31 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from linlab.plot.results import Results
-from linlab.plot.style import GREY, decades, legend, nothing, panels, percent, short
+from linlab.plot.style import GREY, Subject, decades, legend, panels, percent, short
 
 TITLE = "early stopping"
 
 
-def draw(results: Results) -> Figure:
+def draw(subject: Subject) -> Figure | str:
     """Of the learners that run in epochs, it shows the first with an η and the first without."""
-    train, tune, etas = (results.arrays(f"note_{n}") for n in ("train_error", "tune_error", "eta"))
-    stopping = [k for k in tune if k in train and results.largest[k][0].get("epoch")]
+    train, tune, etas = map(subject.outcome.vectors, ("train_error", "tune_error", "eta"))
+    finals = {learner: own.final.notes for learner, own in subject.outcome.learners.items()}
+    stopping = [k for k in tune if k in train and "epoch" in finals[k]]
     adaptive = [k for k in stopping if k in etas][:1]
     shown = adaptive + [k for k in stopping if k not in etas][:1]
     if not shown:
-        return nothing(results, TITLE, "No learner in this study trains in epochs.")
-    note = "The first run." + " Faint lines show η in the other runs." * bool(adaptive)
-    figure, row = panels(results, TITLE, note, len(adaptive) + len(shown), 2.1)
+        return "No learner in this study trains in epochs."
+    note = "The first run. Faint lines show η in the others." if adaptive else "The first run."
+    figure, row = panels(subject, TITLE, note, len(adaptive) + len(shown), 2.1)
     for axes, learner in zip(row, adaptive, strict=False):
-        eta, colour = etas[learner], results.colours[learner]
+        eta, colour = etas[learner], subject.colours[learner]
         epochs = np.arange(eta.shape[1]) + 1
         axes.plot(epochs, eta.T, color=colour, lw=0.5, alpha=0.3)
         axes.plot(epochs, eta[0], color=colour, marker=".", markevery=[0])
         axes.set(title=short(learner, 24), ylabel="Learning rate, η")
         decades(axes, "y")
     for axes, learner in zip(row[len(adaptive) :], shown, strict=True):
-        chosen, colour = results.largest[learner][0]["epoch"], results.colours[learner]
+        chosen, colour = int(finals[learner]["epoch"]), subject.colours[learner]
         epochs = np.arange(tune[learner].shape[1]) + 1
         entries = [
             (axes.plot(epochs, train[learner][0], color="#AAAAAA", lw=0.9)[0], "training rows"),

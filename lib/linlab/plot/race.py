@@ -1,4 +1,4 @@
-"""The race: test error against time, and beside it the distance from the optimum."""
+"""The race: the test score against time, and beside it the distance from the optimum."""
 
 from typing import Any
 
@@ -8,62 +8,60 @@ from matplotlib.figure import Figure
 
 from linlab.data.text import counted
 from linlab.experiment.endings import ending
-from linlab.plot.results import Results
-from linlab.plot.style import decades, legend, look, panels, percent, short
-from linlab.store.tables import Row
+from linlab.experiment.results import Fit, Outcome
+from linlab.plot.style import BASELINE, Subject, decades, legend, panels, score_axis, short
 
 FLOOR = 1e-6
-SPLITS = {
-    "in order": "The first {n_train:,} rows train and the last {n_test:,} test.",
-    "shuffled": "The file is ordered by class, so a seeded shuffle chose {n_train:,} to train.",
-}
 
 
-def draw(results: Results) -> Figure:
-    traces = results.traces
-    gaps = any(rows[-1].get("optimum") for rows in traces.values())
-    figure, (left, *right) = panels(results, "the race", split_note(results), 2 if gaps else 1)
+def draw(subject: Subject) -> Figure:
+    outcome = subject.outcome
+    gaps = any("optimum" in own.final.notes for own in outcome.scored.values())
+    figure, (left, *right) = panels(subject, "the race", split_note(outcome), 2 if gaps else 1)
     entries = []
-    for learner, rows in traces.items():
-        line = trace(left, results, learner, "seconds", [row["error"] for row in rows])
-        entries.append((line, f"{short(learner)}: {outcome(rows[-1])}"))
-    left.set(xlabel="Training time (s)", ylabel="Test error", ylim=(0, None))
+    for learner, own in outcome.scored.items():
+        line = trace(left, subject, learner, "seconds", [moment.score for moment in own.trace])
+        entries.append((line, f"{short(learner)}: {ended(own.final)}"))
+    entries.append((left.axhline(outcome.baseline(), **BASELINE), outcome.measure.baseline))
+    left.set_xlabel("Training time (s)")
     decades(left, "x")
-    percent(left.yaxis)
+    score_axis(left, "y", outcome.measure)
     for axes in right:
-        distances(axes, results, "seconds", "Training time (s)")
+        distances(axes, subject, "seconds", "Training time (s)")
     legend(figure, entries)
     return figure
 
 
-def split_note(results: Results) -> str:
-    row = next(iter(results.traces.values()))[-1]
-    return SPLITS.get(row["split"], "First run: {n_train:,} train, {n_test:,} test.").format(**row)
+def split_note(outcome: Outcome) -> str:
+    fit = next(iter(outcome.learners.values())).final
+    which = f"In the first {outcome.noun}, " if outcome.runs > 1 else ""
+    return f"{outcome.description} {which}{fit.n_train:,} rows train and {fit.n_test:,} test."
 
 
-def outcome(final: Row) -> str:
-    return f"{ending(final)} ({counted(final['iteration'], 'update')})"
+def ended(fit: Fit) -> str:
+    return f"{ending(fit)} ({counted(fit.iteration, 'update')})"
 
 
-def trace(axes: Axes, results: Results, learner: str, x: str, y: list[float]) -> Any:
+def trace(axes: Axes, subject: Subject, learner: str, x: str, y: list[float]) -> Any:
     """A line through a learner's steps. Only the last is marked, unless there are few."""
-    xs = [row[x] for row in results.traces[learner]]
+    xs = [getattr(moment, x) for moment in subject.outcome.learners[learner].trace]
     marked = None if len(xs) <= 20 else [-1]
-    jagged = np.count_nonzero(np.diff(y) > 0) > 100  # drawn thin and behind, to hide no other
-    line = {"lw": 0.4, "zorder": 2.6} if jagged else {"lw": 1.2, "zorder": 3}
-    style: dict[str, Any] = look(results, learner) | line
-    return axes.plot(xs, y, markevery=marked, ms=4.5, clip_on=False, **style)[0]
+    turns = min(np.count_nonzero(np.diff(y) > 0), np.count_nonzero(np.diff(y) < 0))
+    line: dict[str, Any] = (
+        {"lw": 0.4, "zorder": 2.6} if turns > 100 else {"lw": 1.2, "zorder": 3}
+    )  # hides no other
+    return axes.plot(
+        xs, y, markevery=marked, ms=4.5, clip_on=False, **subject.look(learner) | line
+    )[0]
 
 
-def distances(axes: Axes, results: Results, x: str, label: str) -> dict[str, Any]:
+def distances(axes: Axes, subject: Subject, x: str, label: str) -> dict[str, Any]:
     """Draw how far each optimiser's objective is above its minimum."""
-    lines = {
-        learner: trace(
-            axes, results, learner, x, [max(r["objective"] - r["optimum"], FLOOR) for r in rows]
-        )
-        for learner, rows in results.traces.items()
-        if rows[-1].get("optimum")
-    }
+    lines = {}
+    for learner, own in subject.outcome.scored.items():
+        if "optimum" in own.final.notes:
+            gaps = [max(m.notes["objective"] - m.notes["optimum"], FLOOR) for m in own.trace]
+            lines[learner] = trace(axes, subject, learner, x, gaps)
     axes.set(xlabel=label, ylabel="Objective − optimum (floor 10⁻⁶)")
     decades(axes, "x")
     decades(axes, "y")

@@ -5,31 +5,34 @@ from collections import Counter
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.plot.results import Results
-from linlab.plot.style import legend, look, nothing, panels, percent, short
+from linlab.plot.style import BASELINE, Subject, legend, panels, percent, short
 
 TITLE = "choosing σ"
 
 
-def draw(results: Results) -> Figure:
-    sigmas, accuracies = results.arrays("note_sigmas"), results.arrays("note_sigma_accuracy")
+def draw(subject: Subject) -> Figure | str:
+    sigmas, accuracies = map(subject.outcome.vectors, ("sigmas", "sigma_accuracy"))
     if not accuracies:
-        return nothing(results, TITLE, "No learner in this study tunes a kernel's width.")
+        return "No learner in this study tunes a kernel's width."
     note = "Mean over the runs; bands are ±1 standard deviation."
-    figure, (axes,) = panels(results, TITLE, note, height=2.3)
+    figure, (axes,) = panels(subject, TITLE, note, height=2.3)
     entries, ticks = [], set()
     for learner, table in accuracies.items():
         tuned = ~np.isnan(table[:, 0])  # a run with one class tunes nothing
         if not tuned.any():
             continue
-        x, style = sigmas[learner][tuned][0], look(results, learner)
+        x, style = sigmas[learner][tuned][0], subject.look(learner)
         mean, std = table[tuned].mean(axis=0), table[tuned].std(axis=0)
         axes.fill_between(x, mean - std, (mean + std).clip(max=1), fc=style["color"], alpha=0.15)
-        rows = results.largest[learner]
-        [(sigma, count)] = Counter(r["sigma"] for r in rows if r["sigma"]).most_common(1)
-        label = f"{short(learner)}: chose σ = {sigma:g} in {count} of {len(rows)}"
+        fits = subject.outcome.learners[learner].curve[-1].fits
+        [(sigma, count)] = Counter(
+            f.notes["sigma"] for f in fits if "sigma" in f.notes
+        ).most_common(1)
+        label = f"{short(learner)}: chose σ = {sigma:g} in {count} of {len(fits)}"
         entries.append((axes.plot(x, mean, **style)[0], label))
         ticks |= set(x)
+    majority = 1 - subject.outcome.baselines[-1]["error"]
+    entries.append((axes.axhline(majority, **BASELINE), "the majority class"))
     axes.set(xlabel="Kernel width, σ", ylabel="Accuracy on kernelTune", xscale="log")
     axes.set_xticks(sorted(ticks), [f"{tick:g}" for tick in sorted(ticks)])
     axes.minorticks_off()

@@ -1,11 +1,11 @@
 """The look that all figures share, and saving them."""
 
-import importlib
 import math
 import textwrap
 import warnings
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,10 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from linlab.plot.results import Results
+from linlab.experiment.measures import Measure
+from linlab.experiment.results import Outcome
+from linlab.plot.kinds import KINDS
 
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one
 GREY = "#666666"
+BASELINE: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 1}
 MARKERS = "osD^vPX<>h"
 FALLBACKS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Droid Sans Fallback", "Arial Unicode MS")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -43,18 +46,35 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def save_figure(kind: str, results: Results, png: Path, pdf: Path) -> None:
+class Subject(NamedTuple):
+    """What a figure is drawn from."""
+
+    outcome: Outcome
+    colours: dict[str, str]  # by learner
+
+    def look(self, learner: str) -> dict[str, Any]:
+        """A learner's colour, and a marker so that colour is never the only cue."""
+        place = list(self.colours).index(learner)
+        return {"color": self.colours[learner], "marker": MARKERS[place % len(MARKERS)]}
+
+
+def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
+    """The figure's width in points; or 0, if it only says why there was nothing to draw."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # once for each letter of a name
-        figure = importlib.import_module(f"linlab.plot.{kind}").draw(results)
+        drawn = figure = resolve_name(KINDS[kind].draw)(subject)
+        if isinstance(drawn, str):
+            figure, (axes,) = panels(subject, kind, drawn, height=0.4)
+            axes.set_axis_off()
         figure.get_layout_engine().execute(figure)  # once, and not again for each file
         figure.set_layout_engine(None)
         figure.savefig(png, pil_kwargs={"compress_level": 3})
         figure.savefig(pdf, metadata={"CreationDate": None})
+    return 0 if isinstance(drawn, str) else 72 * figure.get_figwidth()
 
 
 def panels(
-    results: Results,
+    subject: Subject,
     title: str,
     note: str = "",
     count: int = 1,
@@ -64,7 +84,7 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A row of axes under the data set's name, a title and a note."""
     width = width or (NARROW if count == 1 else WIDE)
-    heading = textwrap.wrap(f"{short(results.dataset)}: {title}", int(width * 10.5))
+    heading = textwrap.wrap(f"{short(subject.outcome.dataset)}: {title}", int(width * 10.5))
     lines = textwrap.wrap(note, int(width * 16.5))
     top = 0.08 + 0.18 * len(heading) + 0.135 * len(lines)
     figure = Figure((width, height + top), dpi=200, layout="constrained")
@@ -74,13 +94,6 @@ def panels(
     below = 1 - (0.08 + 0.18 * len(heading)) * inch
     figure.text(left, below, "\n".join(lines), va="top", size=7.5, color="#444444")
     return figure, list(figure.subplots(1, count, squeeze=False, **share)[0])
-
-
-def nothing(results: Results, title: str, why: str) -> Figure:
-    """In place of a figure that no learner has the material for. The report skips one so low."""
-    figure, (axes,) = panels(results, title, why, height=0.4)
-    axes.set_axis_off()
-    return figure
 
 
 def legend(figure: Figure, entries: list[tuple[Any, str]]) -> None:
@@ -100,12 +113,6 @@ def legend(figure: Figure, entries: list[tuple[Any, str]]) -> None:
         text.set_y(1 - (1 - text.get_position()[1]) * height / (height + room))
 
 
-def look(results: Results, learner: str) -> dict[str, Any]:
-    """A learner's colour, and a marker so that colour is never the only cue."""
-    place = list(results.colours).index(learner)
-    return {"color": results.colours[learner], "marker": MARKERS[place % len(MARKERS)]}
-
-
 def short(name: str, most: int = 32) -> str:
     name = " ".join(name.split())
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
@@ -114,6 +121,15 @@ def short(name: str, most: int = 32) -> str:
 def percent(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))
+
+
+def score_axis(axes: Axes, which: str, measure: Measure, prefix: str = "Test") -> None:
+    """Label an axis for a measure, once its data are drawn, and run it to the best possible."""
+    (low, high), (least, most) = getattr(axes, f"get_{which}lim")(), measure.range
+    limits = (max(low, least), most) if measure.higher else (least, min(high, most))
+    axes.set(**{f"{which}label": f"{prefix} {measure.title}", f"{which}lim": limits})
+    if measure.percent:
+        percent(getattr(axes, f"{which}axis"))
 
 
 def decades(axes: Axes, which: str) -> None:

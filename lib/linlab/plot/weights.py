@@ -1,53 +1,32 @@
 """What the linear learners learned: their weights, as an image if the columns are pixels."""
 
-import math
-
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.plot.results import Results
-from linlab.plot.style import nothing, panels, short
-from linlab.store.record import Array
+from linlab.experiment.results import Weights
+from linlab.plot.style import GREY, Subject, panels, short
 
 TITLE = "weights"
 MOST_BARS = 12
+BASES = {"posterior": "from the posterior", "resampling": "by the jackknife over the runs"}
 
 
-def draw(results: Results) -> Figure:
-    """The study's last four linear learners, averaged over the runs."""
-    weights = list(results.arrays("weights").items())[-4:]
-    if not weights:
-        return nothing(results, TITLE, "No learner in this study is linear.")
-    X = results.data.X
-    sample = np.ma.masked_invalid(X[:: max(1, len(X) // 20_000)])
-    deviations = (sample - sample.mean(axis=0)).filled(0)
-    # Times its column's spread, a weight says how far that column moves the score.
-    effects = {learner: w[:, 1:] * sample.std(axis=0).filled(0) for learner, w in weights}
-    side = bitmap_side(deviations)
-    return _images(results, effects, side) if side else _bars(results, effects)
+def draw(subject: Subject) -> Figure | str:
+    """The study's last four linear learners. Times its column's spread, a weight says how far
+    that column moves the score."""
+    linear = [(k, own.weights) for k, own in subject.outcome.learners.items() if own.weights]
+    if not linear:
+        return "No learner in this study is linear."
+    return (_images if subject.outcome.data.side else _intervals)(subject, dict(linear[-4:]))
 
 
-def bitmap_side(deviations: Array) -> int:
-    """√d if the columns behave as a square image's pixels do, and otherwise 0.
-
-    A pixel varies with the one below it, clearly more than with the one half an image away.
-    """
-    side = math.isqrt(deviations.shape[1])
-    if side < 5 or side * side != deviations.shape[1]:
-        return 0
-    total, below, far = (
-        float(np.vdot(deviations, np.roll(deviations, rows * side, axis=1)))
-        for rows in (0, 1, side // 2)
-    )
-    return side if below - max(far, 0) > 0.2 * total else 0
-
-
-def _images(results: Results, effects: dict[str, Array], side: int) -> Figure:
-    negative, positive = (short(name, 20) for name in results.data.encoding.classes)
+def _images(subject: Subject, weights: dict[str, Weights]) -> Figure:
+    data = subject.outcome.data
+    negative, positive = (short(name, 20) for name in data.encoding.classes)
     note = f"Mean over the runs, by pixel. Red favours class {positive}; blue, {negative}."
-    figure, row = panels(results, TITLE, note, len(effects), 2.1)
-    for axes, (learner, table) in zip(row, effects.items(), strict=True):
-        image = table.mean(axis=0).reshape(side, side)
+    figure, row = panels(subject, TITLE, note, len(weights), 2.1)
+    for axes, (learner, own) in zip(row, weights.items(), strict=True):
+        image = (own.mean[1:] * data.spreads).reshape(data.side, data.side)
         reach = np.quantile(np.abs(image), 0.98) or 1.0
         drawn = axes.imshow(image, cmap="RdBu_r", vmin=-reach, vmax=reach, interpolation="none")
         axes.set(title=short(learner, 20), xticks=[], yticks=[])
@@ -56,25 +35,35 @@ def _images(results: Results, effects: dict[str, Array], side: int) -> Figure:
     return figure
 
 
-def _bars(results: Results, effects: dict[str, Array]) -> Figure:
-    columns = results.data.encoding.columns
-    sizes = [np.abs(table.mean(axis=0)) for table in effects.values()]
-    top = np.argsort(-sum(size / (size.max() or 1) for size in sizes), kind="stable")[:MOST_BARS]
-    which = f"The {len(top)} largest of {len(columns):,}. " if len(columns) > len(top) else ""
-    note = (
-        f"{which}Mean ±1 standard deviation over the runs. "
-        f"Bars to the right favour class {short(results.data.encoding.classes[1], 20)}."
+def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
+    data = subject.outcome.data
+    judge = max(
+        weights, key=lambda k: (weights[k].basis == "posterior", weights[k].std is not None)
     )
-    figure, row = panels(results, TITLE, note, len(effects), 0.8 + 0.135 * len(top), sharey=True)
-    for axes, (learner, table) in zip(row, effects.items(), strict=True):
-        mean, std = table[:, top].mean(axis=0), table[:, top].std(axis=0)
-        whiskers = {"elinewidth": 0.7, "ecolor": "#333333"}
-        axes.barh(
-            range(len(top)), mean, xerr=std, color=results.colours[learner], error_kw=whiskers
-        )
+    top = weights[judge].by_evidence(data.spreads)[:MOST_BARS]
+    which = f"The first {len(top)} of {data.d:,} columns" if data.d > len(top) else "Columns"
+    order = "size" if weights[judge].std is None else "weight over standard error"
+    bases: dict[str, list[str]] = {}
+    for learner, own in weights.items():
+        if own.std is not None:
+            bases.setdefault(own.basis, []).append(short(learner, 20))
+    lines = "; ".join(f"{BASES[basis]} for {', '.join(names)}" for basis, names in bases.items())
+    note = (
+        f"{which}, by {order} in {short(judge, 20)}. To the right they favour class "
+        f"{short(data.encoding.classes[1], 20)}. "
+        + (f"95% intervals are {lines}; a hollow marker's holds 0." if lines else "")
+    )
+    figure, row = panels(subject, TITLE, note, len(weights), 0.8 + 0.135 * len(top), sharey=True)
+    for axes, (learner, own) in zip(row, weights.items(), strict=True):
+        mean, y = own.mean[1:][top] * data.spreads[top], np.arange(len(top))
+        colour = subject.colours[learner]
+        reach = 0 * mean if own.std is None else 1.96 * own.std[1:][top] * data.spreads[top]
+        axes.axvline(0, color=GREY, lw=0.8)
+        axes.hlines(y, mean - reach, mean + reach, color=colour, lw=1.3)
+        faces = np.where(np.abs(mean) > reach, colour, "white")
+        axes.scatter(mean, y, 16, faces, edgecolors=colour, zorder=3)
         axes.set(title=short(learner, 20), xlabel="Weight × column's s.d.")
         axes.locator_params(axis="x", nbins=4)
-        axes.grid(axis="y", visible=False)
-    row[0].set_yticks(range(len(top)), [short(columns[j], 30) for j in top])
+    row[0].set_yticks(range(len(top)), [short(data.encoding.columns[j], 30) for j in top])
     row[0].set_ylim(len(top) - 0.4, -0.6)
     return figure

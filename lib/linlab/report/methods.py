@@ -1,11 +1,12 @@
 """What each learner is, going by its definition and traits. methods.typ holds the words."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from linlab.config.definitions import Definition
+from linlab.experiment.results import Outcome
 from linlab.imports import imported
 from linlab.learners.traits import Traits, traits_of
 from linlab.options import defaults
@@ -45,7 +46,7 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     return Method(name, str(definition["use"]), traits_of(function), options, base, doc)
 
 
-def describe(methods: Iterable[Method], tests: Iterable[str]) -> Block:
+def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
     """For each function in use, who uses it and with which values of each option."""
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
     entries = {}
@@ -61,7 +62,11 @@ def describe(methods: Iterable[Method], tests: Iterable[str]) -> Block:
             "options": options | ({"base": words.learners(bases, "or")} if bases else {}),
             "doc": users[0].doc,
         }
-    return {"kind": "methods", "learners": entries, "tests": sorted(set(tests))}
+    compared = [test for outcome in outcomes for test in outcome.comparisons]
+    tests = {test.test for test in compared} | {
+        "plain" for t in compared if t.p_paired_t is not None
+    }
+    return {"kind": "methods", "learners": entries, "tests": sorted(tests)}
 
 
 def _with_bases(outer: Method) -> Iterator[Method]:

@@ -1,92 +1,84 @@
-"""One study's tables, and the look-ups that the report's sentences need."""
+"""A study's outcomes, and the look-ups that the report's sentences need."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
+from linlab.experiment.results import Fit, Outcome, Point
 from linlab.report.methods import Method
-from linlab.report.profile import Profile
-from linlab.store.paths import ERRORS
-from linlab.store.tables import Row, grouped, read_table
+from linlab.report.typeset import words
+
+
+class Picture(NamedTuple):
+    file: str
+    width: float  # in points; 0 if there was nothing to draw
 
 
 @dataclass
 class Study:
-    """`settings` is its entry in the configuration; `figures` maps kind and data set to a file."""
+    """`settings` is its entry in the configuration, and `pictures` go by kind and data set.
+
+    `at`, here and in the topics, is a place among the training sizes.
+    """
 
     name: str
-    settings: dict[str, Any]
+    settings: Mapping[str, Any]
     methods: dict[str, Method]
-    data: dict[str, Profile]
-    figures: dict[str, dict[str, str]]
-    summary: list[Row]
-    runs: list[Row]
-    comparisons: list[Row]
+    outcomes: dict[str, Outcome]
+    pictures: dict[str, dict[str, Picture]]
+    among: Sequence[str]  # all the study's data sets, of which `outcomes` may be a part
 
     def __post_init__(self) -> None:
-        self.learners, self.datasets = list(self.methods), list(self.data)
-        self._curves = grouped(self.summary, lambda row: (row["dataset"], row["learner"]))
-        self._fits = grouped(self.runs, lambda row: (row["dataset"], row["learner"]))
-        self._tests = grouped(
-            self.comparisons, lambda row: (row["dataset"], frozenset((row["first"], row["second"])))
-        )
+        self.datasets, first = list(self.outcomes), next(iter(self.outcomes.values()))
+        self.learners, self.measure = list(first.scored), first.measure
+        self.has_curves = len(first.sizes) > 1
 
-    def curve(self, dataset: str, learner: str) -> list[Row]:
-        """The summary's rows, from the smallest training size to the largest."""
-        return self._curves[dataset, learner]
+    def __getitem__(self, dataset: str) -> Outcome:
+        return self.outcomes[dataset]
 
-    def sizes(self, dataset: str) -> list[int]:
-        return [row["n_train"] for row in self.curve(dataset, self.learners[0])]
+    def parts(self) -> list["Study"]:
+        """The data sets that share a measure and learners. Each topic is told of one such part."""
+        alike = words.alike(self.datasets, lambda k: (self[k].measure_name, *self[k].scored))
+        return [replace(self, outcomes={k: self[k] for k in names}) for names in alike.values()]
 
-    @property
-    def has_curves(self) -> bool:
-        return len(self.sizes(self.datasets[0])) > 1
-
-    def error(self, dataset: str, learner: str, at: int = -1) -> float:
-        """`at`, here and below, is a place among the training sizes."""
-        return round(self.curve(dataset, learner)[at]["error_mean"], 10)
-
-    def fits(self, dataset: str, learner: str, at: int | None = -1) -> list[Row]:
-        """Each run's final row, at one size or at all."""
-        fraction = None if at is None else self.curve(dataset, learner)[at]["fraction"]
-        return [row for row in self._fits[dataset, learner] if fraction in (None, row["fraction"])]
-
-    def final(self, dataset: str, learner: str) -> Row:
-        """The first run's final row at the largest size."""
-        return self.fits(dataset, learner)[0]
-
-    def tests(self, dataset: str, a: str, b: str) -> list[Row]:
-        """The pair's comparison at each size, with the difference taken as a's error less b's."""
-        return [
-            row
-            if row["first"] == a
-            else row | {"difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
-            for row in self._tests[dataset, frozenset((a, b))]
-        ]
-
-    def beaten(self, dataset: str, learner: str, at: int = -1) -> list[str]:
-        """Those that the adjusted test finds worse than `learner`."""
-        others = (other for other in self.learners if other != learner)
-        return [o for o in others if self.tests(dataset, learner, o)[at]["better"] == learner]
-
-    def ranked(self, dataset: str, at: int = -1) -> list[str]:
-        """By mean error; of equals, first the one that beats more of the others."""
-        return sorted(
-            self.learners,
-            key=lambda k: (self.error(dataset, k, at), -len(self.beaten(dataset, k, at))),
-        )
+    def only(self, names: Sequence[str]) -> "Study":
+        """For the rest of a sentence that has named these data sets."""
+        outcomes = {name: self[name] for name in names}
+        return replace(self, outcomes=outcomes, among=list(outcomes))
 
     def having(self, **wanted: Any) -> list[str]:
         """The learners with these traits and options."""
-        return [name for name, method in self.methods.items() if method.has(**wanted)]
+        return [name for name in self.learners if self.methods[name].has(**wanted)]
 
-    @cached_property
-    def traces(self) -> dict[str, dict[str, list[Row]]]:
-        """By data set and learner, the first run's recorded steps at the largest size."""
-        traces = {}
-        for dataset in self.datasets:
-            rows = read_table(Path(ERRORS.format(study=self.name, dataset=dataset)))
-            kept = (r for r in rows if r["run"] == 0 and r["fraction"] == rows[-1]["fraction"])
-            traces[dataset] = grouped(kept, "learner")
-        return traces
+    def point(self, dataset: str, learner: str, at: int = -1) -> Point:
+        return self[dataset].learners[learner].curve[at]
+
+    def final(self, dataset: str, learner: str) -> Fit:
+        return self[dataset].learners[learner].final
+
+    def fits(self) -> Iterator[tuple[str, str, Fit]]:
+        """Every fit, after its data set and its learner."""
+        for name, outcome in self.outcomes.items():
+            for learner, own in outcome.learners.items():
+                yield from ((name, learner, fit) for fit in own.fits)
+
+    def loss(self, dataset: str, learner: str, at: int = -1) -> float:
+        return self.measure.loss(self[dataset].score(learner, at))
+
+    def said(self, dataset: str, learner: str, at: int = -1) -> str:
+        return self.measure.text(self[dataset].score(learner, at))
+
+    def size(self, dataset: str, at: int) -> str:
+        return words.size(self[dataset].sizes[at])
+
+    def on(self, *names: str) -> str:
+        """` on A and B`, for the end of a clause; nothing, if there is only one data set."""
+        return f" on {words.datasets(names, self.among)}" if len(self.among) > 1 else ""
+
+    def opening(self, *names: str) -> str:
+        """The same for the start of a sentence: `on A and B, `."""
+        return f"{self.on(*names).lstrip()}, " if len(self.among) > 1 else ""
+
+    def each(self, texts: Iterable[tuple[str, str]]) -> str:
+        """`1 on A and 2 on B`, from each data set and its text."""
+        return words.joined(text + self.on(name) for name, text in texts)

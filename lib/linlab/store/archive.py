@@ -5,6 +5,7 @@ import json
 import sys
 import zipfile
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +43,8 @@ def save(path: Path, record: Record) -> None:
     arrays: dict[str, Array] = {}
 
     def flatten(value: Any, key: str) -> Any:
+        if type(value) in (int, float, str):
+            return value
         value = now(value)
         if isinstance(value, np.ndarray):
             arrays[key] = value
@@ -52,6 +55,9 @@ def save(path: Path, record: Record) -> None:
             return {"type": name_of(type(value)), "fields": fields}
         if isinstance(value, tuple | list):
             return [flatten(item, f"{key}.{i}") for i, item in enumerate(value)]
+        if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
+            items = enumerate(value.items())  # a name may be anything, so it is no part of a key
+            return {"map": {name: flatten(item, f"{key}.{i}") for i, (name, item) in items}}
         if isinstance(value, str | int | float | np.generic | None):
             return value.item() if isinstance(value, np.generic) else value
         raise LinlabError(
@@ -71,6 +77,8 @@ def restore(path: Path, kind: type[R]) -> R:
 def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
     """`restore`, from arrays already read from `path`."""
 
+    record_type = cache(_record_type)
+
     def build(node: Any) -> Any:
         if isinstance(node, list):
             return tuple(map(build, node))
@@ -78,8 +86,10 @@ def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
             return node
         if "array" in node:
             return arrays[node["array"]]
+        if "map" in node:
+            return {name: build(value) for name, value in node["map"].items()}
         fields = {name: build(value) for name, value in node["fields"].items()}
-        return _record_type(node["type"], path)(**fields)
+        return record_type(node["type"], path)(**fields)
 
     record = build(json.loads(str(arrays.get("layout", "null"))))
     if not isinstance(record, kind):

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -43,17 +43,3 @@ def read_table(path: Path) -> list[Row]:
     """Numbers come back as numbers, and empty cells as None."""
     with path.open(encoding="utf-8", newline="") as file:
         return [{k: _value(k, cell) for k, cell in row.items()} for row in csv.DictReader(file)]
-
-
-def grouped(rows: Iterable[Row], key: str | Callable[[Row], Any]) -> dict[Any, list[Row]]:
-    """The rows for each value of a column, or of a function, in order of first appearance."""
-    groups: dict[Any, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row[key] if isinstance(key, str) else key(row), []).append(row)
-    return groups
-
-
-def mean_of(rows: Iterable[Row], column: str) -> float | None:
-    """The mean over the rows that have a value in this column, if any has."""
-    values = [row[column] for row in rows if row.get(column) is not None]
-    return sum(values) / len(values) if values else None

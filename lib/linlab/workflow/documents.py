@@ -43,11 +43,10 @@ class Documents:
     def artifacts(self, _: Any) -> list[str]:
         """What the report reads in intermediate/."""
         found = (
-            pattern.format(study=study, dataset=dataset, learner=learner)
+            pattern.format(study=study, dataset=dataset)
             for study in self.config["studies"]
             for dataset in self.plan.datasets(study)
-            for learner in self.plan.studies[study]["learners"]
-            for pattern in (paths.DATA, paths.ERRORS, paths.TRAINED)
+            for pattern in (paths.OUTCOME, paths.DRAWN)
         )
         return list(dict.fromkeys(found))
 

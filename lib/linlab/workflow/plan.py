@@ -17,6 +17,7 @@ from linlab.config.definitions import for_data, modules
 from linlab.config.layers import gather
 from linlab.errors import LinlabError, one_line_errors, say
 from linlab.imports import module_name
+from linlab.plot.kinds import KINDS
 from linlab.workflow.home import HOME, PACKAGE
 from linlab.workflow.inventory import Inventory
 from linlab.workflow.stamps import Stamps
@@ -147,12 +148,15 @@ class Plan:
         learner = for_data(learner, self.config, source.path if source else None)
         settings = {"learner": learner, "dataset": job.dataset, "seed": self.config["seed"]}
         settings |= {"trace": study["trace"], "timings": study["timings"]}
+        if study["trace"]:
+            settings["measure"] = study["measure"]
         name = f"{job.study}/{job.dataset}/{job.learner}"
         return self.stamp("train", name, settings, modules=modules(learner))
 
     @refusing
     def evaluate(self, job: Any) -> str:
-        settings = {"dataset": job.dataset, "learners": self.studies[job.study]["learners"]}
+        study = self.studies[job.study]
+        settings = {"dataset": job.dataset, **{key: study[key] for key in ("learners", "measure")}}
         return self.stamp("evaluate", f"{job.study}/{job.dataset}", settings)
 
     @refusing
@@ -164,7 +168,7 @@ class Plan:
         study = self.studies[job.study]
         colours = {name: self.config["colours"][name] for name in study["learners"]}
         settings = {"dataset": job.dataset, "figures": study["figures"], "colours": colours}
-        drawers = [f"linlab.plot.{kind}" for kind in study["figures"]]
+        drawers = [module_name(KINDS[kind].draw) for kind in study["figures"]]
         return self.stamp("plot", f"{job.study}/{job.dataset}", settings, modules=drawers)
 
     def _fits(self, job: Any) -> int:

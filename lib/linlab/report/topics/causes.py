@@ -1,34 +1,31 @@
 """Explanations of learning curves. Each is given only where its condition is measured to hold."""
 
 import math
-from pathlib import Path
-
-import numpy as np
 
 from linlab.data.gaussians import DISTINCT
 from linlab.report.study import Study
+from linlab.report.topics import verdicts
 from linlab.report.typeset import words
-from linlab.store.archive import read_arrays
-from linlab.store.paths import TRAINED
+from linlab.report.typeset.words import when
 
-LEAST_RISE = 0.02
 NEAR = 1.7  # a factor
 FAR_OUT = 3  # standard deviations of the prior
 
 
 def peak(study: Study, name: str, learner: str) -> int:
-    """Where a Gaussian learner's error peaks with about d rows for each covariance, or else 0."""
-    rows, data = study.curve(name, learner), study.data[name]
-    top = max(range(len(rows)), key=lambda i: rows[i]["error_mean"])
-    before = min(rows[: top + 1], key=lambda row: row["error_mean"])
-    noise = 2 * math.hypot(*(row["error_std"] or 1 for row in (before, rows[top])))
-    rise = rows[top]["error_mean"] - before["error_mean"]
-    separate = study.methods[learner].has(covariances=2)
+    """Where a Gaussian learner does worst with about d rows for each covariance, or else 0."""
+    outcome, data = study[name], study[name].data
+    losses = [study.loss(name, learner, at) for at in range(len(outcome.sizes))]
+    top = losses.index(max(losses))
+    before = losses.index(min(losses[: top + 1]))
+    spread = math.hypot(*(study.point(name, learner, at).std for at in (before, top)))
+    rise = losses[top] - losses[before]
     shares = [count / data.n for count in (data.positives, data.n - data.positives)]
-    counts = [rows[top]["n_train"] * share for share in (shares if separate else [1])]
+    separate = study.methods[learner].has(covariances=2)
+    counts = [outcome.sizes[top] * share for share in (shares if separate else [1])]
     near = any(data.d / NEAR <= count <= data.d * NEAR for count in counts)
-    clear = rise > max(LEAST_RISE, noise / math.sqrt(rows[top]["runs"]))
-    return top if near and clear and top < len(rows) - 1 else 0
+    clear = rise > study.measure.slight and rise > 2 * spread / math.sqrt(outcome.runs)
+    return top if near and clear and top < len(losses) - 1 else 0
 
 
 def peaks(study: Study) -> tuple[str, str]:
@@ -37,79 +34,76 @@ def peaks(study: Study) -> tuple[str, str]:
     found = [(d, k, at) for d in study.datasets for k in plain if (at := peak(study, d, k))]
     if not found:
         return "", ""
-    names = list(dict.fromkeys(name for name, *_ in found))
+    names, title = list(dict.fromkeys(name for name, *_ in found)), study.measure.title
+    verb, shape = ("falls", "dip") if study.measure.higher else ("climbs", "peak")
 
     def climbs(name: str) -> str:
         tops = words.joined(
-            f"{'that ' * (i > 0)}of {words.code(k)} climbs to "
-            f"{words.percent(study.error(d, k, at))} at {words.size(study.sizes(d)[at])}"
+            f"{when(i, 'that ')}of {words.code(k)} {verb} to {study.said(d, k, at)} at "
+            + study.size(d, at)
             for i, (d, k, at) in enumerate(top for top in found if top[0] == name)
         )
-        return f"the error {tops} on {words.dataset(name)}, where $d$~=~{study.data[name].d:,}"
+        return f"the {title} {tops}{study.on(name)}, where $d$~=~{study[name].data.d:,}"
 
     separate = any(study.methods[learner].has(covariances=2) for _, learner, _ in found)
-    own = " (a separate one has only its own class's rows)" * separate
+    own = when(separate, " (a separate one has only its own class's rows)")
     text = (
         f"More data can do harm: {'; '.join(map(climbs, names))}. A covariance is then estimated "
         f"from about as many rows as it has columns{own}. "
         "Its smallest eigenvalues come out near zero, and its inverse magnifies the noise in those "
         "directions."
     )
-    claim, evidence = _shrinkage(study, found)
-    where = words.datasets(names)
+    claim, evidence = _shrinkage(study, found, shape)
     if not claim:
         who = words.learners(dict.fromkeys(learner for _, learner, _ in found))
-        return text, f"On {where} the error of {who} peaks where rows are about as many as columns."
-    finding = f"{claim} in mean error that a nearly singular covariance causes on {where}."
+        where = "where rows are about as many as columns"
+        return text, f"{study.opening(*names)}the {title} of {who} {shape}s {where}."
+    finding = f"{claim} in mean {title} that a nearly singular covariance causes{study.on(*names)}."
     return f"{text} {claim}: {evidence}.", finding
 
 
-def _shrinkage(study: Study, found: list[tuple[str, str, int]]) -> tuple[str, str]:
-    """A peak is removed if the shrunk twin has none, and has a lower mean error at that size."""
+def _shrinkage(study: Study, found: list[tuple[str, str, int]], shape: str) -> tuple[str, str]:
+    """A peak is removed if the shrunk twin has none, and has a better mean at that size."""
     twins = [
-        (name, learner, twin, at)
-        for name, learner, at in found
-        for twin in study.having(
-            covariances=study.methods[learner].traits.covariances, shrink=True
-        )[:1]
+        (name, k, twin, at)
+        for name, k, at in found
+        for twin in study.having(covariances=study.methods[k].traits.covariances, shrink=True)[:1]
     ]
     if not twins:
         return "", ""
     cured = [
-        not peak(study, name, twin) and study.error(name, twin, at) < study.error(name, learner, at)
+        not peak(study, name, twin) and study.loss(name, twin, at) < study.loss(name, learner, at)
         for name, learner, twin, at in twins
     ]
-    proven = sum(learner in study.beaten(name, twin, at) for name, learner, twin, at in twins)
-    several = len({name for name, *_ in twins}) > 1
-    errors = words.joined(
-        f"{words.code(twin)} has {words.percent(study.error(name, twin, at))}"
-        + f" on {words.dataset(name)}" * several
-        for name, _, twin, at in twins
+    proven = sum(verdicts.winners(study, name, k, twin)[at] == twin for name, k, twin, at in twins)
+    part = study.only([name for name, *_ in twins])
+    scores = part.each(
+        (d, f"{words.code(twin)} has {study.said(d, twin, at)}") for d, _, twin, at in twins
     )
     if any(cured) and proven < len(twins):
         only = f"confirms only {words.number(proven)} of the gains"
-        errors += f", although the adjusted test {only if proven else 'cannot confirm the gain'}"
+        scores += f", although the adjusted test {only if proven else 'cannot confirm the gain'}"
     effect = "removes" if all(cured) else "removes some of" if any(cured) else "does not remove"
-    noun, sizes = words.agreeing(twins, "peak", "peaks"), words.agreeing(twins, "size", "sizes")
-    return f"Shrinkage {effect} the {noun}", f"at the same {sizes} {errors}"
+    plural = when(len(twins) > 1, "s")
+    return f"Shrinkage {effect} the {shape}{plural}", f"at the same size{plural} {scores}"
 
 
-def parameters(study: Study, shared: str, separate: str) -> str:
+def parameters(study: Study, a: str, b: str) -> str:
     """Where one covariance beats two, and the second has more entries than there are rows."""
-    having = {study.methods[k].traits.covariances: k for k in (shared, separate)}
+    having = {study.methods[k].traits.covariances: k for k in (a, b)}
     if set(having) != {1, 2}:
         return ""
     costs = []
-    for name, data in study.data.items():
-        tests = study.tests(name, shared, separate)
-        won = [row["n_train"] for row in tests if row["better"] == having[1]]
-        if won and (extra := data.d * (data.d + 1) // 2) > max(won):
-            costs.append(f"{extra:,} on {words.dataset(name)}")
+    for name, outcome in study.outcomes.items():
+        winners = zip(outcome.sizes, verdicts.winners(study, name, a, b), strict=True)
+        won = [n for n, winner in winners if winner == having[1]]
+        if won and (extra := outcome.data.d * (outcome.data.d + 1) // 2) > max(won):
+            costs.append((name, f"{extra:,}"))
     if not costs:
         return ""
     return (
         f"{words.code(having[2])} pays for its second covariance, whose parameters "
-        f"({words.joined(costs)}) outnumber the training rows at which it loses."
+        f"({study.each(costs)}) outnumber the training rows at which it loses."
     )
 
 
@@ -119,61 +113,55 @@ def prior(study: Study) -> str:
     for name in study.datasets:
         for free in study.having(covariances=1, shrink=False)[:1]:
             for held in study.having(bayesian=True)[:1]:
-                given = all(row.get("inputs") == "as given" for row in study.fits(name, held, 0))
-                if not (given and held in study.beaten(name, free, 0)):
+                fits = study.point(name, held, 0).fits
+                given = all(fit.notes.get("inputs") == "as given" for fit in fits)
+                if not (given and verdicts.winners(study, name, free, held)[0] == free):
                     continue
                 spread = study.methods[held].options["alpha"] ** -0.5
-                wanted, reached = (_intercept(study, name, k) for k in (free, held))
+                wanted, reached = (
+                    study[name].learners[k].first_intercept or 0 for k in (free, held)
+                )
                 if abs(wanted) > FAR_OUT * max(spread, abs(reached)):
                     parts.append(
-                        f"On {words.dataset(name)} the prior works against {words.code(held)}: at "
-                        f"{words.size(study.sizes(name)[0])} the median intercept of "
-                        f"{words.code(free)} is {words.rounded(wanted)}, but a prior with standard "
-                        f"deviation {words.rounded(spread, 2)} holds that of {words.code(held)} "
-                        f"to {words.rounded(reached, 2)}."
+                        f"{study.opening(name)}the prior works against {words.code(held)}: at "
+                        f"{study.size(name, 0)} the median intercept of {words.code(free)} is "
+                        f"{words.rounded(wanted)}, but a prior with standard deviation "
+                        f"{words.rounded(spread, 2)} holds that of {words.code(held)} to "
+                        f"{words.rounded(reached, 2)}."
                     )
     return words.sentences(*parts[:2])
 
 
-def _intercept(study: Study, dataset: str, learner: str) -> float:
-    path = TRAINED.format(study=study.name, dataset=dataset, learner=learner)
-    trained = read_arrays(Path(path), "weights", "fraction", "final")
-    smallest = trained["final"] & (trained["fraction"] == trained["fraction"].min())
-    return float(np.median(trained["weights"][smallest, 0]))
-
-
 def bayes(study: Study) -> str:
     """How far the learners end from the least possible error, where that is known."""
-    known = {name: data.bayes_error for name, data in study.data.items() if data.bayes_error}
+    judged = (name for name in study.datasets if study[name].measure_name == "error")
+    known = {name: least for name in judged if (least := study[name].data.bayes_error)}
     if not known:
         return ""
     parts = [_distance(study, name, least) for name, least in known.items()]
-    if any(study.error(name, k) < known[name] for name in known for k in study.learners):
+    if any(study[name].score(k) < known[name] for name in known for k in study.learners):
         parts.append("A finite sample can score a little below the Bayes error.")
     return "#lead[The Bayes error] is the least possible. " + words.sentences(*parts)
 
 
 def _distance(study: Study, name: str, least: float) -> str:
-    def errors(learners: list[str]) -> str:
-        ends = (words.percent(study.error(name, learners[i])) for i in (0, -1))
-        return " to ".join(dict.fromkeys(ends))
-
-    ranked = study.ranked(name)
-    above = [k for k in ranked if 1 - study.curve(name, k)[-1]["accuracy_high"] > least]
+    ranked = study[name].ranked()
+    above = [k for k in ranked if study.point(name, k).interval[0] > least]
     close = [k for k in ranked if k not in above]
     parts = []
     if close:
         who = "every learner" if not above and len(close) > 1 else words.learners(close)
         verb = "ends" if not above or len(close) == 1 else "end"
-        parts.append(f"{who} {verb} within sampling error of it ({errors(close)})")
+        ends = " to ".join(dict.fromkeys(study.said(name, close[i]) for i in (0, -1)))
+        parts.append(f"{who} {verb} within sampling error of it ({ends})")
     if above:
         verb = words.agreeing(above, "stays", "stay")
-        excess = words.points(study.error(name, above[0]) - least)
-        by = f"{'at least ' * (len(above) > 1)}{excess} points"
+        by = when(len(above) > 1, "at least ") + study.measure.gap(
+            study[name].score(above[0]) - least
+        )
         parts.append(f"{words.learners(above)} {verb} {by} above it")
-    linear = set(study.having(linear=True))
-    why = DISTINCT.get(name) and close and above and set(above) == linear
+    curved = DISTINCT.get(name) and close and above and set(above) == {*study.having(linear=True)}
     return (
         f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."
-        + " The best boundary there is curved, which a linear model cannot be." * bool(why)
+        + when(curved, " The best boundary there is curved, which a linear model cannot be.")
     )

@@ -21,30 +21,42 @@ def failures(study: Study) -> str:
 
     def history(learner: str) -> str:
         groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
-        parts = [f"{how} on {words.datasets(names, study.datasets)}" for how, names in groups]
+        parts = [how + study.on(*names) for how, names in groups]
         return words.joined(parts) if parts else ""
 
     groups = words.alike(study.learners, history).items()
     return words.sentences(
-        *(f"{'each of ' * (len(who) > 1)}{words.learners(who)} {how}." for how, who in groups)
+        *(
+            f"{words.when(len(who) > 1, 'each of ')}{words.learners(who)} {how}."
+            for how, who in groups
+        )
     )
 
 
 def reasons(study: Study) -> str:
-    rows = [study.final(name, k) for k in study.learners for name in study.datasets]
-    odd, parts = [row for row in rows if row["status"] not in NORMAL], []
-    if unstable := [row for row in odd if (row.get("eta") or 0) > (row.get("stable_eta") or 0) > 0]:
-        row = min(unstable, key=lambda row: row["eta"] / row["stable_eta"])
+    fits = [(name, k, study.final(name, k)) for k in study.learners for name in study.datasets]
+    unstable = [
+        (fit.notes["eta"], fit.notes["stable_eta"], name)
+        for name, _, fit in fits
+        if fit.status not in NORMAL and fit.notes.get("eta", 0) > fit.notes.get("stable_eta", 0) > 0
+    ]
+    short = [
+        (fit.notes["objective"], fit.notes["optimum"], name, learner)
+        for name, learner, fit in fits
+        if ending(fit) == "stopped short"
+    ]
+    parts = []
+    if unstable:
+        eta, stable, name = min(unstable, key=lambda item: item[0] / item[1])
         parts.append(
-            f"On {words.dataset(row['dataset'])} the step {words.rounded(row['eta'])} exceeds "
-            f"{words.rounded(row['stable_eta'])}, the largest that can settle at the optimum."
+            f"{study.opening(name)}the step {words.rounded(eta)} exceeds {words.rounded(stable)}, "
+            "the largest that can settle at the optimum."
         )
-    if short := [row for row in rows if ending(row) == "stopped short"]:
-        row = max(short, key=lambda row: row["objective"] / row["optimum"])
+    if short:
+        objective, optimum, name, learner = max(short, key=lambda item: item[0] / item[1])
         parts.append(
-            f"Small steps satisfy the stopping test too soon: on {words.dataset(row['dataset'])} "
-            f"it ends {words.code(row['learner'])} at an objective of "
-            f"{words.rounded(row['objective'], 4)}, where the minimum is "
-            f"{words.rounded(row['optimum'], 4)}."
+            f"Small steps satisfy the stopping test too soon:{study.on(name)} it ends "
+            f"{words.code(learner)} at an objective of {words.rounded(objective, 4)}, where the "
+            f"minimum is {words.rounded(optimum, 4)}."
         )
     return words.sentences(*parts)

@@ -4,6 +4,7 @@ from linlab.report.study import Study
 from linlab.report.topics import causes, probabilities, scores, verdicts
 from linlab.report.topics.duel import duel
 from linlab.report.topics.ranking import ranking
+from linlab.report.topics.standings import standings
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic
 
@@ -21,20 +22,18 @@ def curves(study: Study) -> Topic:
 
 
 def _progress(study: Study, name: str, learner: str) -> str:
-    first, last = (
-        f"{words.percent(study.error(name, learner, at))} at {words.size(study.sizes(name)[at])}"
-        for at in (0, -1)
-    )
-    return f"from {first} to {last} on {words.dataset(name)}"
+    first, last = (f"{study.said(name, learner, at)} at {study.size(name, at)}" for at in (0, -1))
+    return f"from {first} to {last}{study.on(name)}"
 
 
 def _field(study: Study) -> Topic:
     """One learner, or more than two."""
-    table = [scores.errors(study, (0, -1))]
+    table = [scores.overview(study, (0, -1))]
     if len(study.learners) == 1:
         [only] = study.learners
         parts = (_progress(study, name, only) for name in study.datasets[: words.MOST_LISTED])
-        return Topic([f"The error goes {'; '.join(parts)}."], table, verdicts.leaders(study))
+        text = f"The {study.measure.title} goes {'; '.join(parts)}."
+        return Topic([text], table, verdicts.leaders(study))
     rivals = [
         (shared, separate)
         for shrink in (False, True)
@@ -42,12 +41,11 @@ def _field(study: Study) -> Topic:
         for separate in study.having(covariances=2, shrink=shrink)[:1]
     ]
     paragraphs = [
-        f"#lead[{title}] {verdicts.standings(study, at)}"
+        f"#lead[{title}] {standings(study, at)}"
         for title, at in (("With the fewest rows.", 0), ("With all the rows.", -1))
     ]
     if not rivals:
         return Topic(paragraphs, table, verdicts.leaders(study))
-    duels = [verdicts.between(study, *pair) for pair in rivals]
-    shrunk = (f"With shrinkage, {text[0].lower()}{text[1:]}" for text in duels[1:])
-    text = words.sentences(duels[0], causes.parameters(study, *rivals[0]), *shrunk)
-    return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, duels[0])
+    first, *shrunk = (verdicts.between(study, *pair) for pair in rivals)
+    text = words.sentences(first, causes.parameters(study, *rivals[0]), *shrunk)
+    return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, first)

@@ -2,30 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 
-from linlab.report.profile import Profile
+from linlab.experiment.profile import Profile
+from linlab.experiment.results import Outcome
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, prose, table
 
-MANY_DUPLICATES = 0.02
 
-
-def section(data: Mapping[str, Profile], studies: Sequence[Study]) -> list[Block]:
+def section(outcomes: Mapping[str, Outcome], studies: Sequence[Study]) -> list[Block]:
+    data = {name: outcome.data for name, outcome in outcomes.items()}
     header = ["Data set", "Rows", "Numeric", "Discrete", "$d$", "Positive class", "Share"]
     caption = (
         "The data. Numeric and discrete features become $d$ columns. An incomplete row has an "
-        "unknown value; a duplicate repeats the features of an earlier row."
+        "unknown value; a copy repeats an earlier row, where chance does not explain that, and "
+        "stays on its side of every split."
     )
-    rows = [_row(name, profile) for name, profile in data.items()]
-    overview = table(caption, grid("lrrrrlrrr", [*header, "Incomplete", "Duplicate"], [rows]))
+    rows = [_row(name, data[name], outcomes[name].copies) for name in data]
+    overview = table(caption, grid("lrrrrlrrr", [*header, "Incomplete", "Copies"], [rows]))
     paragraphs = [
-        words.sentences(_origins(data), _duplicates(data)),
+        _origins(data),
         words.sentences(_representation(data), _unknown(data), _units(data, studies)),
     ]
     return [overview, *prose(paragraphs)]
 
 
-def _row(name: str, data: Profile) -> list[str]:
+def _row(name: str, data: Profile, copies: int) -> list[str]:
     discrete = sum(bool(feature.levels) for feature in data.encoding.features)
     counts = (data.n, len(data.encoding.features) - discrete, discrete, data.d)
     return [
@@ -34,7 +35,7 @@ def _row(name: str, data: Profile) -> list[str]:
         words.code(data.encoding.classes[1]),
         words.percent(data.positives / data.n),
         f"{data.incomplete:,}",
-        f"{data.duplicates:,}",
+        f"{copies:,}",
     ]
 
 
@@ -62,16 +63,6 @@ def _origins(data: Mapping[str, Profile]) -> str:
     )
 
 
-def _duplicates(data: Mapping[str, Profile]) -> str:
-    names = [name for name, p in data.items() if p.duplicates > MANY_DUPLICATES * p.n]
-    if not names:
-        return ""
-    return (
-        f"Duplicates are kept, so on {words.datasets(names)} some test rows will also be among the "
-        "training rows; if they are copies and not separate cases, the errors below are optimistic."
-    )
-
-
 def _representation(data: Mapping[str, Profile]) -> str:
     discrete = [f for profile in data.values() for f in profile.encoding.features if f.levels]
     rule = (
@@ -95,14 +86,14 @@ def _unknown(data: Mapping[str, Profile]) -> str:
 def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
     """Inside a wrapper, a learner's inputs are not the data's columns."""
     fits = [
-        row
+        (name, fit.notes["inputs"])
         for study in studies
-        for row in study.runs
-        if row.get("inputs") and not study.methods[row["learner"]].base
+        for name, learner, fit in study.fits()
+        if "inputs" in fit.notes and not study.methods[learner].base
     ]
 
     def inputs(name: str) -> str:
-        mine = [row["inputs"] == "standardised" for row in fits if row["dataset"] == name]
+        mine = [way == "standardised" for dataset, way in fits if dataset == name]
         if 0 < sum(mine) < len(mine):
             return f"standardised in {sum(mine):,} of {len(mine):,} fits"
         return "" if not mine else "standardised" if mine[0] else "used as given"
@@ -114,4 +105,7 @@ def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
     return (
         "The prior of the logistic learners depends on the columns' units. Their inputs were "
         f"{'; '.join(ways)}."
+    ) + words.when(
+        "used as given" in groups,
+        " The B555 assignment prescribes raw inputs for its own data; see the setting `scale`.",
     )

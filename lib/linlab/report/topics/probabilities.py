@@ -3,72 +3,97 @@
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, bands, grid, table
+from linlab.report.typeset.words import when
 
 UNCHANGED = 0.01  # of the plug-in log-loss
+SCORES = ("log_loss", "brier")
 
 
 def calibration(study: Study) -> Topic:
-    scored = [k for k in study.learners if _everywhere(study, k, "log_loss_mean")]
+    scored = [k for k in study.learners if _everywhere(study, k, "log_loss")]
     if not scored:
         return Topic()
+    losses = {
+        d: {k: study.point(d, k).mean("log_loss") or 0 for k in scored} for d in study.datasets
+    }
+
+    def useless(name: str) -> tuple[str, ...]:
+        return tuple(k for k in scored if losses[name][k] >= study[name].baselines[-1]["log_loss"])
 
     def least(name: str) -> str:
-        return min(scored, key=lambda learner: study.curve(name, learner)[-1]["log_loss_mean"])
+        return when(len(useless(name)) < len(scored), min(scored, key=losses[name].__getitem__))
 
-    groups = words.alike(study.datasets, least).items()
-    best = words.joined(
-        f"{words.code(k)} on {words.datasets(v, study.datasets)}" for k, v in groups
+    best = [words.code(k) + study.on(*v) for k, v in words.alike(study.datasets, least).items()]
+    worse = words.sentences(
+        *(
+            f"{study.opening(*names)}the probabilities of "
+            f"{'every learner' if len(who) == len(scored) > 1 else words.learners(who)} have a "
+            "worse log-loss than always giving the class share."
+            for who, names in words.alike(study.datasets, useless).items()
+        )
     )
     effect = moderation(study, -1)
-    aside = " (plug-in predictions aside)" * bool(effect)
+    aside = when(effect, " (plug-in predictions aside)")
     text = words.sentences(
-        "#lead[Probabilities.] Error rates cannot show whether a learner's confidence is deserved.",
-        f"Log-loss can: its mean is lowest for {best}{aside}." * (len(scored) > 1),
+        "#lead[Probabilities.] Log-loss shows whether a learner's confidence is deserved.",
+        f"Its mean is lowest for {words.joined(best)}{aside}." if best and len(scored) > 1 else "",
+        worse,
         effect,
-        "Moderation pulls every probability towards ½, which pays only where the plug-in "
-        "prediction is too sure." * ("raises" in effect),
-        "These differences between means are not tested." * bool(effect or len(scored) > 1),
+        when(effect or len(scored) > 1, "These differences between means are not tested."),
     )
-    return Topic([text], [_table(study, scored)], effect)
+    return Topic([text], [_table(study, scored)], worse)
 
 
-def _everywhere(study: Study, learner: str, column: str) -> bool:
-    return all(study.curve(name, learner)[-1].get(column) is not None for name in study.datasets)
+def _everywhere(study: Study, learner: str, measure: str) -> bool:
+    return all(study.point(name, learner).mean(measure) is not None for name in study.datasets)
 
 
 def moderation(study: Study, at: int) -> str:
     """For the study's first Bayesian logistic regression, on the user's data at one size."""
     for learner in study.having(bayesian=True)[:1]:
-        real = [name for name, data in study.data.items() if data.bayes_error is None]
-        rows = {name: study.curve(name, learner)[at] for name in real}
+        points = {
+            k: study.point(k, learner, at) for k in study.datasets if not study[k].data.bayes_error
+        }
         losses = {
-            name: (row["plug_in_log_loss_mean"], row["log_loss_mean"])
-            for name, row in rows.items()
-            if row.get("plug_in_log_loss_mean") is not None
+            name: (before, point.mean("log_loss") or 0)
+            for name, point in points.items()
+            if (before := point.mean("plug_in_log_loss")) is not None
         }
         if losses:
-            return f"moderating the predictions of {words.code(learner)} {_changes(losses)}."
+            return (
+                f"moderating the predictions of {words.code(learner)} {_changes(study, losses, at)}"
+            )
     return ""
 
 
-def _changes(losses: dict[str, tuple[float, float]]) -> str:
+def _changes(study: Study, losses: dict[str, tuple[float, float]], at: int) -> str:
     def change(name: str) -> str:
         before, after = losses[name]
         if abs(after - before) <= UNCHANGED * before:
             return "hardly changes"
         return "lowers" if after < before else "raises"
 
-    def where(names: list[str]) -> str:
-        if len(losses) > words.MOST_LISTED:
-            return words.datasets(names, list(losses))
-        return words.joined(
-            "{} ({:.3f} to {:.3f})".format(words.dataset(name), *losses[name]) for name in names
-        )
+    def numbers(name: str) -> str:
+        (before, after), constant = losses[name], study[name].baselines[at]["log_loss"]
+        beaten = when(after >= constant, f", worse than the class share's {constant:.3f}")
+        return f"{study.on(name)} ({before:.3f} to {after:.3f}{beaten})".lstrip()
 
-    groups = sorted(words.alike(losses, change).items(), key=lambda item: item[0] != "lowers")
-    return words.joined(
-        f"{verb} {'it' if i else 'its mean log-loss'} on {where(names)}"
-        for i, (verb, names) in enumerate(groups)
+    def where(names: list[str]) -> str:
+        many = len(losses) > words.MOST_LISTED
+        return study.on(*names) if many else f" {words.joined(map(numbers, names))}"
+
+    groups = dict(sorted(words.alike(losses, change).items(), key=lambda item: item[0] != "lowers"))
+    return (
+        words.joined(
+            f"{verb} {'it' if i else 'its mean log-loss'}{where(names)}"
+            for i, (verb, names) in enumerate(groups.items())
+        )
+        + "."
+        + when(
+            "raises" in groups and at == -1,
+            " Moderation pulls every probability towards ½, which pays only where the plug-in "
+            "prediction is too sure.",
+        )
     )
 
 
@@ -77,19 +102,24 @@ def _table(study: Study, scored: list[str]) -> Block:
         (learner, prefix)
         for learner in scored
         for prefix in ("", "plug_in_")
-        if _everywhere(study, learner, f"{prefix}log_loss_mean")
+        if _everywhere(study, learner, f"{prefix}log_loss")
     ]
 
     def row(learner: str, prefix: str, names: list[str]) -> list[str]:
-        finals = (study.curve(name, learner)[-1] for name in names)
-        cells = (f"{r[f'{prefix}{s}_mean']:.3f}" for r in finals for s in ("log_loss", "brier"))
-        return [words.code(learner) + ", plug-in" * bool(prefix), *cells]
+        cells = (f"{study.point(d, learner).mean(prefix + s):.3f}" for d in names for s in SCORES)
+        return [words.code(learner) + when(prefix, ", plug-in"), *cells]
+
+    def constant(names: list[str]) -> list[str]:
+        return [
+            "_class share_",
+            *(f"{study[d].baselines[-1][s]:.3f}" for d in names for s in SCORES),
+        ]
 
     grids = [
         grid(
             "l" + "rr" * len(names),
             ["", *["Log-loss", "Brier"] * len(names)],
-            [[row(*line, list(names)) for line in lines]],
+            [[row(*line, names) for line in lines], [constant(names)]],
             [*map(words.dataset, names)],
         )
         for names in bands(study.datasets, 4)

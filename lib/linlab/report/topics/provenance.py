@@ -21,10 +21,10 @@ def section(settings: Mapping[str, Any]) -> list[Block]:
     changed = settings["changed"]
     place = "With no data in" if settings["samples"] else "With the files listed below in"
     how = (
-        f"{place} `pp3data/`{' and these settings in `config.yaml`' * bool(changed)}, `make` "
+        f"{place} `pp3data/`{words.when(changed, ' and these settings in `config.yaml`')}, `make` "
         "(or `linlab run`) rebuilds every number, figure and sentence. All random choices derive "
         f"from the seed, {settings['seed']}; only the times change from run to run. The complete "
-        "results are `summary.csv`, `runs.csv` and `comparisons.csv` in each study's folder under "
+        "results are the CSV tables in each study's folder under "
         "`figures/`."
     )
     listing = f'#raw({words.literal(changed.strip())}, block: true, lang: "yaml")'
@@ -36,7 +36,7 @@ def section(settings: Mapping[str, Any]) -> list[Block]:
     rows = [cells[i : i + across] for i in range(0, len(cells), across)]
     files = grid("l" * across, ["File", "SHA-256 begins"] * (across // 2), [rows])
     facts = words.sentences(_check(settings["check"]), _machine())
-    return [*prose([how, listing * bool(changed), facts]), table("The data files.", files)]
+    return [*prose([how, words.when(changed, listing), facts]), table("The data files.", files)]
 
 
 def _check(path: str) -> str:
@@ -45,8 +45,8 @@ def _check(path: str) -> str:
     rows = read_table(Path(path))
     worst = words.rounded(max(row["difference"] for row in rows), 2)
     return (
-        f"As a check, Bayesian logistic regression was fitted to `irlstest`. Its {len(rows)} "
-        f"weights differ from those given in `irlsw` by at most {worst}."
+        f"As a check, Bayesian logistic regression was fitted to `irlstest` as given. Its "
+        f"{len(rows)} weights differ from those given in `irlsw` by at most {worst}."
     )
 
 

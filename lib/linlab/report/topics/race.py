@@ -3,58 +3,64 @@
 from collections.abc import Callable
 
 from linlab.experiment.endings import NORMAL, ending
+from linlab.experiment.results import Fit
 from linlab.report.study import Study
-from linlab.report.topics import verdicts
+from linlab.report.topics import scores, verdicts
 from linlab.report.topics.convergence import failures, reasons
+from linlab.report.topics.standings import standings
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, grid, table, titled
-from linlab.store.tables import Row
+from linlab.report.typeset.words import when
 
-MARGIN = 0.01  # of test error
 CLEAR = 1.25  # times closer than this factor count as a dead heat
 
 
 def race(study: Study) -> Topic:
-    contest = len(study.learners) > 1
-    early = words.alike(study.datasets, lambda name: _front(arrivals(study, name)) * contest)
+    contest, title = len(study.learners) > 1, study.measure.title
+    early = words.alike(
+        study.datasets, lambda name: _front(arrivals(study, name)) if contest else ()
+    )
     done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)))
     speed = words.sentences(
-        "The target is a test error within one point of that of the best-fitted model.",
+        f"The target is a test {title} within {study.measure.gap(study.measure.slight / 2)} of "
+        "that of the best-fitted model.",
         _firsts(early, "to reach it", lambda names: _targets(study, names)),
-        _firsts(done, "to converge to the optimum", lambda v: words.datasets(v, study.datasets)),
+        _firsts(done, "to converge to the optimum", lambda names: study.on(*names)),
         _lead(study),
     )
     paragraphs = [
         f"#lead[Speed.] {speed}",
         _cost(study),
         f"#lead[Convergence.] {failures(study) or 'Every run converged.'} {reasons(study)}",
-        f"#lead[Final errors.] {verdicts.standings(study)}",
+        f"#lead[Final scores.] {standings(study)}",
     ]
-    goals = {"to a near-final test error": early, "to the optimum": done}
+    goals = {f"to a near-final test {title}": early, "to the optimum": done}
     if early == done:
-        goals = {"both to a near-final test error and to the optimum": early}
+        goals = {f"both to a near-final test {title} and to the optimum": early}
     winners = (
-        _firsts(fronts, goal, lambda names: words.datasets(names, study.datasets))
-        for goal, fronts in goals.items()
+        _firsts(fronts, goal, lambda names: study.on(*names)) for goal, fronts in goals.items()
     )
     finding = words.sentences(*winners, failures(study)) or verdicts.leaders(study)
     return Topic(paragraphs, [_table(study)], finding)
 
 
 def target(study: Study, name: str) -> float:
-    """Just above the error at the lowest objective or, without objectives, the lowest error."""
+    """Just short of the score at the lowest objective or, without objectives, the best score."""
     finals = [study.final(name, learner) for learner in study.learners]
-    key = "objective" if all(row.get("objective") for row in finals) else "error"
-    return min(finals, key=lambda row: row[key])["error"] + MARGIN
+    best = study.final(name, study[name].ranked()[0])
+    if all("objective" in fit.notes for fit in finals):
+        best = min(finals, key=lambda fit: fit.notes["objective"])
+    return best.score + study.measure.loss(study.measure.slight / 2)
 
 
 def arrivals(study: Study, name: str) -> dict[str, float]:
     """When each learner first met the target, soonest first; those that never did are left out."""
-    goal = target(study, name) + 1e-9
+    loss = study.measure.loss
+    goal = loss(target(study, name)) + 1e-9
     times = {
         learner: min(met)
-        for learner, rows in study.traces[name].items()
-        if (met := [row["seconds"] for row in rows if row["error"] <= goal])
+        for learner, own in study[name].scored.items()
+        if (met := [moment.seconds for moment in own.trace if loss(moment.score) <= goal])
     }
     return dict(sorted(times.items(), key=lambda item: item[1]))
 
@@ -65,8 +71,8 @@ def _front(times: dict[str, float]) -> tuple[str, ...]:
 
 def _finishes(study: Study, name: str) -> dict[str, float]:
     """When each optimiser that converged did so, if there is more than one optimiser."""
-    rows = [row for k in study.learners if (row := study.final(name, k)).get("optimum")]
-    return {r["learner"]: r["seconds"] for r in rows if len(rows) > 1 and ending(r) in NORMAL}
+    fits = {k: fit for k in study.learners if "optimum" in (fit := study.final(name, k)).notes}
+    return {k: fit.seconds for k, fit in fits.items() if len(fits) > 1 and ending(fit) in NORMAL}
 
 
 def _firsts(
@@ -74,10 +80,10 @@ def _firsts(
 ) -> str:
     parts = [
         f"{words.learners(who)} {words.agreeing(who, 'is first', 'tie' if i else 'tie for first')}"
-        f"{f' {goal}' * (i == 0)} on {where(names)}"
+        f"{when(i == 0, f' {goal}')}{where(names)}"
         for i, (who, names) in enumerate(sorted(fronts.items(), key=lambda item: len(item[0])))
     ]
-    return "; ".join(parts) + "." * bool(parts)
+    return "; ".join(parts) + when(parts, ".")
 
 
 def _lead(study: Study) -> str:
@@ -91,16 +97,16 @@ def _lead(study: Study) -> str:
 
 def _targets(study: Study, names: list[str]) -> str:
     if len(study.datasets) > words.MOST_LISTED:
-        return words.datasets(names, study.datasets)
-    return words.joined(
-        f"{words.dataset(name)} ({words.percent(target(study, name))} after "
-        f"{words.duration(min(arrivals(study, name).values()))})"
+        return study.on(*names)
+    return " " + words.joined(
+        f"{study.on(name)} ({study.measure.text(target(study, name))} after "
+        f"{words.duration(min(arrivals(study, name).values()))})".lstrip()
         for name in names
     )
 
 
-def _per_update(row: Row) -> float:
-    return row["seconds"] / max(row["iteration"], 1)
+def _per_update(fit: Fit) -> float:
+    return fit.seconds / max(fit.iteration, 1)
 
 
 def _cost(study: Study) -> str:
@@ -111,51 +117,57 @@ def _cost(study: Study) -> str:
     )
     if not (dear and cheap):
         return ""
-    names = sorted(study.datasets, key=lambda name: study.data[name].d)
+    names = sorted(study.datasets, key=lambda name: study[name].data.d)
     pairs = {k: (study.final(k, dear[0]), study.final(k, cheap[0])) for k in names}
-    ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b["iteration"]}
+    ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b.iteration}
     if not ratios:
         return ""
     shown = (
         list(ratios) if len(ratios) <= words.MOST_LISTED else [next(iter(ratios)), list(ratios)[-1]]
     )
     costs = words.joined(
-        f"{words.rounded(ratios[k], 2)} on {words.dataset(k)} ($d$~=~{study.data[k].d:,})"
-        for k in shown
+        f"{words.rounded(ratios[k], 2)}{study.on(k)} ($d$~=~{study[k].data.d:,})" for k in shown
     )
     narrow, wide = shown[0], shown[-1]
     extremes = (ratios[narrow], ratios[wide]) == (min(ratios.values()), max(ratios.values()))
-    grows = extremes and study.data[wide].d >= 2 * study.data[narrow].d
+    grows = extremes and study[wide].data.d >= 2 * study[narrow].data.d
     counts = (
         " to ".join(f"{n:,}" for n in sorted({min(updates), max(updates)}))
-        for updates in ([pairs[name][i]["iteration"] for name in ratios] for i in (0, 1))
+        for updates in ([pairs[name][i].iteration for name in ratios] for i in (0, 1))
     )
     return words.sentences(
         f"#lead[Cost of an update.] Measured in updates of {words.code(cheap[0])}, one of "
         f"{words.code(dear[0])} costs {costs}.",
-        "It is dearest on the widest data, because forming and solving with the Hessian takes "
-        "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$." * grows,
-        "In return, Newton's method makes {} updates where the other makes {}.".format(*counts)
-        * all(a["iteration"] < b["iteration"] for a, b in pairs.values()),
+        when(
+            grows,
+            "It is dearest on the widest data, because forming and solving with the Hessian takes "
+            "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$.",
+        ),
+        when(
+            all(a.iteration < b.iteration for a, b in pairs.values()),
+            "In return, Newton's method makes {} updates where the other makes {}.".format(*counts),
+        ),
     )
 
 
 def _table(study: Study) -> Block:
     def rows(name: str) -> list[list[str]]:
         times = arrivals(study, name)
-        return [
+        constant = [scores.baseline(study), *[""] * 5, study.measure.text(study[name].baseline())]
+        lines = [
             [
                 words.code(learner),
-                words.plain(ending(row)),
-                f"{row['iteration']:,}",
-                words.duration(row["seconds"]),
-                words.duration(_per_update(row)),
+                words.plain(ending(fit)),
+                f"{fit.iteration:,}",
+                words.duration(fit.seconds),
+                words.duration(_per_update(fit)),
                 words.duration(times[learner]) if learner in times else "never",
-                words.percent(row["error"]),
+                study.measure.text(fit.score),
             ]
             for learner in study.learners
-            for row in [study.final(name, learner)]
+            for fit in [study.final(name, learner)]
         ]
+        return [*lines, constant]
 
     header = [
         "Data set",
@@ -165,9 +177,9 @@ def _table(study: Study) -> Block:
         "Time",
         "Per update",
         "To target",
-        "Error",
+        words.sentences(study.measure.title),
     ]
-    caption = "How each fit ended, when a recorded step first met the target, and the final error."
-    caption += " These are the first run's fits." * (study.summary[0]["runs"] > 1)
+    caption = "How each fit ended, when a recorded step first met the target, and the final score."
+    caption += when(study[study.datasets[0]].runs > 1, " These are the first run's fits.")
     groups = (titled(words.dataset(name), rows(name)) for name in study.datasets)
     return table(caption, grid("lllrrrrr", header, groups))

@@ -7,11 +7,11 @@ from linlab.experiment.endings import NORMAL, ending, tally
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic
-from linlab.store.tables import grouped
+from linlab.report.typeset.words import when
 
 
 def _noted(study: Study, name: str, learner: str, note: str) -> list[float]:
-    return [row[note] for row in study.fits(name, learner) if row.get(note)]
+    return [fit.notes[note] for fit in study.point(name, learner).fits if fit.notes.get(note)]
 
 
 def _with(study: Study, note: str) -> list[str]:
@@ -24,12 +24,14 @@ def epochs(study: Study) -> Topic:
     parts = []
     for learner in [k for k in stopping if not study.methods[k].base] or stopping[:1]:
         chosen = {name: _noted(study, name, learner, "epoch") for name in study.datasets}
-        medians = [f"{median(v):,.0f} on {words.dataset(k)}" for k, v in chosen.items() if v]
+        medians = [f"{median(v):,.0f}{study.on(k)}" for k, v in chosen.items() if v]
         every = [epoch for values in chosen.values() for epoch in values]
         listed = words.joined(medians[: words.MOST_LISTED])
         parts.append(
             f"{words.code(learner)} keeps a median epoch of {listed}"
-            + f" (single fits range from {min(every):,} to {max(every):,})" * (len(set(every)) > 1)
+            + when(
+                len(set(every)) > 1, f" (fits range from {min(every):,.0f} to {max(every):,.0f})"
+            )
         )
     return Topic([f"#lead[Early stopping.] {'; '.join(parts)}."] if parts else [])
 
@@ -40,41 +42,41 @@ def sigma(study: Study) -> Topic:
     for name in study.datasets:
         counts = Counter(s for k in tuned for s in _noted(study, name, k, "sigma"))
         for width, count in counts.most_common(1):
-            share = f"{count} of {counts.total()}{' fits' * (not choices)}"
-            choices.append(f"{words.rounded(width)} on {words.dataset(name)} ({share})")
-            unsteady += [name] * (2 * count <= counts.total())
+            share = f"{count} of {counts.total()}{when(not choices, ' fits')}"
+            choices.append(f"{words.rounded(width)}{study.on(name)} ({share})")
+            if 2 * count <= counts.total():
+                unsteady.append(name)
     if not choices:
         return Topic()
     return Topic(
         [
             f"#lead[Kernel width.] The $sigma$ most often chosen by {words.learners(tuned)} is "
             f"{words.joined(choices)}."
-            + (f" On {words.datasets(unsteady)} no width has a majority." if unsteady else "")
+            + (f" No width has a majority{study.on(*unsteady)}." if unsteady else "")
         ]
     )
 
 
 def endings(study: Study) -> str:
     """Every fit that ended otherwise than by converging or by early stopping."""
-    odd = [row for row in study.runs if ending(row) not in NORMAL]
+    fits = list(study.fits())
+    odd = Counter((k, ending(fit), name) for name, k, fit in fits if ending(fit) not in NORMAL)
     if not odd:
-        return f"Every fit ended normally: {words.plain(tally(study.runs))}."
+        return f"Every fit ended normally: {words.plain(tally([fit for *_, fit in fits]))}."
 
     def trouble(learner: str) -> str:
-        own = (row for row in odd if row["learner"] == learner)
         return "; ".join(
             f"{words.plain(end)} in "
-            + words.joined(
-                f"{words.counted(len(fits), 'fit')} on {words.dataset(name)}"
-                for name, fits in grouped(rows, "dataset").items()
+            + study.each(
+                (d, words.counted(n, "fit")) for d in study.datasets if (n := odd[learner, end, d])
             )
-            for end, rows in grouped(own, ending).items()
+            for end in dict.fromkeys(end for whose, end, _ in odd if whose == learner)
         )
 
-    groups = words.alike(study.learners, trouble).items()
-    told = (f"{'each of ' * (len(who) > 1)}{words.learners(who)} ({how})" for how, who in groups)
+    groups = words.alike(study.methods, trouble).items()
+    told = (f"{when(len(who) > 1, 'each of ')}{words.learners(who)} ({how})" for how, who in groups)
     return (
-        f"Of {len(study.runs):,} fits, {words.number(len(odd))} did not end normally, for "
+        f"Of {len(fits):,} fits, {words.number(odd.total())} did not end normally, for "
         f"{words.joined(told)}. Such fits count in every mean and test."
     )
 
@@ -83,15 +85,16 @@ def caps(study: Study) -> str:
     """Where each learner was capped, with the counts from its largest capped fit."""
 
     def capped(learner: str) -> str:
-        rows = [row for row in study.runs if row["learner"] == learner and row.get("capped")]
-        if not rows:
+        fits = [
+            (name, fit) for name, k, fit in study.fits() if k == learner and "capped" in fit.notes
+        ]
+        if not fits:
             return ""
-        names, largest = list(grouped(rows, "dataset")), max(rows, key=lambda row: row["n_train"])
-        there = f" on {words.dataset(largest['dataset'])}" * (len(names) > 1)
-        return f"{words.datasets(names, study.datasets)} ({words.plain(largest['capped'])}{there})"
+        part = study.only([name for name, _ in fits])
+        name, largest = max(fits, key=lambda item: item[1].n_train)
+        return f"{study.on(*part.datasets)} ({words.plain(largest.notes['capped'])}{part.on(name)})"
 
-    groups = words.alike(study.learners, capped).items()
-    parts = [f"{words.learners(who)} on {where}" for where, who in groups]
+    parts = [words.learners(who) + how for how, who in words.alike(study.methods, capped).items()]
     return f"Size caps limited {words.joined(parts)}." if parts else ""
 
 
@@ -99,10 +102,10 @@ def ridge(study: Study) -> str:
     """Covariances that were singular even with all the training rows."""
 
     def singular(name: str) -> tuple[str, ...]:
-        return tuple(k for k in study.learners if _noted(study, name, k, "singular"))
+        return tuple(k for k in study[name].learners if _noted(study, name, k, "singular"))
 
     groups = words.alike(study.datasets, singular).items()
-    parts = [f"for {words.learners(k)} on {words.datasets(v, study.datasets)}" for k, v in groups]
+    parts = [f"for {words.learners(k)}{study.on(*v)}" for k, v in groups]
     if not parts:
         return ""
     return (

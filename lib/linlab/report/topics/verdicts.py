@@ -1,12 +1,12 @@
 """Who is better than whom. That word is used only where the adjusted test has found it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, groupby
 
+from linlab.experiment.results import Comparison
 from linlab.report.study import Study
 from linlab.report.typeset import words
-
-IDENTICAL = "identical results"
+from linlab.report.typeset.words import when
 
 
 def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
@@ -23,16 +23,37 @@ def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
     return f"at $n$~=~{words.joined(parts)}"
 
 
+def winners(study: Study, dataset: str, a: str, b: str) -> list[str | None]:
+    """Along the pair's curves, who is better at each size."""
+    return [test.better(ranking=False) for test in study[dataset].tests(a, b)]
+
+
 def wins(study: Study, dataset: str, winner: str, loser: str) -> str:
     """The sizes at which `winner` is better, if there are any."""
-    won = [row["better"] == winner for row in study.tests(dataset, winner, loser)]
-    return span(study.sizes(dataset), won) if any(won) else ""
+    won = [better == winner for better in winners(study, dataset, winner, loser)]
+    return span(study[dataset].sizes, won) if any(won) else ""
 
 
 def identical(study: Study, dataset: str, learners: Sequence[str], at: int | None = None) -> bool:
-    tests = (study.tests(dataset, a, b) for a, b in combinations(learners, 2))
-    rows = (row for test in tests for row in (test if at is None else [test[at]]))
-    return all(row["verdict"] == IDENTICAL for row in rows)
+    curves = (study[dataset].tests(a, b) for a, b in combinations(learners, 2))
+    return all(
+        test.identical for curve in curves for test in (curve if at is None else [curve[at]])
+    )
+
+
+def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
+    """For each data set's tests without a verdict: are the learners equal, or the data too few?"""
+    reach = {name: max(test.reach() for test in own) for name, own in tests.items()}
+    close = [name for name in reach if reach[name] <= study.measure.slight]
+    vague = [name for name in reach if name not in close]
+    parts = []
+    if close:
+        gap = study.measure.gap(max(map(reach.__getitem__, close)))
+        parts.append(f"they are equal within {gap}{study.on(*close)}")
+    if vague:
+        gap = study.measure.gap(max(map(reach.__getitem__, vague)))
+        parts.append(f"there is too little data to say{study.on(*vague)} (gaps may reach {gap})")
+    return ", and ".join(parts)
 
 
 def between(study: Study, a: str, b: str) -> str:
@@ -40,115 +61,77 @@ def between(study: Study, a: str, b: str) -> str:
 
     def where(winner: str, loser: str) -> list[str]:
         groups = words.alike(study.datasets, lambda name: wins(study, name, winner, loser))
-        return [f"on {words.datasets(v, study.datasets)} {sizes}" for sizes, v in groups.items()]
+        return [f"{study.on(*names)} {sizes}".lstrip() for sizes, names in groups.items()]
 
     claims = [(x, y, words.joined(won)) for x, y in ((a, b), (b, a)) if (won := where(x, y))]
     same = [name for name in study.datasets if identical(study, name, (a, b))]
-    tests = [row for name in study.datasets if name not in same for row in study.tests(name, a, b)]
-    pair, undecided = words.learners((a, b)), any(not row["better"] for row in tests)
+    rest = {name: winners(study, name, a, b) for name in study.datasets if name not in same}
+    ends = {name: study[name].tests(a, b)[-1:] for name in rest if not rest[name][-1]}
+    doubt = f"; with all the rows, {undecided(study, ends)}." if ends else "."
+    pair, open_ = words.learners((a, b)), any(None in found for found in rest.values())
+    text = when(open_, f"There is no detectable difference between {pair} at any size{doubt}")
     if claims:
         (x, y, first), *second = claims
         text = f"{words.code(x)} is better than {words.code(y)} {first}"
         text += "".join(f", whereas {words.code(y)} is better {won}" for *_, won in second) + "."
-        text += " Elsewhere there is no detectable difference." * undecided
-    else:
-        text = f"There is no detectable difference between {pair} at any size." * undecided
-    if same:
-        where_same = words.datasets(same, study.datasets)
-        return words.sentences(text, f"On {where_same}, {pair} give identical results.")
-    return text
+        text += when(open_, f" Elsewhere there is no detectable difference{doubt}")
+    alike = f"{study.opening(*same)}{pair} give identical results." if same else ""
+    return words.sentences(text, alike)
 
 
-def lowest(study: Study, dataset: str, at: int = -1) -> list[str]:
-    ranked = study.ranked(dataset, at)
-    return [k for k in ranked if study.error(dataset, k, at) == study.error(dataset, ranked[0], at)]
+def best(study: Study, dataset: str, at: int = -1) -> list[str]:
+    """Those that share the best mean."""
+    ranked = study[dataset].ranked(at)
+    return [k for k in ranked if study.loss(dataset, k, at) == study.loss(dataset, ranked[0], at)]
+
+
+def baselines(study: Study) -> str:
+    """What ignoring the features would score."""
+    texts = {name: study.measure.text(study[name].baseline()) for name in study.datasets}
+    if len(set(texts.values())) == 1:
+        return f"{study.measure.baseline} scores {texts[study.datasets[0]]}."
+    if len(texts) > words.MOST_LISTED:
+        return ""
+    return f"{study.measure.baseline} scores {study.each(texts.items())}."
 
 
 def leaders(study: Study) -> str:
-    """Who has the lowest error at the largest size, and whether that is more than luck."""
+    """Who does best at the largest size, whether that is more than luck, and the baseline."""
+    return words.sentences(_leaders(study), baselines(study))
 
+
+def _leaders(study: Study) -> str:
     def scores(names: Sequence[str]) -> str:
         if len(study.datasets) > words.MOST_LISTED:
-            return words.datasets(names, study.datasets)
-        errors = (words.percent(study.error(name, study.ranked(name)[0])) for name in names)
-        return words.joined(f"{words.dataset(k)} ({e})" for k, e in zip(names, errors, strict=True))
+            return study.on(*names)
+        said = (f"{study.on(k)} ({study.said(k, study[k].ranked()[0])})".lstrip() for k in names)
+        return f" {words.joined(said)}"
 
+    title = study.measure.title
     if len(study.learners) == 1:
-        return f"The test error of {words.learners(study.learners)} is " + _errors(study)
-    groups = words.alike(study.datasets, lambda name: tuple(lowest(study, name)))
-    if all(len(best) == len(study.learners) for best in groups):
-        return "All the learners have the same test error: " + _errors(study)
+        return f"The test {title} of {words.learners(study.learners)} is {_scores(study)}."
+    groups = words.alike(study.datasets, lambda name: tuple(best(study, name)))
+    if all(len(first) == len(study.learners) for first in groups):
+        return f"All the learners have the same test {title}: {_scores(study)}."
     holders = words.joined(
-        f"to {words.learners(best) if len(best) < 4 else f'{words.number(len(best))} learners'}"
-        f"{' jointly' * (len(best) > 1)} on {scores(names)}"
-        for best, names in groups.items()
+        f"to {words.learners(first) if len(first) < 4 else f'{words.number(len(first))} learners'}"
+        f"{when(len(first) > 1, ' jointly')}{scores(names)}"
+        for first, names in groups.items()
     )
-    rivals = len(study.learners) - 1
-    clear = [k for k in study.datasets if len(study.beaten(k, study.ranked(k)[0])) == rivals]
-    if not clear:
-        some = any(study.beaten(name, k) for name in study.datasets for k in study.learners)
-        proof = (
-            "no learner is detectably better than all the others"
-            if some
-            else "there is no detectable difference between the learners"
-        )
-        return f"The lowest error belongs {holders}, but {proof}."
-    only = "only " * (len(clear) < len(study.datasets))
-    where = f" {only}on {words.datasets(clear, study.datasets)}" * (len(study.datasets) > 1)
-    return f"The lowest error belongs {holders}. The leader is better than every rival{where}."
+    opening = f"The {'highest' if study.measure.higher else 'lowest'} {title} belongs {holders}"
+    beaten = {name: study[name].beaten(study[name].ranked()[0]) for name in study.datasets}
+    if clear := [name for name in beaten if len(beaten[name]) == len(study.learners) - 1]:
+        only = when(len(clear) < len(study.datasets), " only")
+        return f"{opening}. The leader is better than every rival{only}{study.on(*clear)}."
+    if any(study[name].beaten(k) for name in study.datasets for k in study.learners):
+        return f"{opening}, but no learner is detectably better than all the others."
+    return f"{opening}, but there is no detectable difference between the learners."
 
 
-def _errors(study: Study) -> str:
-    errors = {name: study.error(name, study.learners[0]) for name in study.datasets}
-    ordered = sorted(errors, key=errors.__getitem__)
-    each = [f"{words.percent(errors[name])} on {words.dataset(name)}" for name in ordered]
+def _scores(study: Study) -> str:
+    learner = study.learners[0]
+    ordered = sorted(study.datasets, key=lambda name: study[name].score(learner))
+    each = [study.said(name, learner) + study.on(name) for name in ordered]
     if len(each) > words.MOST_LISTED:
-        return f"between {each[0]} and {each[-1]}."
-    return words.joined(each) + "."
-
-
-def standings(study: Study, at: int = -1) -> str:
-    """At one size, whom each leader beats. Data sets with no verdict share a sentence."""
-    if len(study.learners) == 1:
-        return leaders(study)
-    same = [name for name in study.datasets if identical(study, name, study.learners, at)]
-    decided = [d for d in study.datasets if any(study.beaten(d, k, at) for k in study.learners)]
-    level = [name for name in study.datasets if name not in same + decided]
-    parts = [_standing(study, name, at) for name in decided]
-    if level:
-        errors = {name: [study.error(name, k, at) for k in study.learners] for name in level}
-        widest = max(level, key=lambda name: max(errors[name]) - min(errors[name]))
-        low, high = words.percent(min(errors[widest])), words.percent(max(errors[widest]))
-        there = f" on {words.dataset(widest)}" * (len(level) > 1)
-        spread = f", although their errors{there} run from {low} to {high}" * (low != high)
-        where = words.datasets(level, study.datasets)
-        parts.append(f"on {where} there is no detectable difference between the learners{spread}.")
-    if same:
-        parts.append(f"on {words.datasets(same, study.datasets)} their results are identical.")
-    return words.sentences(*parts)
-
-
-def _standing(study: Study, dataset: str, at: int) -> str:
-    ranked, level = study.ranked(dataset, at), lowest(study, dataset, at)
-    first = next(learner for learner in ranked if study.beaten(dataset, learner, at))
-    beaten = study.beaten(dataset, first, at)
-    best = [k for k in level if study.beaten(dataset, k, at) == beaten] or [first]
-    rest = [learner for learner in ranked if learner not in best + beaten]
-
-    def scored(names: Sequence[str]) -> str:
-        errors = (words.percent(study.error(dataset, name, at)) for name in names)
-        return words.joined(f"{words.code(k)} ({e})" for k, e in zip(names, errors, strict=True))
-
-    subject = scored(best) + " leads and" * (level == best == [first] and bool(rest))
-    if first not in level:
-        subject = (
-            f"{scored(ranked[:1])} has the lowest error but no detectable lead, while {subject}"
-        )
-    opening = f"on {words.dataset(dataset)}, {subject} {words.agreeing(best, 'is', 'are')} better"
-    if len(beaten) <= 3:
-        return f"{opening} than {scored([k for k in ranked if k in beaten])}."
-    if not rest:
-        return f"{opening} than all {words.number(len(beaten))} others."
-    if len(rest) < len(beaten):
-        return f"{opening} than all the others except {scored(rest)}."
-    return f"{opening} than {words.learners(beaten)}."
+        return f"between {each[0]} and {each[-1]}"
+    return words.joined(each)

@@ -41,13 +41,13 @@ def table(caption: str, *grids: Block) -> Block:
     return {"kind": "table", "caption": caption, "grids": grids}
 
 
-def bands(names: Sequence[str], most: int) -> list[Sequence[str]]:
+def bands(names: Sequence[str], most: int) -> list[list[str]]:
     """The names in even batches of at most `most`, for a table that would be too wide."""
     count = -(-len(names) // most)
     width = -(-len(names) // count)
-    return [names[i : i + width] for i in range(0, len(names), width)]
+    return [list(names[i : i + width]) for i in range(0, len(names), width)]
 
 
 def titled(title: str, rows: Sequence[Cells]) -> list[Cells]:
     """The rows behind a new first column, which only the first of them fills."""
-    return [[title * (i == 0), *row] for i, row in enumerate(rows)]
+    return [["" if i else title, *row] for i, row in enumerate(rows)]

@@ -56,7 +56,7 @@ class Typesetter:
         """A fault in an included text is its author's; any other is ours, and keeps its detail."""
         for folder, path in self.texts.items():
             if place := re.search(rf"\b{folder}/text\.typ:(\d+)", error.diagnostic):
-                line = f", line {place[1]}" * (path.suffix == ".typ")
+                line = f", line {place[1]}" if path.suffix == ".typ" else ""
                 cause = re.sub(rf"\(searched at .*?/{folder}/(.*)\)", r"(\1)", error.message)
                 return LinlabError(f"{path}{line}: {cause.splitlines()[0]}")
         return RuntimeError(error.diagnostic)

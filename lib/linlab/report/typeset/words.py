@@ -1,9 +1,10 @@
 """Names, numbers and lists, as Typst markup. Users' text enters markup only through `literal`."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
+
+from linlab.experiment.measures import MEASURES
 
 K = TypeVar("K")
 MOST_LISTED = 4  # data sets whose numbers a sentence gives one by one; tables have the rest
@@ -31,7 +32,7 @@ def dataset(name: str) -> str:
 def joined(items: Iterable[str], last: str = "and") -> str:
     """`a, b and c`. Items that are lists themselves are kept apart by a last comma."""
     *rest, final = items
-    comma = "," * any(" and " in item or ", " in item for item in (*rest, final))
+    comma = when(any(" and " in item or ", " in item for item in (*rest, final)), ",")
     return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
 
 
@@ -49,12 +50,8 @@ def datasets(names: Sequence[str], among: Sequence[str] = ()) -> str:
     return joined(map(dataset, names))
 
 
-def understood(text: str, among: Sequence[str]) -> str:
-    """The text without its "on A", if A is the only data set that it could be about."""
-    if len(among) > 1:
-        return text
-    name = re.escape(dataset(among[0]))
-    return re.sub(rf"On {name},? (.)| on {name}", lambda match: (match[1] or "").upper(), text)
+def when(condition: object, text: str) -> str:
+    return text if condition else ""
 
 
 def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
@@ -79,17 +76,11 @@ def number(count: int) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
+    return f"{number(count)} {noun}{when(count != 1, 's')}"
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.2f}%" if 5e-5 < share < 0.001 else f"{points(share)}%"
-
-
-def points(share: float) -> str:
-    """In percentage points. Halves round away from zero, whatever their binary form."""
-    nudged = 100 * share + math.copysign(1e-7, share) if abs(share) > 1e-9 else 0
-    return f"{nudged:.1f}".replace("-", "−")
+    return MEASURES["error"].text(share)
 
 
 def rounded(value: float, digits: int = 3) -> str:
