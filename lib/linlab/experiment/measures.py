@@ -29,6 +29,7 @@ class Measure:
     range: tuple[float, float] = (0.0, 1.0)
     percent: bool = True
     slight: float = 0.02  # learners shown to be this close count as equal
+    classes: tuple[int, ...] = ()  # those whose rows it averages apart; the fewest limit it
 
     def value(self, t: Array, a: Array) -> float:
         return float(self.terms(t, a).mean())
@@ -102,17 +103,19 @@ def brier(t: Array, a: Array) -> Array:
 MAJORITY, CHANCE, SHARE = "the majority class", "chance", "the class share"
 MEASURES = {
     "error": Measure("error", error, "decisions", False, MAJORITY),
-    "balanced_error": Measure("balanced error", balanced_error, "decisions", False, CHANCE),
-    "auc": Measure("AUC", auc, "scores", True, CHANCE, percent=False),
+    "balanced_error": Measure(
+        "balanced error", balanced_error, "decisions", False, CHANCE, classes=(0, 1)
+    ),
+    "auc": Measure("AUC", auc, "scores", True, CHANCE, percent=False, classes=(0, 1)),
     "average_precision": Measure(
-        "average precision", average_precision, "scores", True, CHANCE, percent=False
+        "average precision", average_precision, "scores", True, CHANCE, percent=False, classes=(1,)
     ),
     "log_loss": Measure("log-loss", log_loss, "probabilities", False, SHARE, (0, SUREST), False),
     "brier": Measure(
         "Brier score", brier, "probabilities", False, SHARE, percent=False, slight=0.01
     ),
-    "sensitivity": Measure("sensitivity", sensitivity, "decisions", True, MAJORITY),
-    "specificity": Measure("specificity", specificity, "decisions", True, MAJORITY),
+    "sensitivity": Measure("sensitivity", sensitivity, "decisions", True, MAJORITY, classes=(1,)),
+    "specificity": Measure("specificity", specificity, "decisions", True, MAJORITY, classes=(0,)),
 }
 
 

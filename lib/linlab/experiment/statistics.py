@@ -1,13 +1,16 @@
-"""Intervals and tests that allow for the overlap between resampled splits."""
+"""The textbook tests and intervals."""
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+
+from linlab.experiment.distributions import beta_below, beta_quantile, student_reach, student_tails
 
 LEVEL = 0.05
+NORMAL_REACH = NormalDist().inv_cdf(1 - LEVEL / 2)
 
 
 class Estimate(NamedTuple):
@@ -24,11 +27,17 @@ def t_test(values: Sequence[float], overlap: float = 0.0) -> Estimate:
 
     Nadeau and Bengio (2003) set `overlap` to test rows / other rows; 0 gives the plain test.
     """
-    runs, mean = len(values), float(np.mean(values))
-    error = math.sqrt((1 / runs + overlap) * np.var(values, ddof=1))
-    reach = float(special.stdtrit(runs - 1, 1 - LEVEL / 2)) * error
-    p = 2 * special.stdtr(runs - 1, -abs(mean) / error) if error else mean == 0
-    return Estimate(mean, mean - reach, mean + reach, float(p))
+    runs = len(values)
+    variance = (1 / runs + overlap) * float(np.var(values, ddof=1))
+    return student(float(np.mean(values)), variance, runs - 1)
+
+
+def student(mean: float, variance: float, freedom: int) -> Estimate:
+    """For a mean whose own variance is estimated with these degrees of freedom."""
+    error = math.sqrt(variance)
+    reach = student_reach(LEVEL, freedom) * error
+    p = student_tails(mean / error, freedom) if error else float(mean == 0)
+    return Estimate(mean, mean - reach, mean + reach, p)
 
 
 def mcnemar(first_only: int, second_only: int, n: int) -> Estimate:
@@ -39,9 +48,9 @@ def mcnemar(first_only: int, second_only: int, n: int) -> Estimate:
     b, c = first_only, second_only
     if not b + c:
         return Estimate(0.0, 0.0, 0.0, 1.0)
-    low = special.betaincinv(b, c + 1, LEVEL / 2) if b else 0.0
-    high = special.betaincinv(b + 1, c, 1 - LEVEL / 2) if c else 1.0
-    p = min(1.0, 2 * float(special.bdtr(min(b, c), b + c, 0.5)))
+    low = beta_quantile(LEVEL / 2, b, c + 1) if b else 0.0
+    high = beta_quantile(1 - LEVEL / 2, b + 1, c) if c else 1.0
+    p = min(1.0, 2 * beta_below(0.5, max(b, c), min(b, c) + 1))
     return Estimate((b - c) / n, (2 * low - 1) * (b + c) / n, (2 * high - 1) * (b + c) / n, p)
 
 
@@ -53,9 +62,9 @@ def holm(ps: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def wilson(rate: float, n: int) -> tuple[float, float]:
+def wilson(rate: float, n: float, z: float = NORMAL_REACH) -> tuple[float, float]:
     """The 95% score interval for a rate seen in n independent trials."""
-    z2 = float(special.ndtri(1 - LEVEL / 2)) ** 2
+    z2 = z * z
     reach = math.sqrt(z2 * (rate * (1 - rate) + z2 / (4 * n)) / n)
     low, high = ((rate + z2 / (2 * n) + side * reach) / (1 + z2 / n) for side in (-1, 1))
     return max(0.0, min(low, rate)), min(1.0, max(high, rate))

@@ -1,12 +1,19 @@
-"""How sure a held-out score is, and a difference between two, from each test row's term."""
+"""How sure a held-out score is, and a difference between two, from each test row's term.
 
+What is estimated is the score on fresh rows, averaged over fresh training sets of the same size.
+A single split has one training set, so there it is the score of the model that was trained.
+"""
+
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from linlab.experiment.measures import Measure
+from linlab.experiment.distributions import student_reach
+from linlab.experiment.measures import Measure, error
 from linlab.experiment.splits import Splits
-from linlab.experiment.statistics import Estimate, t_test, wilson
+from linlab.experiment.statistics import LEVEL, Estimate, mcnemar, student, wilson
+from linlab.experiment.variance import Layout
 from linlab.store.record import Array
 
 Terms = Sequence[Array]  # for each run, `measure.terms` on its test rows
@@ -19,23 +26,45 @@ class Judge:
     """
 
     def __init__(self, splits: Splits, at: int, t: Array, measure: Measure) -> None:
-        self.measure = measure
-        self.overlap = np.count_nonzero(splits.test >= 0) / np.count_nonzero(splits.train >= 0)
-        self.name = "corrected resampled t"
+        self.measure, self.layout = measure, Layout(splits, at, len(t))
+        self.exact = measure.terms is error and len(splits.test) == 1 and splits.units is None
+        unit = "row" if splits.units is None else "group"
+        self.name = "exact McNemar" if self.exact else f"per-{unit} t"
+        tested = self.layout.tested
+        counted = min((tested[t[tested] == k] for k in measure.classes), key=len, default=tested)
+        self.rows = max(len(counted), 1)
+        units = self.rows if splits.units is None else len(np.unique(splits.units[counted]))
+        # The variance from one more row that goes the other way: agreement is not certainty.
+        self.doubt = 1 / (self.rows * max(units, 1))
 
     def interval(self, terms: Terms) -> tuple[float, float]:
-        """The 95% interval of one learner's mean over the runs."""
-        mean, low, high, _ = self._test(terms)
+        """The 95% interval of one learner's mean over the runs.
+
+        It is Wilson's, for as many trials as would give the same variance, and so leans away from
+        the ends of the measure's range.
+        """
+        mean, variance, freedom = self.layout.spread(np.concatenate(terms))
+        if self.exact:
+            return wilson(mean, self.rows)
         least, most = self.measure.range
-        floor = wilson(mean, len(terms[0])) if len(terms) == 1 and most == 1 else (mean, mean)
-        return max(min(low, floor[0]), least), min(max(high, floor[1]), most)
+        if math.isinf(span := most - least):
+            _, low, high, _ = student(mean, variance + self.doubt, freedom)
+            return max(low, least), min(high, most)
+        rate = min(max((mean - least) / span, 0.0), 1.0)
+        trials = (rate * (1 - rate) * span**2 + span / self.rows) / (variance + self.doubt)
+        low, high = wilson(rate, trials, student_reach(LEVEL, freedom))
+        return least + span * low, least + span * high
 
     def difference(self, first: Terms, second: Terms) -> Estimate:
         """The first learner's mean less the second's."""
-        return self._test([a - b for a, b in zip(first, second, strict=True)])
-
-    def _test(self, terms: Terms) -> Estimate:
-        defined = [run for run in terms if not np.isnan(run[0])]
-        if len(defined) == 1:
-            return t_test(defined[0].tolist())
-        return t_test([run.mean() for run in defined], self.overlap)
+        gaps = np.concatenate(first) - np.concatenate(second)
+        mean, variance, freedom = self.layout.spread(gaps)
+        _, low, high, p = student(mean, variance + self.doubt, freedom)
+        if self.exact:
+            # McNemar's interval takes the number of disagreements as given. Its end nearer to 0
+            # agrees with p; the other must allow for more of them.
+            _, lower, upper, p = mcnemar(int(np.sum(gaps > 0)), int(np.sum(gaps < 0)), len(gaps))
+            low = lower if mean > 0 else min(low, lower)
+            high = upper if mean < 0 else max(high, upper)
+        span = self.measure.range[1] - self.measure.range[0]
+        return Estimate(mean, max(low, -span), min(high, span), p)
