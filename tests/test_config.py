@@ -69,7 +69,7 @@ def test_a_mistake_is_named(text, message):
 def test_values_arrive_as_people_mean_them():
     config = configured("alpha: 1e-3\npositive: no\ndatasets: usps\nlearners:\n")
     assert config["learners"]["kernel-blr"]["base"]["options"] == {"alpha": 0.001, "scale": "auto"}
-    assert (config["positive"], config["datasets"]) == ("no", ("usps",))
+    assert (config["positive"], config["datasets"]) == (("no",), ("usps",))
 
 
 @pytest.mark.parametrize(

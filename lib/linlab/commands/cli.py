@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from linlab.commands import reading
 from linlab.errors import one_line_errors
 
 
@@ -20,16 +21,12 @@ def parser() -> argparse.ArgumentParser:
         help="run the workflow here; takes Snakemake's arguments (default: -j4 figures/all)",
     )
 
-    add = commands.add_parser("fit", help="train a learner on a file and save it").add_argument
+    fit = commands.add_parser("fit", help="train a learner on a file and save it")
+    reading.add_options(fit)
+    add = fit.add_argument
     add("learner", metavar="LEARNER", help="a configured learner, such as blr, or file:function")
     add("data", metavar="DATA", type=Path)
     add("-o", "--output", metavar="MODEL.npz", type=Path, required=True)
-    add("--label", metavar="COLUMN", help="the column of a table that holds the classes")
-    add("--positive", metavar="CLASS", help="the positive class; alone, it is set against the rest")
-    add("--negative", metavar="CLASS", help="the other class, if the data have more than two")
-    add("--drop", metavar="COLUMN", action="append", help="leave a column out; may be repeated")
-    add("--group", metavar="COLUMN", help="a column whose rows belong together, as a patient's")
-    add("--time", metavar="COLUMN", help="a column that gives the order of the rows")
     add("--set", metavar="OPTION=VALUE", action="append", default=[], help="a learner's option")
     add("--seed", help="the seed of every random choice (default: 0)")
     add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from linlab.classifier import Classifier
+from linlab.commands.reading import given
 from linlab.commands.show import classifier_lines
 from linlab.config.definitions import Definition, define, for_data, is_foreign
 from linlab.config.layers import gather
@@ -41,8 +42,7 @@ def main(
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
     definition = define(learner, config, "LEARNER", dict(map(_option, set)))
     definition = for_data(definition, config, data_file(data))
-    given = {option: value for option, value in reading.items() if value is not None}
-    dataset = load(data, **reading_of(config, name_of(data_file(data))) | given)
+    dataset = load(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
         step = fit(assemble(definition), dataset.X, dataset.t, config["seed"])
         right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))

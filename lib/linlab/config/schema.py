@@ -12,8 +12,8 @@ Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) =
 @dataclass(frozen=True)
 class Reading:
     label: str = ""
-    positive: str = ""
-    negative: str = ""
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     group: str = ""
     time: str = ""
@@ -58,10 +58,13 @@ def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
     return config
 
 
-def reading_of(config: Mapping[str, Any], dataset: str) -> dict[str, Any]:
-    """The options of `linlab.load`: the top-level ones, overridden by the data set's own."""
+def reading_of(
+    config: Mapping[str, Any], dataset: str, flags: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """The options of `linlab.load`: the top-level ones, the data set's own, then any flags."""
     options = {field.name: config[field.name] for field in fields(Reading)}
     for name, own in config["reading"].items():
         if name.casefold() == dataset.casefold():
             options |= own
+    options |= flags or {}
     return {option: value for option, value in options.items() if value}

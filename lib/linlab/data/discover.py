@@ -15,6 +15,10 @@ LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e)\b.*", re
 CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"
 
 
+class PassedOver(LinlabError):
+    """A file that proves, once it is read, to be no data set. A run remarks on it and goes on."""
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path  # what to give `load`

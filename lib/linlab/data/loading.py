@@ -27,4 +27,4 @@ def facts(data: Dataset) -> dict[str, Any]:
         f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
         *data.remarks,
     )
-    return {"n": n, "d": d, "description": "; ".join(parts)}
+    return {"n": n, "d": d, "description": "; ".join(parts), "cautions": list(data.cautions)}

@@ -16,8 +16,8 @@ def load(
     path: str | Path,
     *,
     label: str | None = None,
-    positive: str | None = None,
-    negative: str | None = None,
+    positive: str | Sequence[str] | None = None,
+    negative: str | Sequence[str] | None = None,
     drop: Sequence[str] = (),
     group: str | None = None,
     time: str | None = None,
@@ -30,7 +30,8 @@ def load(
     `.names` file if it is not the one beside the data. `group` names a column whose rows belong
     together, and `time` one that orders the rows; neither is a feature.
     """
-    label, positive, negative = (v if v is None else str(v) for v in (label, positive, negative))
+    sides = (",".join(v) if isinstance(v, list | tuple) else v for v in (positive, negative))
+    label, positive, negative = (v if v is None else str(v) for v in (label, *sides))
     drop = [str(name) for name in ([drop] if isinstance(drop, str | int) else drop or ())]
     expected = [*drop, label] if label else drop
     table, labels = open_tables(Path(path), Path(names) if names else None, expected)

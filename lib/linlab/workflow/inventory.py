@@ -20,7 +20,9 @@ class Inventory:
         self.config = config
         folder = Path(config["data"]).expanduser()
         found, self.check = find(folder), find_check(folder)
-        if not found and (unread := passed_over(folder)):
+        unread = passed_over(folder)
+        self.remarks = [f"{file}: not read as data" for file in unread]
+        if not found and unread:
             raise LinlabError(f"{unread[0]}: not read as data; unpack it, or save it as .csv")
         self.samples = not found and folder.resolve() == DEFAULT_FOLDER.resolve()
         if self.samples:
