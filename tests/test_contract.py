@@ -84,7 +84,7 @@ def test_held_out_rows_do_not_reach_the_model(learner, problem):
     before, after = (train(function, d, splits, dataset="blobs", seed=0) for d in (data, altered))
     assert before.keys() == after.keys()
     for name in before.keys() - {"seconds"}:
-        width = {"decisions": 2, "log_odds": 16, "plug_in": 16}.get(name)
+        width = {"decisions": 2, "log_odds": 16, "plug_in": 16, "scores": 16}.get(name)
         np.testing.assert_array_equal(before[name][..., :width], after[name][..., :width], name)
 
 

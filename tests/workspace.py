@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from pypdf import PdfReader
 
 from linlab.config.layers import merged
 from problems import blobs
@@ -43,9 +44,12 @@ class Workspace:
         np.savetxt(self / f"in/{name}.csv", X, "%+.4f", ",")
         np.savetxt(self / f"in/labels-{name}.csv", t, "%d")
 
-    def edit(self, name):
+    def edit(self, name, more="# edited\n"):
         with (self / name).open("a") as file:
-            file.write("# edited\n")
+            file.write(more)
+
+    def text(self, pdf):
+        return " ".join(" ".join(p.extract_text() for p in PdfReader(self / pdf).pages).split())
 
     def start(self, *arguments):
         return subprocess.Popen(

@@ -6,28 +6,22 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.config.definitions import define, for_data
-from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.experiment import summarise
 from linlab.experiment.check import check
-from linlab.experiment.endings import ending
-from linlab.experiment.evaluate import errors
-from linlab.experiment.roles import Roles
-from linlab.experiment.split import split
-from linlab.experiment.train import train
-from linlab.learners.assembly import assemble
 from problems import logistic_optimum, relative_error
+from studies import study
 
 each_dataset = pytest.mark.parametrize("name", ["A", "B", "usps"])
 TENTHS = [k / 10 for k in range(1, 11)]
 
 
 def run(shared, name, learner, method, fractions):
-    path, defaults = shared / "pp3data" / f"{name}.csv", read_yaml(DEFAULTS)
-    data = linlab.load(path)
-    splits = split(Roles(data.t), name, 0, method, fractions, {})
-    function = assemble(for_data(define(learner, defaults, ""), defaults, path))
-    trained = train(function, data, splits, dataset=name, seed=0, trace=method == "leading")
-    return list(errors(trained, data.t, splits))
+    path, trace = shared / "pp3data" / f"{name}.csv", method == "leading"
+    outcome = study(
+        linlab.load(path), [learner], method, fractions, name=name, file=path, trace=trace
+    )
+    *steps, _ = summarise.steps(outcome)
+    return [*steps, list(summarise.runs(outcome))[-1]]
 
 
 @pytest.fixture
@@ -49,7 +43,7 @@ def test_fixed_split(shared, reference, name):
         assert row["iteration"] == expected[learner]["updates"]
         assert row["objective"] == pytest.approx(expected[learner]["objective"], abs=1e-5)
     endings = {"A": "hit the cap, oscillating", "B": "converged", "usps": "stopped short"}
-    assert ending(gradient[-1]) == endings[name]
+    assert gradient[-1]["ending"] == endings[name]
 
 
 @each_dataset

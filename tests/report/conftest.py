@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,54 +7,57 @@ from pypdf import PdfReader
 
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.config.validation import validate
-from linlab.data.dataset import Encoding, Feature
-from linlab.experiment.summarise import comparisons, runs, summary
+from linlab.experiment.evaluate import evaluate
+from linlab.experiment.trained import Trained
 from linlab.report.methods import method
-from linlab.report.profile import Profile
-from linlab.report.study import Study
+from linlab.report.study import Picture, Study
 from linlab.report.typeset.typesetter import Typesetter
+from studies import dataset, splits_of
 
 KNOWN = validate(read_yaml(DEFAULTS))["learners"]
-RUNS = 10
+
+
+def erring(curve, t, splits, notes):
+    """What training would leave of a learner with these errors at each size, on rows of its own."""
+    rng = np.random.default_rng([int(1e4 * error) for error in curve])
+    wrong = np.array([rng.permutation(len(t)) < round(error * len(t)) for error in curve])
+    sure = notes.get("sure", 1.0)
+    odds = (np.where(wrong, 1 - t, t) * 2.0 - 1)[:, splits.test].swapaxes(0, 1)
+    fits = splits.sizes.size
+    arrays = {"final": True, "iteration": 1, "seconds": 0.01, "status": "converged"}
+    arrays |= {key if key in arrays else f"note_{key}": note for key, note in notes.items()}
+    arrays = {key: np.full(fits, value) for key, value in arrays.items()}
+    arrays |= {"n_train": splits.sizes.ravel(), "log_odds": sure * odds.reshape(fits, -1)}
+    return Trained(
+        arrays | ({"plug_in": odds.reshape(fits, -1)} if "sure" in notes else {}), splits
+    )
 
 
 @pytest.fixture
 def make_study():
-    """A study from `{dataset: {learner: [mean error at each size]}}`, by the real summaries.
+    """A study from `{dataset: {learner: [error at each size]}}`, by the real evaluation.
 
     The sizes are 100, 200, …; `like` gives a learner another's definition, and `notes` maps a
-    learner to more columns for its fits.
+    learner to its fits' notes. Among several data sets, sentences name the one that they mean.
     """
 
-    def make(errors, *, d=5, like=None, notes=None, split="random", noise=0.003, bayes=None):
-        tables = [], [], []
-        for dataset, curves in errors.items():
-            finals = []
-            for learner, curve in curves.items():
-                rng = np.random.default_rng([int(1e4 * error) for error in curve])
-                for i, error in enumerate(curve):
-                    wobble = rng.normal(0, noise, RUNS)
-                    for run, offset in enumerate(wobble - wobble.mean()):
-                        row = {"dataset": dataset, "learner": learner, "run": run, "split": split}
-                        row |= {"fraction": (i + 1) / len(curve), "n_train": 100 * (i + 1)}
-                        row |= {"n_pool": 900, "n_test": 100, "iteration": 1, "seconds": 0.01}
-                        row |= {"status": "converged", "error": error + offset}
-                        finals.append(
-                            row | {"majority_error": 0.5} | (notes or {}).get(learner, {})
-                        )
-            for table, rows in zip(
-                tables, (summary(finals), runs(finals), comparisons(finals, [])), strict=True
-            ):
-                table += rows
-        for row in tables[2]:
-            row.setdefault("p_paired_t", None)
-        encoding = Encoding((Feature("x"),), "class", ("0", "1"))
-        data = {name: Profile(1000, d, 500, encoding, bayes_error=bayes) for name in errors}
+    def make(
+        errors, *, d=5, like=None, notes=None, rows=10_000, bayes=None, measure="error", alone=False
+    ):
+        X, t = np.arange(rows, dtype=float)[:, None], np.arange(rows) % 2
+        sizes = len(next(iter(next(iter(errors.values())).values())))
+        splits = splits_of(dataset(X, t), "folds", np.arange(1, sizes + 1) / sizes)
+        splits.sizes[:] = 100 * np.arange(1, sizes + 1)
+        outcomes = {}
+        for name, curves in errors.items():
+            found = {k: erring(v, t, splits, (notes or {}).get(k, {})) for k, v in curves.items()}
+            outcome = evaluate(found, dataset(X, t, bayes_error=bayes), splits, name, measure)
+            outcomes[name] = replace(outcome, data=replace(outcome.data, d=d))
         methods = {k: method(k, KNOWN[(like or {}).get(k, k)], KNOWN) for k in curves}
-        options = {"repeats": RUNS, "test": 0.1}
-        split = {"method": "holdout", "options": options, "fractions": [0.5, 1]}
-        settings = {"title": "Trial", "split": split, "timings": 0}
-        return Study("trial", settings, methods, data, {"weights": {}}, *tables)
+        settings = {"title": "Trial", "timings": 0, "measure": measure}
+        pictures = {"weights": dict.fromkeys(errors, Picture("", 0))}
+        among = [*errors] if alone or len(errors) > 1 else [*errors, "another"]
+        return Study("trial", settings, methods, outcomes, pictures, among)
 
     return make
 

@@ -8,9 +8,7 @@ SWINGING = ARRIVED | {"objective": 12.0, "status": "hit the cap", "turn": -1.0}
 
 
 def racing(make_study, notes):
-    study = make_study({"D": {learner: [0.1] for learner in notes}}, notes=notes, noise=0)
-    study.traces = {"D": {learner: study.fits("D", learner)[:1] for learner in notes}}
-    return study
+    return make_study({"D": {learner: [0.1] for learner in notes}}, notes=notes)
 
 
 @pytest.mark.parametrize(("fast", "slow"), [("newton", "linesearch"), ("linesearch", "newton")])

@@ -21,23 +21,46 @@ def test_swapping_results_swaps_the_verdict(make_study, said, winner, loser):
     assert [said(row[-1]) for row in topic.tables[0]["grids"][0]["groups"][0]] == [
         winner,
         winner,
-        "none detectable",
+        "equal",
     ]
 
 
 @pytest.mark.parametrize(("winner", "loser"), ["xy", "yx"])
 def test_swapping_results_swaps_the_ranking(make_study, said, winner, loser):
     results = dict(sorted({winner: [0.1], loser: [0.3]}.items()))
-    topic = ranking(make_study({"D": results}, like=OTHERS, split="folds"))
+    topic = ranking(make_study({"D": results}, like=OTHERS))
     assert f"{winner} (10.0%) is better than {loser} (30.0%)" in said(*topic.paragraphs)
     assert topic.tables[0]["grids"][0]["groups"][0][1][4] == "20.0"
 
 
 def test_a_lower_mean_is_not_a_verdict(make_study, said):
-    study = make_study({"D": {"x": [0.3, 0.2], "y": [0.31, 0.21]}}, like=OTHERS, noise=0.05)
+    study = make_study({"D": {"x": [0.3, 0.2], "y": [0.31, 0.21]}}, like=OTHERS, rows=500)
     for topic in (curves(study), ranking(study)):
         text = said(topic.finding, *topic.paragraphs)
         assert "no detectable difference" in text and " is better" not in text
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"), [(10_000, "they are equal within"), (500, "too little data to say")]
+)
+def test_equal_learners_are_told_from_too_few_rows(make_study, said, rows, words):
+    study = make_study({"D": {"x": [0.3, 0.02], "y": [0.302, 0.022]}}, like=OTHERS, rows=rows)
+    assert words in said(curves(study).finding)
+    assert words in said(*ranking(study).paragraphs)
+
+
+def test_where_higher_is_better_the_highest_leads_and_the_baseline_is_given(make_study, said):
+    study = make_study({"D": {"x": [0.3], "y": [0.1]}}, like=OTHERS, measure="auc", alone=True)
+    assert said(ranking(study).finding) == (
+        "The highest AUC belongs to y (0.900). The leader is better than every rival. "
+        "Chance scores 0.500."
+    )
+
+
+def test_a_log_loss_worse_than_a_constants_is_not_praised(make_study, said):
+    study = make_study({"D": {"x": [0.45], "y": [0.4]}}, like=OTHERS)
+    text = said(*probabilities.calibration(study).paragraphs)
+    assert "every learner have a worse log-loss" in text and "lowest" not in text
 
 
 def test_identical_results_are_called_so(make_study, said):
@@ -51,14 +74,14 @@ def test_like_findings_are_merged(make_study, said):
 
 
 def test_the_only_data_set_goes_without_saying(make_study, said):
-    study = make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS)
+    study = make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS, alone=True)
     blocks, finding = section(study, Counter(), set())
     assert said(finding).startswith("x is better than y up to n = 200.")
     assert any(said(block.get("text", "")).startswith("x is better up to") for block in blocks)
 
 
 def test_a_crossing_is_placed_between_its_sizes(make_study, said):
-    study = make_study({"D": {"x": [0.2, 0.18, 0.17], "y": [0.4, 0.25, 0.1]}}, like=OTHERS)
+    study = make_study({"D": {"x": [0.2, 0.18, 0.17], "y": [0.4, 0.28, 0.1]}}, like=OTHERS)
     text = said(*curves(study).paragraphs)
     assert "x is better up to n = 200 and y is better at n = 300" in text
     assert "cross between n = 200 and 300" in text
@@ -102,10 +125,9 @@ def test_distance_from_the_bayes_error(make_study, said):
     assert "qda ends within sampling error" in text and "lda stays 20.0 points above" in text
 
 
-@pytest.mark.parametrize(("loss", "verb"), [(0.2, "lowers"), (0.4, "raises"), (0.3, "hardly")])
-def test_moderation(make_study, said, loss, verb):
-    notes = {"blr": {"log_loss": loss, "plug_in_log_loss": 0.3}}
-    study = make_study({"D": {"blr": [0.1]}}, notes=notes)
+@pytest.mark.parametrize(("sure", "verb"), [(2, "lowers"), (0.5, "raises"), (1, "hardly")])
+def test_moderation(make_study, said, sure, verb):
+    study = make_study({"D": {"blr": [0.1]}}, notes={"blr": {"sure": sure}})
     assert f"of blr {verb}" in said(probabilities.moderation(study, -1))
 
 

@@ -11,9 +11,11 @@ from linlab.store.tables import read_table
 from workspace import CURVES, Workspace
 
 HERE = "intermediate/curves/one"
-FIGURES = {"figures/curves/one.png", "figures/curves/one.pdf"}
-TABLES = {f"figures/curves/{name}.csv" for name in ("summary", "runs", "comparisons")}
-AFTER_TRAINING = {f"{HERE}/errors.csv", f"{HERE}/mistakes.csv"} | FIGURES | TABLES
+FIGURES = {"figures/curves/one.png", "figures/curves/one.pdf", f"{HERE}/figures.json"}
+TABLES = {f"figures/curves/{name}.csv" for name in ("summary", "runs", "comparisons", "confusion")}
+AFTER_TRAINING = (
+    {f"{HERE}/{name}" for name in ("outcome.npz", "errors.csv", "mistakes.csv")} | FIGURES | TABLES
+)
 
 WAITING = """
 import pathlib, time
@@ -102,4 +104,4 @@ def test_results_other_than_times_are_the_same_under_j1_and_j4(tmp_path):
         rows = [row for name in sorted(TABLES) for row in read_table(workspace / name)]
         tables.append([{k: v for k, v in row.items() if "seconds" not in k} for row in rows])
     assert tables[0] == tables[1]
-    assert len(tables[0]) == 6 + 18 + 6
+    assert len(tables[0]) == 6 + 18 + 6 + 6

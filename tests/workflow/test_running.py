@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import pytest
-from pypdf import PdfReader
 
 from linlab.store.tables import read_table
 from problems import logistic_optimum
@@ -137,14 +136,11 @@ def test_every_study_and_the_report_on_an_awkwardly_named_sorted_table(fresh):
     fresh.run("figures/all")
     shown = name.replace("{x}", "(x)")
 
-    def text(path):
-        return " ".join(" ".join(p.extract_text() for p in PdfReader(fresh / path).pages).split())
-
-    assert "ordered by class" in text(f"figures/race/{shown}.pdf")
-    assert "Bayes error" in text("figures/covariance/gaussian-distinct.pdf")
-    assert "one class only" in text(f"figures/covariance/{shown}.pdf")
-    assert "$cost$" in text(f"figures/crossval/weights/{shown}.pdf")
-    assert "$a_b$ #1" in text(f"figures/curves/{shown}.pdf")
-    assert "$a_b$ #1" in text("figures/report.pdf")
+    assert "ordered by class" in fresh.text(f"figures/race/{shown}.pdf")
+    assert "Bayes error" in fresh.text("figures/covariance/gaussian-distinct.pdf")
+    assert "one class only" in fresh.text(f"figures/covariance/{shown}.pdf")
+    assert "$cost$" in fresh.text(f"figures/crossval/weights/{shown}.pdf")
+    assert "$a_b$ #1" in fresh.text(f"figures/curves/{shown}.pdf")
+    assert "$a_b$ #1" in fresh.text("figures/report.pdf")
     assert f"results are in {fresh / 'figures'}" in fresh.log
     assert fresh.run("figures/all") == set()

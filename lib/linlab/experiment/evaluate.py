@@ -51,6 +51,7 @@ def evaluate(
         splits.method,
         splits.noun,
         splits.description,
+        splits.together,
         splits.copies,
         tuple(splits.fractions.tolist()),
         tuple(round(size) for size in splits.sizes.mean(axis=0)),

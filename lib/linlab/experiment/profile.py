@@ -40,7 +40,7 @@ def profile(data: Dataset) -> Profile:
         bitmap_side(deviations),
         int(np.isnan(data.X.min(axis=1)).sum()),
         data.remarks,
-        getattr(data, "cautions", ()),
+        data.cautions,
         data.bayes_error,
     )
 

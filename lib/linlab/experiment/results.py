@@ -153,9 +153,10 @@ class Outcome(Record):
     dataset: str
     data: Profile
     measure_name: str
-    method: str  # these four are the splits' own
+    method: str  # these five are the splits' own
     noun: str
     description: str
+    together: str
     copies: int
     fractions: tuple[float, ...]
     sizes: tuple[int, ...]  # the mean number of training rows at each fraction

@@ -15,7 +15,7 @@ class Roles:
     t: Array
     groups: Array | None = None  # numbered from 0; a group stays on one side of every split
     times: Array | None = None  # no run trains on a row as late as one that it tests
-    together: str = ""  # a sentence on the groups
+    together: str = ""  # a clause on the groups
     clock: str = ""  # the column that gives the times
     copies: int = 0  # rows that repeat an earlier one
 
@@ -26,18 +26,18 @@ class Roles:
 
 
 def roles_of(data: Dataset) -> Roles:
-    groups, sentences, copied = data.groups, [], 0
+    groups, clauses, copied = data.groups, [], 0
     if groups is not None:
         count = counted(len(np.unique(groups)), "group")
-        sentences.append(f"Rows with the same {data.encoding.group} stay on one side ({count}).")
+        clauses.append(f"rows with the same {data.encoding.group} ({count})")
     if (twins := copies(data)) is not None:
         copied = len(twins) - len(np.unique(twins))
         groups = twins if groups is None else _linked(groups, twins)
-        sentences.append(f"Exact copies stay on one side ({counted(copied, 'repeated row')}).")
+        clauses.append(f"exact copies ({counted(copied, 'repeated row')})")
     if groups is not None:
         groups = np.unique(groups, return_inverse=True)[1]
-    together, clock = " ".join(sentences), data.encoding.time or ""
-    return Roles(data.t, groups, data.times, together, clock, copied)
+    together = f"{' and '.join(clauses)} stay on one side of every split" if clauses else ""
+    return Roles(data.t, groups, data.times, together, data.encoding.time or "", copied)
 
 
 def _linked(first: Array, second: Array) -> Array:

@@ -43,7 +43,8 @@ def split(
         _units(roles, np.unique(test[test >= 0])),
         scheme.label,
         scheme.noun,
-        f"{scheme.sentence} {roles.together}".strip(),
+        scheme.sentence,
+        roles.together,
         roles.copies,
     )
 

@@ -26,6 +26,7 @@ class Splits(Record):
     method: str
     noun: str  # what to call a run
     description: str
+    together: str  # which rows stay on one side, if any do
     copies: int  # rows that stay with an earlier one, which they repeat
 
     def run(self, i: int) -> tuple[Array, Array]:

@@ -64,6 +64,7 @@ def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
         axes.scatter(mean, y, 16, faces, edgecolors=colour, zorder=3)
         axes.set(title=short(learner, 20), xlabel="Weight × column's s.d.")
         axes.locator_params(axis="x", nbins=4)
+        axes.xaxis.set_major_formatter("{x:.3g}")
     row[0].set_yticks(range(len(top)), [short(data.encoding.columns[j], 30) for j in top])
     row[0].set_ylim(len(top) - 0.4, -0.6)
     return figure

@@ -32,8 +32,12 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
     if kinds[0] not in RESULTS:
         tellers = {"": curves} | tellers
     blocks, findings = [heading(words.plain(study.settings["title"]), 2)], []
-    opening = [protocol.protocol(study)]
-    for part in study.parts():
+    opening, parts = [protocol.protocol(study)], study.parts()
+    for part in parts:
+        if len(parts) > 1:
+            title = f"{words.datasets(part.datasets)}, by {part.measure.title}"
+            blocks += [*prose(opening), heading(title, 3)]
+            opening = []
         for kind, teller in tellers.items():
             topic = teller(part)
             pictures = figures(part, kind) if kind else []

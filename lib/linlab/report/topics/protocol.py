@@ -22,7 +22,9 @@ def _splits(study: Study) -> str:
     groups = words.alike(study.datasets, lambda name: study[name].description).items()
     (usual, _), *others = sorted(groups, key=lambda item: -len(item[1]))
     rest = (f"For {words.datasets(names)}: {words.plain(text)}" for text, names in others)
-    return words.sentences(words.plain(usual), *rest)
+    together = words.alike(study.datasets, lambda name: study[name].together).items()
+    kept = (f"In {words.datasets(names)}, {words.plain(text)}." for text, names in together)
+    return words.sentences(words.plain(usual), *rest, *kept)
 
 
 def _fractions(study: Study) -> str:

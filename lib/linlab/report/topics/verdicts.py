@@ -47,12 +47,16 @@ def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
     close = [name for name in reach if reach[name] <= study.measure.slight]
     vague = [name for name in reach if name not in close]
     parts = []
+
+    def on(names: list[str]) -> str:
+        return when(len(names) < len(study.among), study.on(*names))
+
     if close:
         gap = study.measure.gap(max(map(reach.__getitem__, close)))
-        parts.append(f"they are equal within {gap}{study.on(*close)}")
+        parts.append(f"they are equal within {gap}{on(close)}")
     if vague:
         gap = study.measure.gap(max(map(reach.__getitem__, vague)))
-        parts.append(f"there is too little data to say{study.on(*vague)} (gaps may reach {gap})")
+        parts.append(f"there is too little data to say{on(vague)} (gaps may reach {gap})")
     return ", and ".join(parts)
 
 
@@ -68,8 +72,9 @@ def between(study: Study, a: str, b: str) -> str:
     rest = {name: winners(study, name, a, b) for name in study.datasets if name not in same}
     ends = {name: study[name].tests(a, b)[-1:] for name in rest if not rest[name][-1]}
     doubt = f"; with all the rows, {undecided(study, ends)}." if ends else "."
+    here = when(len(study.datasets) < len(study.among), study.on(*study.datasets))
     pair, open_ = words.learners((a, b)), any(None in found for found in rest.values())
-    text = when(open_, f"There is no detectable difference between {pair} at any size{doubt}")
+    text = when(open_, f"There is no detectable difference between {pair}{here} at any size{doubt}")
     if claims:
         (x, y, first), *second = claims
         text = f"{words.code(x)} is better than {words.code(y)} {first}"
