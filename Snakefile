@@ -1,131 +1,80 @@
-# linlab: load → split → train → evaluate → plot → report, written once for all studies.
+# linlab: load → split → train → evaluate → summarise, plot → report, written once for all studies.
 #
-# Each rule runs the script of its name in scripts/. Its first input is a stamp, which changes when
-# the job's settings, raw data or code do (lib/linlab/workflow/stamps.py).
+# Each rule runs the script of its name in scripts/, on the tasks that lib/linlab/workflow/stages.py
+# lists for it. A job is stale when a task's settings, data or code differ from its receipt.
 
 import os
 import sys
 
-sys.path.insert(0, os.path.join(workflow.basedir, "lib"))  # a checkout runs its own code
+sys.path.insert(0, os.path.join(str(workflow.current_basedir), "lib"))  # a checkout's own code
 
-from linlab.workflow.documents import Documents
-from linlab.store.paths import CHECK, DATA, DRAWN, ERRORS, MISTAKES, OUTCOME, REPORT, SPLITS, TABLES, TRAINED
-from linlab.workflow.plan import Plan, any_of, command, finish
+from linlab.workflow import sources
 
-plan = Plan(workflow.overwrite_configfiles, workflow.config_settings.config, workflow.is_main_process)
-documents = Documents(plan)
-checked = [CHECK] if plan.inventory.check else []
+sources.watch()
 
+from linlab.workflow.plan import Plan, command
 
-def trained(job):
-    return expand(TRAINED, learner=plan.studies[job.study]["learners"], allow_missing=True)
-
-
-def timed(job):
-    return plan.studies[job.study]["timings"] > 0
-
-
-def results(study):
-    return expand(TABLES + plan.figures(study), study=study, dataset=plan.datasets(study))
-
-
-wildcard_constraints:
-    study=any_of(plan.studies),
-    dataset=any_of(plan.all_datasets()),
-    learner=any_of(plan.config["learners"]),
-
-
-onstart:
-    plan.stamps.memo.save()  # for a cluster's jobs, each of which reads this file again
-
-
-onsuccess:
-    finish()
+plan = Plan(workflow, config)
+load, split, train, evaluate = map(plan.stage, ("load", "split", "train", "evaluate"))
 
 
 rule:
     name: "figures/all"
-    input: REPORT, [results(study) for study in plan.config["studies"]], checked
+    input: "figures/report.pdf", plan.results(*plan.chosen)
+
+
+for study in plan.studies:
+
+    rule:
+        name: f"figures/{study}/all"
+        input: plan.results(study)
 
 
 rule load:
-    input: plan.load
-    output: DATA
-    resources: mem_mb=plan.memory, runtime=plan.minutes
-    shell: command("load")
-
-
-rule check:
-    input: plan.check
-    output: CHECK
-    resources: mem_mb=1000, runtime=15
-    priority: 2
-    shell: command("check")
+    """A data set's files become X and t."""
+    input: load.input
+    output: load.output
+    resources: **load.resources
+    params: load.order
+    shell: command()
 
 
 rule split:
-    input: plan.split, DATA
-    output: SPLITS
-    resources: mem_mb=plan.memory, runtime=plan.minutes
-    shell: command("split")
+    """Which rows train and which test, in every run of a study."""
+    input: split.input
+    output: split.output
+    resources: **split.resources
+    params: split.order
+    shell: command()
 
 
 rule train:
-    input: plan.train, DATA, SPLITS
-    output: TRAINED
-    # A timed job takes every core, or a whole node, so that it runs alone. All jobs use one core.
-    threads: lambda job: workflow.cores if timed(job) and workflow.local_exec else 1
-    resources:
-        mem_mb=plan.memory,
-        runtime=plan.minutes,
-        slurm_extra=lambda job: "--exclusive" if timed(job) else "",
-    shell: command("train")
+    """Each learner, on every split and training size."""
+    input: train.input
+    output: train.output
+    threads: train.threads
+    resources: **train.resources, slurm_extra=train.slurm_extra
+    params: train.order
+    shell: command()
 
 
 rule evaluate:
-    input: plan.evaluate, DATA, SPLITS, trained
-    output: OUTCOME, ERRORS, MISTAKES
-    resources: mem_mb=plan.memory, runtime=plan.minutes
-    shell: command("evaluate")
+    """Scores, intervals and tests."""
+    input: evaluate.input
+    output: evaluate.output
+    resources: **evaluate.resources
+    params: evaluate.order
+    shell: command()
 
 
-rule summarise:
-    input:
-        plan.summarise,
-        lambda job: expand(OUTCOME, study=job.study, dataset=plan.datasets(job.study)),
-    output: TABLES
-    resources: mem_mb=plan.memory, runtime=plan.minutes
-    shell: command("summarise")
+# These write figures/: tables, figures, the check of the weights, the report and the submission.
+for name in ("summarise", "plot", "check", "report", "submission"):
+    for stage in plan.each(name):
 
-
-for name in plan.studies:
-
-    rule:
-        name: f"plot {name}"
-        input: plan.plot, OUTCOME
-        output: DRAWN, plan.figures(name)
-        wildcard_constraints: study=any_of([name])
-        resources: mem_mb=plan.memory, runtime=plan.minutes
-        shell: command("plot")
-
-    rule:
-        name: f"figures/{name}/all"
-        input: checked, results(name)
-
-
-rule report:
-    input:
-        documents.report,
-        documents.artifacts,
-        [results(study) for study in plan.config["studies"]],
-        checked,
-    output: REPORT
-    resources: mem_mb=plan.memory, runtime=plan.minutes
-    shell: command("report")
-
-
-rule submission:
-    input: documents.submission, REPORT
-    output: documents.handed_in
-    resources: mem_mb=2000, runtime=15
-    shell: command("submission")
+        rule:
+            name: stage.rule
+            input: stage.input
+            output: stage.output
+            resources: **stage.resources
+            params: stage.order
+            shell: command()

@@ -2,7 +2,8 @@ from pathlib import Path
 
 from linlab.experiment.check import check
 from linlab.store.tables import write_table
-from linlab.workflow.job import running
+from linlab.workflow.task import Work
 
-with running() as job:
-    write_table(job.outputs[0], check(Path(job.settings["data"]), Path(job.settings["weights"])))
+
+def main(work: Work) -> None:
+    write_table(work.outputs[0], check(Path(work.settings["data"]), Path(work.settings["weights"])))

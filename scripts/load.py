@@ -1,6 +1,7 @@
 from linlab.data.loading import load
 from linlab.store.archive import save
-from linlab.workflow.job import running
+from linlab.workflow.task import Work
 
-with running() as job:
-    save(job.outputs[0], load(job.settings))
+
+def main(work: Work) -> None:
+    save(work.outputs[0], load(work.settings))

@@ -1,5 +1,7 @@
 from linlab.report.document import write_report
-from linlab.workflow.job import running
+from linlab.workflow.task import Work
 
-with running() as job:
-    write_report(job.settings, *job.outputs)
+
+def main(work: Work) -> None:
+    failures = work.settings["unread"] | work.failures
+    write_report(work.settings, set(work.parts.values()), failures, *work.outputs)

@@ -1,13 +1,21 @@
-from linlab.config.definitions import is_foreign
+import shutil
+
 from linlab.data.dataset import Dataset
 from linlab.experiment.splits import Splits
 from linlab.experiment.train import train
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, write_arrays
-from linlab.workflow.job import running
+from linlab.workflow.sources import watch_reading
+from linlab.workflow.task import Work
 
-with running() as job, blaming_users_code(is_foreign(definition := job.settings.pop("learner"))):
-    data, splits = restore(job.inputs[0], Dataset), restore(job.inputs[1], Splits)
-    trained = train(assemble(definition), data, splits, progress=job.progress, **job.settings)
-    write_arrays(job.outputs[0], trained)
+
+def main(work: Work) -> None:
+    data, splits = restore(work.needs["data"], Dataset), restore(work.needs["splits"], Splits)
+    if foreign := work.settings.pop("foreign"):
+        watch_reading()
+    with blaming_users_code(foreign):
+        trained = train(assemble(work.settings.pop("learner")), data, splits, **work.settings)
+    write_arrays(work.outputs[0], trained)
+    for twin in work.outputs[1:]:  # in the studies that share these fits
+        shutil.copyfile(work.outputs[0], twin)

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+NO_MEMORY = "ran out of memory; use fewer rows, columns or categories, or a larger machine"
+
 
 class LinlabError(ValueError):
     """A mistake in data, configuration or arguments. Its text is one line: place, cause, fix."""
@@ -25,6 +27,16 @@ def say(text: str) -> None:
     print(f"linlab: {text}", file=sys.stderr, flush=True)
 
 
+def in_one_line(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return NO_MEMORY
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, LinlabError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {next(iter(str(error).splitlines()), '')}"
+
+
 @contextmanager
 def one_line_errors(program: str) -> Iterator[None]:
     """Turn a user's mistake inside the block into one line on standard error and exit status 2."""
@@ -33,10 +45,9 @@ def one_line_errors(program: str) -> Iterator[None]:
     except BrokenPipeError:  # `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except (LinlabError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        text = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
-        )
-        print(f"{program}: {text}", file=sys.stderr, flush=True)
+    except (LinlabError, OSError, MemoryError) as error:
+        print(f"{program}: {in_one_line(error)}", file=sys.stderr, flush=True)
         sys.exit(2)
+    except KeyboardInterrupt:
+        print(f"{program}: interrupted", file=sys.stderr, flush=True)
+        sys.exit(130)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from linlab.errors import LinlabError
+from linlab.errors import LinlabError, in_one_line
 
 
 def module_name(use: str) -> str:
@@ -50,7 +50,7 @@ def blaming_users_code(foreign: bool = False) -> Iterator[None]:
         yield
     except Exception as error:
         if _place(error) or (foreign and not isinstance(error, LinlabError)):
-            raise LinlabError(f"{type(error).__name__}: {error}{_place(error)}") from None
+            raise LinlabError(in_one_line(error) + _place(error)) from error
         raise
 
 
@@ -61,6 +61,6 @@ def _place(error: Exception) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(str(Path.cwd()))
         and "site-packages" not in frame.f_code.co_filename
-        and not frame.f_globals["__name__"].startswith(("linlab", "__main__"))
+        and not frame.f_globals["__name__"].startswith(("linlab", "__main__", "__stage__"))
     ]
     return theirs[-1] if theirs else ""

@@ -6,6 +6,6 @@ latency-wait: 60        # seconds for a result to cross a network file system
 # As in ../default, which this profile replaces.
 scheduler: greedy
 nolock: true
-rerun-incomplete: true
-rerun-triggers: [mtime, input]
-quiet: [rules, host, reason]
+ignore-incomplete: true
+rerun-triggers: [mtime]
+drop-metadata: true

@@ -1,34 +1,79 @@
 """`linlab run`: Snakemake, pointed at the workflow that ships with the package."""
 
+import argparse
+import json
 import os
 import re
 import sys
 from pathlib import Path
 
+from linlab.commands import reading
 from linlab.config.layers import read_yaml
 from linlab.errors import LinlabError
-from linlab.workflow.home import HOME
+from linlab.workflow.home import HOME, lend_caches
 
 CORES = re.compile(r"-[a-z]*?[jc](\d*|all)|--(jobs|cores|profile|workflow-profile)(=.*)?")
+DESCRIPTION = """Run the studies on the data in pp3data/ or --data, and write figures/report.pdf.
+Only what a change affects is made again.
+
+targets:
+  figures/all            every study and the report (the default)
+  figures/STUDY/all      one of curves, covariance, race, stepsize and crossval
+  submission             figures/pp3.zip and figures/everything.pdf"""
+EPILOGUE = """Any other option goes to Snakemake (see `snakemake --help`), such as:
+  -j N  jobs at a time (4)   -n  only list the jobs   -p  print commands   -F  redo all"""
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "linlab run",
+        "linlab run [TARGET …] [options]",
+        DESCRIPTION,
+        EPILOGUE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--data", metavar="PATH", help="a folder of data sets, or one file")
+    add("--measure", metavar="NAME", help="auto, error, auc, log_loss, balanced_error, …")
+    add("--config", "-C", metavar="KEY=VALUE", nargs="*", action="extend", help="any setting")
+    add(
+        "--configfile",
+        "--configfiles",
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        help="a file of settings",
+    )
+    reading.add_options(parser)
+    return parser
 
 
 def main(arguments: list[str]) -> None:
-    _check(arguments)
-    cores = [] if any(map(CORES.fullmatch, arguments)) else ["-j4"]
-    snakemake = [sys.executable, "-P", "-m", "snakemake", *cores, f"--snakefile={HOME}/Snakefile"]
-    os.execv(sys.executable, [*snakemake, *arguments])
+    ours, theirs = parser().parse_known_args(arguments)
+    settings = reading.given(vars(ours))
+    settings |= {key: value for key in ("data", "measure") if (value := getattr(ours, key))}
+    entries = [*map(_entry, ours.config or ()), *(f"{k}={_text(v)}" for k, v in settings.items())]
+    for file in ours.configfile or ():
+        read_yaml(Path(file))  # Snakemake would answer a slip in it with a traceback
+    words = [sys.executable, "-P", "-m", "snakemake"]
+    words += [] if any(map(CORES.fullmatch, theirs)) else ["-j4"]
+    words += [f"--snakefile={HOME}/Snakefile", *theirs]
+    words += ["--configfile", *ours.configfile] if ours.configfile else []
+    words += ["--config", *entries] if entries else []
+    lend_caches()
+    os.execv(sys.executable, words)
 
 
-def _check(arguments: list[str]) -> None:
-    """Snakemake answers these slips with a traceback."""
-    flag = ""
-    for word in arguments:
-        if word.startswith("-"):
-            flag = word
-        elif flag in ("--config", "-C") and not re.match(r"[A-Za-z_][\w-]*=", word):
-            raise LinlabError(
-                f"--config {word}: expected KEY=VALUE, as in alpha=1 or "
-                "'learners={svm: {C: 10}}'; targets go before --config"
-            )
-        elif flag in ("--configfile", "--configfiles"):
-            read_yaml(Path(word))
+def _entry(word: str) -> str:
+    if not re.match(r"[A-Za-z_][\w-]*\w=", word):
+        raise LinlabError(
+            f"--config {word}: expected KEY=VALUE, as in alpha=1 or "
+            "'learners={svm: {C: 10}}'; targets go before --config"
+        )
+    return word
+
+
+def _text(value: object) -> str:
+    """A whole YAML document, so that Snakemake strips no quotes and 1.10 stays 1.10."""
+    return f"--- {json.dumps(value, ensure_ascii=False)} #"

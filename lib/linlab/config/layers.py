@@ -7,14 +7,19 @@ from typing import Any
 
 import yaml
 
+from linlab.config.schema import KEYS
 from linlab.errors import LinlabError
 
 DEFAULTS = Path(__file__).parents[1] / "defaults.yaml"
 LOCAL = Path("config.yaml")
+NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """Every value comes back as text, so that `no` and `1.10` can name a class or a column."""
+    """Every value comes back as text, so that `no` and `1.10` can name a class or a column.
+
+    Only `null`, `~` and nothing at all, unquoted, come back as None.
+    """
     try:
         root = yaml.compose(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         loaded = _plain(root, path) if root else None
@@ -30,27 +35,38 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def _plain(node: yaml.Node, path: Path) -> Any:
     """YAML would let a repeated key replace the earlier one in silence. Here they merge."""
-    if not isinstance(node, yaml.MappingNode):
-        many = isinstance(node, yaml.SequenceNode)
-        return [_plain(item, path) for item in node.value] if many else node.value
+    if isinstance(node, yaml.ScalarNode):
+        return None if node.value in NULLS and not node.style else node.value
+    if isinstance(node, yaml.SequenceNode):  # in a list, null can only be a name
+        return [
+            item.value if isinstance(item, yaml.ScalarNode) else _plain(item, path)
+            for item in node.value
+        ]
     result: dict[str, Any] = {}
+    inherited: dict[str, Any] = {}
     for key, value in node.value:
-        name, new = str(_plain(key, path)), _plain(value, path)
-        if _conflict(result.get(name, ""), new):
-            line = key.start_mark.line + 1
-            raise LinlabError(f"{path}, line {line}: {name} was set otherwise above; keep one")
-        result = merged(result, {name: new})
-    return result
+        name, new = str(key.value), _plain(value, path)
+        place = f"{path}, line {key.start_mark.line + 1}"
+        if name == "<<" and not key.style:
+            for other in new if isinstance(new, list) else [new]:
+                if not isinstance(other, dict):
+                    raise LinlabError(f"{place}: << takes keys with values, as in `<<: *anchor`")
+                inherited = other | inherited
+        elif _conflict(result.get(name), new):
+            raise LinlabError(f"{place}: {name} was set otherwise above; keep one")
+        else:
+            result = merged(result, {name: new}) if name in result else result | {name: new}
+    return inherited | result
 
 
 def _conflict(old: Any, new: Any) -> bool:
     if isinstance(old, dict) and isinstance(new, dict):
         return any(_conflict(old[key], new[key]) for key in old.keys() & new.keys())
-    return old not in ("", new) and not (new == "" and isinstance(old, dict))
+    return old not in (None, new) and not (new is None and isinstance(old, dict))
 
 
 def merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge and anything else replaces. A key left empty changes nothing.
+    """Mappings merge and anything else replaces, but a mapping is not replaced by nothing.
 
     A mapping that switches `method` or `use` starts afresh: the old options were for the old one.
     """
@@ -58,16 +74,44 @@ def merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]
     for key, value in above.items():
         old = result.get(key)
         if isinstance(old, Mapping) and isinstance(value, Mapping):
-            switched = any(value.get(k, old[k]) != old[k] for k in ("method", "use") if k in old)
-            result[key] = dict(value) if switched else merged(old, value)
+            result[key] = dict(value) if _switches(old, value) else merged(old, value)
         elif not (value in ("", None) and isinstance(old, Mapping)):
             result[key] = value
     return result
+
+
+def _switches(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    return any(key in old and new.get(key) not in (None, old[key]) for key in ("method", "use"))
+
+
+def _unset(settings: Mapping[str, Any], defaults: Any) -> dict[str, Any]:
+    """The settings with each None put back to its default, or taken out if it has none."""
+    usual = defaults if isinstance(defaults, Mapping) and not _switches(defaults, settings) else {}
+    return {
+        key: _unset(value, usual.get(key))
+        if isinstance(value, Mapping)
+        else usual[key]
+        if value is None
+        else value
+        for key, value in settings.items()
+        if value is not None or key in usual
+    }
 
 
 def gather(
     files: Iterable[Path] = (), overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """The defaults, then the working folder's config.yaml, then `files`, then `overrides`."""
-    layers = map(read_yaml, [DEFAULTS, *filter(Path.exists, [LOCAL]), *files])
-    return merged(reduce(merged, layers), overrides or {})
+    layers = map(read_yaml, [*filter(Path.exists, [LOCAL]), *files])
+    typed = {key: None if value == "null" else value for key, value in (overrides or {}).items()}
+    return _over_defaults(*layers, typed)
+
+
+def gather_for_module(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults and a module's `config:`. The host's own keys and files are not linlab's."""
+    return _over_defaults({key: value for key, value in config.items() if key in KEYS})
+
+
+def _over_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = read_yaml(DEFAULTS)
+    return _unset(reduce(merged, layers, defaults), defaults)

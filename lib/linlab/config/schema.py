@@ -48,6 +48,9 @@ class Config(Reading):
     learners: dict[str, Any]
 
 
+KEYS = {field.name for field in fields(Config)}
+
+
 def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings with their proper types; an unknown key or a bad value is refused by name."""
     config = asdict(convert(settings, Config, ""))

@@ -20,7 +20,7 @@ Fractions = Annotated[
 ]
 Colour = Annotated[str, Rule('a colour like "#0072B2"', re.compile("#[0-9a-fA-F]{6}").fullmatch)]
 SPARE_COLOURS = ("#EE3377", "#33BBEE", "#997700", "#6699CC", "#994455", "#225555", "#99DDFF")
-RESERVED = {"data", "stamps", "splits", "all"}
+RESERVED = {"data", "jobs", "receipts", "splits", "all"}
 
 
 def validate(settings: Mapping[str, Any]) -> dict[str, Any]:

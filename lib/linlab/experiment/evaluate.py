@@ -9,10 +9,11 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment import comparisons
+from linlab.experiment.deciding import deciding
 from linlab.experiment.measures import MEASURES, Measure, constant_score
 from linlab.experiment.profile import profile
 from linlab.experiment.results import Comparison, Fit, Outcome, Performance, Point
-from linlab.experiment.splits import Splits, deciding
+from linlab.experiment.splits import Splits
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms
 from linlab.store.record import Array

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from linlab.errors import LinlabError
-from linlab.experiment.measures import MEASURES, chosen
 from linlab.store.record import Array, Record
 
 
@@ -31,16 +29,6 @@ class Splits(Record):
 
     def run(self, i: int) -> tuple[Array, Array]:
         return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]
-
-
-def deciding(measure: str, t: Array, splits: Splits) -> str:
-    """The name of the measure that decides. Some run's test rows must be able to give it."""
-    name, tested = chosen(measure, t), (t[rows[rows >= 0]] for rows in splits.test)
-    if not all(np.isnan(MEASURES[name].value(truth, np.zeros(len(truth)))) for truth in tested):
-        return name
-    if measure == "auto":
-        return "error"
-    raise LinlabError(f"{name} is undefined, as no run tests rows of both classes; use error")
 
 
 def padded(rows: Sequence[Any], gap: Any) -> Array:

@@ -14,9 +14,8 @@ import numpy as np
 
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
-from linlab.experiment.measures import MEASURES
 from linlab.experiment.recorder import clocked
-from linlab.experiment.splits import Splits, deciding, padded
+from linlab.experiment.splits import Splits, padded
 from linlab.learners.models import Model, Transformed
 from linlab.learners.steps import Learner, Step, last
 from linlab.seeds import stream
@@ -35,7 +34,6 @@ def train(
     trace: bool = False,
     measure: str = "auto",
     timings: int = 0,
-    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Array]:
     """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
 
@@ -46,7 +44,12 @@ def train(
     _warm_up(learner, data)
     entries: list[Entry] = []
     kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
-    judged = MEASURES[deciding(measure, data.t, splits)] if trace else None
+    judged = None
+    if trace:  # otherwise no change to the measures need retrain anything
+        from linlab.experiment.deciding import deciding
+        from linlab.experiment.measures import MEASURES
+
+        judged = MEASURES[deciding(measure, data.t, splits)]
     for run, sizes in enumerate(splits.sizes):
         rows, held_out = splits.run(run)
         X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
@@ -58,7 +61,6 @@ def train(
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
                 steps[-1]["weights_std"] = std
             entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
-            progress(kept.fits, splits.sizes.size)
             del fit, model  # both hold training rows; free them before the next are gathered
         del X, X_test
     names = dict.fromkeys(name for entry in entries for name in entry)

@@ -2,34 +2,42 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from linlab.errors import LinlabError
 from linlab.experiment.results import Outcome
 from linlab.report.methods import describe, method
 from linlab.report.section import section
 from linlab.report.study import Picture, Study
 from linlab.report.topics import data, provenance
-from linlab.report.topics.cautions import cautions
+from linlab.report.topics.cautions import cautions, missing
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, heading, prose
 from linlab.report.typeset.typesetter import Typesetter
 from linlab.report.typeset.words import when
 from linlab.store.archive import restore
-from linlab.store.paths import DRAWN, OUTCOME
+from linlab.store.paths import CHECK, DRAWN, OUTCOME
 
 TITLE_ROOM = 32  # characters
 
 
-def write_report(settings: Mapping[str, Any], output: Path) -> None:
-    """`settings` are those that `Documents.report` gives."""
-    studies = [_study(name, settings) for name in settings["studies"]]
+def write_report(
+    settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str], output: Path
+) -> None:
+    """`settings` are those that `Documents.report` gives. `failures` say why less was `made`."""
+    studies = [study for name in settings["studies"] if (study := _study(name, settings, made))]
+    if not studies:
+        raise LinlabError("no study has any results to tell")
     typesetter = Typesetter()
-    blocks = body(studies, settings["samples"])
+    blocks = body(studies, settings["samples"], failures)
     if discussion := settings["discussion"]:
         blocks += [heading("Discussion"), typesetter.include(Path(discussion), "discussion")]
-    blocks += [heading("Reproducing this report"), *provenance.section(settings)]
+    blocks += [
+        heading("Reproducing this report"),
+        *provenance.section(settings, Path(CHECK) in made),
+    ]
     for block in (inner for outer in blocks for inner in outer.get("blocks", ())):
         for image in block.get("images", ()):
             image["file"] = typesetter.attach(Path(image["file"]))
@@ -41,16 +49,20 @@ def write_report(settings: Mapping[str, Any], output: Path) -> None:
     typesetter.write("report.typ", front | {"blocks": blocks}, output)
 
 
-def _study(name: str, settings: Mapping[str, Any]) -> Study:
+def _study(name: str, settings: Mapping[str, Any], made: Collection[Path]) -> Study | None:
     own, known = settings["studies"][name], settings["learners"]
-    methods = {learner: method(learner, known[learner], known) for learner in own["learners"]}
-    outcomes, pictures = {}, {kind: dict[str, Picture]() for kind in own["figures"]}
-    for dataset in own["datasets"]:
-        outcomes[dataset] = restore(Path(OUTCOME.format(study=name, dataset=dataset)), Outcome)
-        widths = json.loads(Path(DRAWN.format(study=name, dataset=dataset)).read_bytes())
-        for kind, files in own["figures"].items():
-            pictures[kind][dataset] = Picture(files[dataset], widths[kind])
-    return Study(name, own, methods, outcomes, pictures, own["datasets"])
+    outcomes: dict[str, Outcome] = {}
+    pictures: dict[str, dict[str, Picture]] = {}
+    for dataset, files in own["figures"].items():
+        outcome, drawn = (Path(p.format(study=name, dataset=dataset)) for p in (OUTCOME, DRAWN))
+        if outcome in made:
+            outcomes[dataset] = restore(outcome, Outcome)
+            widths = json.loads(drawn.read_bytes()) if drawn in made else {}
+            for kind, file in files.items():
+                pictures.setdefault(kind, {})[dataset] = Picture(file, widths.get(kind, 0))
+    ran = [k for k in own["learners"] if any(k in found.learners for found in outcomes.values())]
+    methods = {learner: method(learner, known[learner], known) for learner in ran}
+    return Study(name, own, methods, outcomes, pictures, list(outcomes)) if outcomes else None
 
 
 def _outcomes(studies: Sequence[Study]) -> dict[str, Outcome]:
@@ -58,10 +70,14 @@ def _outcomes(studies: Sequence[Study]) -> dict[str, Outcome]:
     return {name: outcome for study in studies for name, outcome in study.outcomes.items()}
 
 
-def body(studies: Sequence[Study], samples: bool) -> list[Block]:
+def body(
+    studies: Sequence[Study], samples: bool, failures: Mapping[str, str] | None = None
+) -> list[Block]:
     results, findings, said = [], [], set[str]()
     overview = data.section(_outcomes(studies), studies)
     counts = Counter(block["kind"] for block in overview)
+    if failures:
+        findings.append(f"- *Missing.* {missing(failures)}")
     if warnings := cautions(studies):
         findings.append(f"- *Cautions.* {warnings}")
     for study in studies:

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,12 @@ HEADER = (
 )
 
 
-def write_submission(settings: Mapping[str, Any], report: Path, archive: Path, pdf: Path) -> None:
-    """`settings` are those that `Documents.submission` puts in the stamp."""
+def write_submission(
+    settings: Mapping[str, Any], own: Sequence[str], report: Path, archive: Path, pdf: Path
+) -> None:
+    """`settings` are those that `Documents.submission` gives, and `own` the user's modules."""
     files = {name: Path(path) for name, path in settings["files"].items()}
+    files |= {name: Path(name) for name in own}
     changed = settings["changed"]
     config = HEADER + changed
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
@@ -27,7 +30,7 @@ def write_submission(settings: Mapping[str, Any], report: Path, archive: Path, p
         packed.writestr(zipfile.ZipInfo.from_file(report, "config.yaml"), config)
 
     texts = {"config.yaml": config} if changed else {}
-    texts |= {name: read_text(files[name]) for name in settings["printed"]}
+    texts |= {name: read_text(files[name]) for name in (*own, *settings["printed"])}
     typesetter = Typesetter()
     data = {
         "author": settings["author"],

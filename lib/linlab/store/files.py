@@ -1,9 +1,11 @@
 """Replace files whole, so that a reader or a crash never meets half of one."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -11,9 +13,19 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
     """Drafts to write, with the same suffixes. They replace the paths if the block succeeds."""
     drafts = [path.with_name(f".{os.getpid()}.{path.name}") for path in paths]
     try:
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
         yield drafts
         for draft, path in zip(drafts, paths, strict=True):
             draft.replace(path)
     finally:
         for draft in drafts:
             draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    """The file is left alone if it already says this."""
+    text = json.dumps(value).encode()
+    if not (path.is_file() and path.read_bytes() == text):
+        with replacing(path) as (draft,):
+            draft.write_bytes(text)

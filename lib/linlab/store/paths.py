@@ -1,4 +1,6 @@
-"""Where each stage leaves its results: patterns for the Snakefile, and for the report to fill."""
+"""Where each stage leaves its results."""
+
+from collections.abc import Sequence
 
 DATA = "intermediate/data/{dataset}.npz"
 SPLITS = "intermediate/{study}/{dataset}/splits.npz"
@@ -10,5 +12,14 @@ MISTAKES = "intermediate/{study}/{dataset}/mistakes.csv"
 TABLES = [
     f"figures/{{study}}/{table}.csv" for table in ("summary", "runs", "comparisons", "confusion")
 ]
+FINDINGS = "intermediate/{study}/findings.json"
+ORDER = "intermediate/jobs/{stage}/{job}.json"
+DONE = "intermediate/jobs/{stage}/{job}.done"
 CHECK = "figures/check.csv"
 REPORT = "figures/report.pdf"
+
+
+def figures(study: str, dataset: str, kinds: Sequence[str]) -> dict[str, str]:
+    """Each kind's file, without its suffix. The first kind is the study's main one."""
+    folders = ["", *(f"{kind}/" for kind in kinds[1:])]
+    return {k: f"figures/{study}/{f}{dataset}" for k, f in zip(kinds, folders, strict=True)}

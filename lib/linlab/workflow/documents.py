@@ -1,5 +1,6 @@
-"""The stamps and file lists of the report and the submission."""
+"""The tasks of the report and the submission."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -7,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from linlab.config.changes import as_yaml, changes
-from linlab.config.definitions import modules
+from linlab.config.definitions import is_foreign
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.text import read_text
 from linlab.errors import LinlabError
 from linlab.report.typeset.attachments import attachments
 from linlab.store import paths
 from linlab.workflow.home import HOME, PACKAGE
-from linlab.workflow.plan import Plan, refusing
+from linlab.workflow.survey import Survey
+from linlab.workflow.task import Task
 
 TEMPLATES = PACKAGE / "report" / "typeset"
 PROJECT = (
@@ -34,94 +36,98 @@ READING_ORDER = (
 
 
 class Documents:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.config = plan, plan.config
-        name = re.sub(r"\W", "", unicodedata.normalize("NFC", self.config["author"]))[:60]
-        everything = f"{name}-pp3-everything.pdf" if name else "everything.pdf"
-        self.handed_in = ["figures/pp3.zip", f"figures/{everything}"]
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.config = survey, survey.config
 
-    def artifacts(self, _: Any) -> list[str]:
-        """What the report reads in intermediate/."""
-        found = (
-            pattern.format(study=study, dataset=dataset)
-            for study in self.config["studies"]
-            for dataset in self.plan.datasets(study)
-            for pattern in (paths.OUTCOME, paths.DRAWN)
-        )
-        return list(dict.fromkeys(found))
-
-    @refusing
-    def report(self, _: Any) -> str:
-        config, inventory = self.config, self.plan.inventory
+    def report(self) -> Task:
+        config, inventory = self.config, self.survey.inventory
         studies = {name: self._study(name) for name in config["studies"]}
-        learners = {k: config["learners"][k] for s in studies.values() for k in s["learners"]}
-        data = dict.fromkeys(file for name in inventory.names for file in inventory.source(name)[1])
-        changed = self._changed()
+        data = dict.fromkeys(f for name in self.survey.facts for f in inventory.source(name)[1])
+        changed = {k: v for k, v in self._changed().items() if k not in ("author", "discussion")}
         settings = {
             "studies": studies,
-            "learners": learners,
+            "learners": {k: config["learners"][k] for s in studies.values() for k in s["learners"]},
             **{key: config[key] for key in ("seed", "author", "discussion")},
-            "changed": as_yaml(
-                {k: changed[k] for k in changed if k not in ("author", "discussion")}
-            ),
+            "changed": as_yaml(changed),
             "samples": inventory.samples,
-            "check": paths.CHECK if inventory.check else "",
-            "digests": [(file.name, self.plan.stamps.memo.digest(file)) for file in data],
+            "digests": [(file.name, self.survey.memo.digest(file)) for file in data],
+            "unread": self.survey.failures,
         }
+        parts = [paths.CHECK] if inventory.check else []
+        for name, study in studies.items():
+            for dataset, figures in study["figures"].items():
+                both = (p.format(study=name, dataset=dataset) for p in (paths.OUTCOME, paths.DRAWN))
+                parts += [*both, *figures.values()]
+        attached = self._attached().values()
+        made = [os.path.relpath(file) for file in attached if _is_ours(file)]
         templates = [path for path in sorted(TEMPLATES.glob("*.typ")) if path.stem != "everything"]
-        used = [module for learner in learners.values() for module in modules(learner)]
-        files = [*templates, *self._discussion().values()]
-        return self.plan.stamp("report", "", settings, modules=used, files=files)
+        files = [str(path) for path in (*templates, *self._discussion().values())]
+        return Task(
+            "report",
+            "the report",
+            settings,
+            [paths.REPORT],
+            parts={path: path for path in (*parts, *made)},
+            files=files,
+            keeps=True,
+        )
 
-    @refusing
-    def submission(self, _: Any) -> str:
-        own = self._learner_files()
-        files = {**dict(_shipped()), **own, **self._discussion()}
-        code = [name for name in files if name.startswith(READING_ORDER) and name not in own]
+    def submission(self) -> Task:
+        files = {**dict(_shipped()), **self._discussion()}
+        code = [name for name in files if name.startswith(READING_ORDER) and _is_source(name)]
         settings = {
             "author": self.config["author"],
             "changed": as_yaml(self._changed()),
             "files": {name: str(path) for name, path in files.items()},
-            "printed": [*own, *sorted(filter(_is_source, code), key=_place)],
+            "printed": sorted(code, key=_place),
+            "own": self.survey.learner_files(),
+            "own tasks": [
+                f"train/{name}/{dataset}/{learner}"
+                for name, study in self.survey.studies.items()
+                for learner in study["learners"]
+                if is_foreign(self.config["learners"][learner])
+                for dataset in self.survey.facts
+            ],
         }
-        return self.plan.stamp("submission", "", settings, files=files.values())
+        name = re.sub(r"\W", "", unicodedata.normalize("NFC", self.config["author"]))[:60]
+        printout = f"figures/{name}-pp3-everything.pdf" if name else "figures/everything.pdf"
+        outputs, needs = ["figures/pp3.zip", printout], {"report": paths.REPORT}
+        read = list(map(str, files.values()))
+        return Task(
+            "submission", "the submission", settings, outputs, needs, files=read, keeps=True
+        )
 
     def _study(self, name: str) -> dict[str, Any]:
-        study, datasets = self.plan.studies[name], self.plan.datasets(name)
-        pdfs = [pattern for pattern in self.plan.figures(name) if pattern.endswith(".pdf")]
-        figures = {
-            kind: {dataset: pdf.format(study=name, dataset=dataset) for dataset in datasets}
-            for kind, pdf in zip(study["figures"], pdfs, strict=True)
-        }
-        return study | {"datasets": datasets, "figures": figures}
+        """Its settings, with each data set's file for each kind of figure."""
+        study = self.survey.studies[name]
+        stems = {d: paths.figures(name, d, study["figures"]) for d in self.survey.datasets(name)}
+        return study | {"figures": {d: {k: f"{s}.pdf" for k, s in stems[d].items()} for d in stems}}
 
     def _changed(self) -> dict[str, Any]:
         """The settings that differ from the defaults, as they apply inside the zip file."""
-        changed = changes(read_yaml(DEFAULTS), self.plan.settings)
+        changed = changes(read_yaml(DEFAULTS), self.survey.settings)
         changed.pop("data", None)
         if "discussion" in changed:
             changed["discussion"] = next(iter(self._discussion()), "")
         return changed
+
+    def _attached(self) -> dict[str, Path]:
+        path = Path(self.config["discussion"])
+        return attachments(path, read_text(path)) if self.config["discussion"] else {}
 
     def _discussion(self) -> dict[str, Path]:
         """The file and its attachments, by their names in the zip, except our own figures."""
         if not self.config["discussion"]:
             return {}
         path = Path(self.config["discussion"])
-        attached = attachments(path, read_text(path)).items()
-        made = Path("figures").resolve()
-        kept = {k: f for k, f in attached if not f.resolve().is_relative_to(made)}
+        kept = {name: file for name, file in self._attached().items() if not _is_ours(file)}
         if missing := [file for file in kept.values() if not file.is_file()]:
             raise LinlabError(f"{path}: there is no file {missing[0]}")
         return {f"discussion{path.suffix}": path, **kept}
 
-    def _learner_files(self) -> dict[str, Path]:
-        """Modules in the working folder that a configured learner needs."""
-        used = [module for entry in self.config["learners"].values() for module in modules(entry)]
-        reached = self.plan.stamps.code.fingerprints(m for m in used if not m.startswith("linlab."))
-        stems = (module.replace(".", "/") for module in reached)
-        names = (name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py"))
-        return {name: Path(name) for name in names if Path(name).is_file()}
+
+def _is_ours(file: Path) -> bool:
+    return file.resolve().is_relative_to(Path("figures").resolve())
 
 
 def _shipped() -> Iterator[tuple[str, Path]]:

@@ -1,26 +1,26 @@
-"""What the Snakefile asks for: names to expand, and each job's stamp and resources.
-
-Mistakes in the configuration and in the data are found here, before any job starts.
-"""
+"""What the Snakefile asks for: each job's inputs, outputs and resources, and its freshness."""
 
 import os
-import re
 import shlex
 import sys
-import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from linlab.config.definitions import for_data, modules
-from linlab.config.layers import gather
-from linlab.errors import LinlabError, one_line_errors, say
-from linlab.imports import module_name
-from linlab.plot.kinds import KINDS
-from linlab.workflow.home import HOME, PACKAGE
-from linlab.workflow.inventory import Inventory
-from linlab.workflow.stamps import Stamps
+from snakemake.io import ancient, flag
+
+from linlab.config.layers import gather, gather_for_module
+from linlab.errors import one_line_errors
+from linlab.store import paths
+from linlab.store.files import write_json
+from linlab.workflow import resources
+from linlab.workflow.engine import Engine
+from linlab.workflow.home import PACKAGE
+from linlab.workflow.jobs import Job, jobs_of
+from linlab.workflow.memo import Memo
+from linlab.workflow.run import Run
+from linlab.workflow.survey import Survey
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -41,155 +41,105 @@ def refusing(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-def command(script: str) -> str:
-    """The shell line of a rule. Jobs import the same linlab as the Snakefile did."""
-    path = str(HOME / "scripts" / f"{script}.py")
-    words = shlex.join([sys.executable, "-P", "-m", "linlab.workflow.launch", path])
+def command() -> str:
+    """Every rule's. Jobs import the same linlab as the Snakefile did, and compute on one thread."""
+    words = shlex.join([sys.executable, "-P", "-m", "linlab.workflow.launch"])
     if not PACKAGE.is_relative_to(sys.prefix):
         words = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}:${{PYTHONPATH:-}} {words}"
     literal = words.replace("{", "{{").replace("}", "}}")
-    return f"{ONE_THREAD} VECLIB_MAXIMUM_THREADS=1 {literal} {{input:q}} -- {{output:q}}"
-
-
-def finish() -> None:
-    """Say where the results are, and cancel the timers that keep Snakemake alive a second more."""
-    say(f"results are in {Path('figures').resolve()}")
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-
-
-def any_of(names: Iterable[str]) -> str:
-    return "|".join(map(re.escape, names))
+    return f"{ONE_THREAD} VECLIB_MAXIMUM_THREADS=1 {literal} {{params}}"
 
 
 class Plan:
     @refusing
-    def __init__(self, files: Iterable[Path], overrides: Mapping[str, Any], main: bool) -> None:
-        """`files` are those of --configfile, which linlab reads itself; `overrides`, --config."""
-        self.stamps = Stamps(main)
-        self.settings = gather(files, overrides)
-        self.config = self._validated(self.settings)
-        self.studies: dict[str, Any] = self.config["study"]
-        self.inventory = Inventory(self.config)
-        self.facts = cache(self._facts)
-        if self.inventory.samples and main:
-            say("pp3data/ holds no data, so this run uses the samples in pp3data/samples/")
-        discussion = self.config["discussion"]
-        if discussion and not Path(discussion).is_file():
-            raise LinlabError(f"discussion: there is no file {discussion}")
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self.engine = engine = Engine(workflow, config)
+        self.run = Run(engine)
+        settings = (
+            gather_for_module(config)
+            if engine.is_module
+            else gather(engine.files, engine.overrides)
+        )
+        self.survey = Survey(settings, Memo())
+        self.studies, self.chosen = list(self.survey.studies), self.survey.config["studies"]
+        self.jobs = jobs_of(self.survey)
+        self.wanted: dict[Job, bool] = {}  # those in Snakemake's graph, and whether each is forced
+        self.is_stale = cache(self._is_stale)
 
-    def _validated(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Checking imports every learner, so it is done only when something in it has changed."""
+    def stage(self, name: str, key: str = "") -> "Stage":
+        return Stage(self, name, key)
 
-        def validate() -> dict[str, Any]:
-            from linlab.config.validation import validate
+    def each(self, name: str) -> list["Stage"]:
+        """A stage for each of the jobs whose outputs differ too much for one rule."""
+        return [self.stage(name, key) for stage, key in self.jobs if stage == name]
 
-            return validate(settings)
+    def results(self, *studies: str) -> list[str]:
+        """Their tables and figures, and the check of the weights."""
+        shown = (job for job in self.jobs.values() if job.stage in ("summarise", "plot", "check"))
+        return [path for job in shown if job.study in ("", *studies) for path in job.outputs]
 
-        paths = re.findall(r"[\w./-]+:\w+", repr([settings["learners"], settings["study"]]))
-        code = self.stamps.code.fingerprints(["linlab.config.validation", *map(module_name, paths)])
-        return self.stamps.memo.recall("config", [settings, code], validate)
-
-    def datasets(self, study: str) -> list[str]:
-        return [*self.inventory.names, *self.studies[study]["generated"]]
-
-    def all_datasets(self) -> list[str]:
-        return list(dict.fromkeys(d for study in self.studies for d in self.datasets(study)))
-
-    def figures(self, study: str) -> list[str]:
-        """The files that a plot job makes; the first kind of figure is the study's main one."""
-        folders = ["", *(f"{kind}/" for kind in self.studies[study]["figures"][1:])]
-        return [f"figures/{{study}}/{f}{{dataset}}.{e}" for f in folders for e in ("png", "pdf")]
-
-    def _load_content(self, dataset: str) -> dict[str, Any]:
-        settings, files = self.inventory.source(dataset)
-        return self.stamps.content("load", dataset, settings, files=files)
-
-    def _facts(self, dataset: str) -> dict[str, Any]:
-        """Read a new or changed data set now, so that a bad one stops the run with nothing lost."""
-        content = self._load_content(dataset)
-
-        def read() -> dict[str, Any]:
-            from linlab.data.loading import facts, load
-
-            return facts(load(content["settings"]))
-
-        facts = self.stamps.memo.recall(f"facts {dataset}", content, read)
-        if self.stamps.main and dataset in self.inventory.sources:
-            say(f"{dataset}: {facts['description']}")
-        return facts
-
-    def stamp(self, script: str, job: str, settings: Mapping[str, Any], **more: Any) -> str:
-        return self.stamps.write(self.stamps.content(script, job, settings, **more))
+    def _is_stale(self, job: Job) -> bool:
+        return (
+            any(map(self.engine.is_forced, job.outputs))
+            or any(map(self.is_stale, job.after))
+            or not all(map(os.path.exists, job.outputs))
+            or not all(task.is_fresh(self.survey.memo) for task in job.tasks)
+        )
 
     @refusing
-    def load(self, job: Any) -> str:
-        self.facts(job.dataset)
-        return self.stamps.write(self._load_content(job.dataset))
+    def inputs(self, job: Job) -> list[Any]:
+        """Asked as the job joins the graph. If stale it is forced; if fresh, clocks are ignored."""
+        inputs = [path for earlier in job.after for path in earlier.outputs]
+        if not self.engine.is_main:
+            return inputs
+        if job not in self.wanted:
+            if not self.wanted and self.engine.is_running:
+                self.run.begin(self.survey, self.wanted)
+            self.wanted[job] = any(map(self.engine.is_forced, job.outputs))
+            if self.engine.is_running:
+                order = {"stage": job.stage, "forced": self.wanted[job], "inputs": inputs}
+                order |= {"outputs": job.outputs, "tasks": list(map(vars, job.tasks))}
+                write_json(Path(job.order), order)
+        if self.is_stale(job):
+            self.engine.force(job.outputs)
+            return inputs
+        made = min(map(os.path.getmtime, job.outputs))
+        return [ancient(p) if Path(p).stat().st_mtime >= made else p for p in inputs]
 
-    @refusing
-    def check(self, _: Any) -> str:
-        assert self.inventory.check
-        source, weights = self.inventory.check
-        paths = {"data": str(source.path), "weights": str(weights)}
-        return self.stamp("check", "", paths, files=[*source.files, weights])
 
-    @refusing
-    def split(self, job: Any) -> str:
-        split = self.studies[job.study]["split"]
-        settings = {"dataset": job.dataset, "seed": self.config["seed"], **split}
-        return self.stamp("split", f"{job.study}/{job.dataset}", settings)
+class Stage:
+    """The parts of a rule: for one job, or for many that the wildcard `job` tells apart."""
 
-    @refusing
-    def train(self, job: Any) -> str:
-        study, learner = self.studies[job.study], self.config["learners"][job.learner]
-        source = self.inventory.sources.get(job.dataset)
-        learner = for_data(learner, self.config, source.path if source else None)
-        settings = {"learner": learner, "dataset": job.dataset, "seed": self.config["seed"]}
-        settings |= {"trace": study["trace"], "timings": study["timings"]}
-        if study["trace"]:
-            settings["measure"] = study["measure"]
-        name = f"{job.study}/{job.dataset}/{job.learner}"
-        return self.stamp("train", name, settings, modules=modules(learner))
+    def __init__(self, plan: Plan, name: str, key: str) -> None:
+        self.plan, self.name, self.key = plan, name, key
+        self.rule = name if key in ("", name) else f"{name}_{key}"
+        self.output: Any = paths.DONE.format(stage=name, job="{job}")
+        if key:  # they stay until replaced, so that a task that is fresh need not be done again
+            self.output = [flag(path, "update") for path in plan.jobs[name, key].outputs]
+        self.resources = {
+            "mem_mb": lambda wildcards: resources.memory(self.job(wildcards), plan.survey),
+            "runtime": lambda wildcards: resources.minutes(self.job(wildcards), plan.survey),
+        }
 
-    @refusing
-    def evaluate(self, job: Any) -> str:
-        study = self.studies[job.study]
-        settings = {"dataset": job.dataset, **{key: study[key] for key in ("learners", "measure")}}
-        return self.stamp("evaluate", f"{job.study}/{job.dataset}", settings)
+    def job(self, wildcards: Any) -> Job:
+        return self.plan.jobs[self.name, self.key or wildcards.job]
 
-    @refusing
-    def summarise(self, job: Any) -> str:
-        return self.stamp("summarise", job.study, {"datasets": self.datasets(job.study)})
+    def input(self, wildcards: Any) -> list[Any]:
+        return self.plan.inputs(self.job(wildcards))
 
-    @refusing
-    def plot(self, job: Any) -> str:
-        study = self.studies[job.study]
-        colours = {name: self.config["colours"][name] for name in study["learners"]}
-        settings = {"dataset": job.dataset, "figures": study["figures"], "colours": colours}
-        drawers = [module_name(KINDS[kind].draw) for kind in study["figures"]]
-        return self.stamp("plot", f"{job.study}/{job.dataset}", settings, modules=drawers)
+    def order(self, wildcards: Any) -> str:
+        return self.job(wildcards).order
 
-    def _fits(self, job: Any) -> int:
-        if not (study := self.studies.get(job.get("study"))):
-            return 0
-        options = study["split"]["options"]
-        return options.get("repeats", options.get("folds", 1)) * len(study["split"]["fractions"])
+    def is_timed(self, wildcards: Any) -> bool:
+        return self.plan.survey.studies[self.job(wildcards).study]["timings"] > 0
 
-    def _shape(self, job: Any) -> tuple[int, int]:
-        """Of the job's data set or, for a job that covers them all, of the largest."""
-        names = [job.dataset] if job.get("dataset") else self.inventory.names
-        return max(((f["n"], f["d"]) for f in map(self.facts, names)), key=lambda s: s[0] * s[1])
+    def threads(self, wildcards: Any) -> int:
+        """A timed job takes every core, so that it runs alone."""
+        engine = self.plan.engine
+        return engine.workflow.cores if self.is_timed(wildcards) and engine.is_local else 1
 
-    @refusing
-    def memory(self, job: Any) -> int:
-        """In MB: the interpreter and caches, copies of the data, square matrices, and scores."""
-        n, d = self._shape(job)
-        return 1000 + (48 * n * d + 64 * min(n, d) ** 2 + 4 * n * self._fits(job)) // 10**6
-
-    @refusing
-    def minutes(self, job: Any) -> int:
-        """A generous limit: a thousand passes over the data for each fit, at 10⁹ cells a second."""
-        n, d = self._shape(job)
-        return 15 + n * d * max(self._fits(job), 100) // (60 * 10**6)
+    def slurm_extra(self, wildcards: Any, input: Any, attempt: int, threads: int) -> str | None:
+        """Or, on a cluster, a whole node."""
+        context = {"input": input, "attempt": attempt, "threads": threads}
+        site = self.plan.engine.default_resource("slurm_extra", wildcards, **context)
+        return f"{site or ''} --exclusive".strip() if self.is_timed(wildcards) else site

@@ -1,11 +1,19 @@
 """What a reader should know before the findings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from linlab.experiment.endings import NORMAL, ending
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.words import when
+
+
+def missing(failures: Mapping[str, str]) -> str:
+    """Each result that could not be made, and why."""
+    return " ".join(
+        words.plain(f"{words.joined(titles)}: {cause.rstrip('.')}.")
+        for cause, titles in words.alike(failures, failures.__getitem__).items()
+    )
 
 
 def cautions(studies: Sequence[Study]) -> str:

@@ -12,12 +12,13 @@ import numpy as np
 
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, prose, table
+from linlab.store.paths import CHECK
 from linlab.store.tables import read_table
 
 LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "typst")
 
 
-def section(settings: Mapping[str, Any]) -> list[Block]:
+def section(settings: Mapping[str, Any], checked: bool) -> list[Block]:
     changed = settings["changed"]
     place = "With no data in" if settings["samples"] else "With the files listed below in"
     how = (
@@ -35,14 +36,12 @@ def section(settings: Mapping[str, Any]) -> list[Block]:
     cells += [""] * (-len(cells) % across)
     rows = [cells[i : i + across] for i in range(0, len(cells), across)]
     files = grid("l" * across, ["File", "SHA-256 begins"] * (across // 2), [rows])
-    facts = words.sentences(_check(settings["check"]), _machine())
+    facts = words.sentences(_check() if checked else "", _machine())
     return [*prose([how, words.when(changed, listing), facts]), table("The data files.", files)]
 
 
-def _check(path: str) -> str:
-    if not path:
-        return ""
-    rows = read_table(Path(path))
+def _check() -> str:
+    rows = read_table(Path(CHECK))
     worst = words.rounded(max(row["difference"] for row in rows), 2)
     return (
         f"As a check, Bayesian logistic regression was fitted to `irlstest` as given. Its "

@@ -1,0 +1,125 @@
+"""The code that a process really runs: a digest of each source file, taken as it is compiled.
+
+Libraries count by their versions. Python trusts cached bytecode whose source has the same size and
+time, so here it is made to check the source's hash instead (PEP 552).
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path
+from typing import Any
+
+from linlab.workflow.home import HOME, PACKAGE
+
+CHECKED_HASH = MAGIC_NUMBER + (0b11).to_bytes(4, "little")  # how such a bytecode file begins
+ROOTS = {
+    "<scripts>": HOME / "scripts",
+    "<linlab>": PACKAGE,
+}  # these may move, as in a copied folder
+DISTRIBUTIONS = {"yaml": "pyyaml", "sklearn": "scikit_learn", "pil": "pillow"}
+STANDARD = str(Path(os.__file__).parent) + os.sep
+
+seen: dict[str, str] = {}  # each file's path, and its digest
+
+
+def watch() -> None:
+    """From now on, note every module that is imported, by whatever means."""
+    SourceFileLoader.get_data = _get_data  # type: ignore[method-assign, assignment]
+
+
+def _get_data(loader: SourceFileLoader, path: str) -> bytes:
+    data = super(SourceFileLoader, loader).get_data(path)
+    if _is_installed(loader.path):
+        if loader.path.startswith(str(PACKAGE)):
+            note(loader.path)
+    elif path == loader.path:
+        seen[path] = hashlib.sha256(data).hexdigest()
+    elif path.endswith(".pyc") and not data.startswith(CHECKED_HASH):
+        return CHECKED_HASH + bytes(8)  # a hash that fails, so that the source is compiled
+    return data
+
+
+def _is_installed(path: str) -> bool:
+    return path.startswith(STANDARD) or "site-packages" in path or "dist-packages" in path
+
+
+def note(path: str | Path) -> None:
+    """Count a file as part of the code, as it stands now."""
+    if str(path) not in seen:
+        seen[str(path)] = ""
+        seen[str(path)] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def watch_reading() -> None:
+    """Note also what is opened for reading: Python files, and the user's in the working folder."""
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(arguments[0], int) or arguments[2] & os.O_ACCMODE:
+            return
+        path = Path(os.fsdecode(arguments[0])).absolute()
+        inside = path.relative_to(Path.cwd()).parts if path.is_relative_to(Path.cwd()) else ()
+        ours = any(part.startswith((".", "__pycache__")) for part in inside if part != "..")
+        mine = inside and inside[0] not in ("intermediate", "figures") and not ours
+        if (mine or path.suffix == ".py") and not _is_installed(str(path)) and path.is_file():
+            note(path)
+
+    sys.addaudithook(audit)
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """Forget what the block imports, but for libraries, so that the next block's are its own."""
+    before, modules = dict(seen), set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - modules:
+            if getattr(sys.modules[name], "__file__", None) in seen:
+                del sys.modules[name]
+                parent, _, child = name.rpartition(".")
+                with suppress(KeyError, AttributeError):
+                    delattr(sys.modules[parent], child)
+        seen.clear()
+        seen.update(before)
+
+
+def snapshot() -> dict[str, dict[str, str]]:
+    """The files and the libraries in use so far."""
+    tops = {name.partition(".")[0].lower() for name in sys.modules} - {"linlab"}
+    names = {DISTRIBUTIONS.get(top, top) for top in tops} & installed().keys()
+    files = {name: digest for path, digest in seen.items() for name in _names(Path(path))}
+    return {"files": files, "libraries": {name: installed()[name] for name in sorted(names)}}
+
+
+def _names(path: Path) -> list[str]:
+    """A file outside the working folder may be reached from there, or by its full path."""
+    path = path.absolute()
+    for token, root in ROOTS.items():
+        if path.is_relative_to(root):
+            return [f"{token}/{path.relative_to(root)}"]
+    near = os.path.relpath(path)
+    return [near, str(path)] if near.startswith("..") else [near]
+
+
+def located(name: str) -> Path:
+    """Where a file of a snapshot now is."""
+    token, _, rest = name.partition("/")
+    return ROOTS[token] / rest if token in ROOTS else Path(name)
+
+
+def own_files(code: dict[str, dict[str, str]]) -> list[str]:
+    """The files of a snapshot that are the user's, in the working folder."""
+    return [name for name in code["files"] if not name.startswith(("<", "..", os.sep))]
+
+
+@cache
+def installed() -> dict[str, str]:
+    """Each distribution's version, from the name of its .dist-info folder."""
+    folders = (found.stem for place in sys.path[::-1] for found in Path(place).glob("*.dist-info"))
+    return {name.partition("-")[0].lower(): name.partition("-")[2] for name in folders}
