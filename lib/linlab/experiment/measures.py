@@ -148,4 +148,4 @@ def _levels(t: Array, a: Array) -> tuple[Array, Array, Array]:
 
 
 def _odds_against(t: Array, a: Array) -> Array:
-    return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2 * t))
+    return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2.0 * t))

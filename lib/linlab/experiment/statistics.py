@@ -22,14 +22,10 @@ class Estimate(NamedTuple):
     p: float
 
 
-def t_test(values: Sequence[float], overlap: float = 0.0) -> Estimate:
-    """Student's test over J runs, the mean's variance taken as (1/J + overlap)·s².
-
-    Nadeau and Bengio (2003) set `overlap` to test rows / other rows; 0 gives the plain test.
-    """
-    runs = len(values)
-    variance = (1 / runs + overlap) * float(np.var(values, ddof=1))
-    return student(float(np.mean(values)), variance, runs - 1)
+def t_test(values: Sequence[float]) -> Estimate:
+    """Student's test, which takes the values to be independent."""
+    n = len(values)
+    return student(float(np.mean(values)), float(np.var(values, ddof=1)) / n, n - 1)
 
 
 def student(mean: float, variance: float, freedom: int) -> Estimate:
@@ -68,15 +64,3 @@ def wilson(rate: float, n: float, z: float = NORMAL_REACH) -> tuple[float, float
     reach = math.sqrt(z2 * (rate * (1 - rate) + z2 / (4 * n)) / n)
     low, high = ((rate + z2 / (2 * n) + side * reach) / (1 + z2 / n) for side in (-1, 1))
     return max(0.0, min(low, rate)), min(1.0, max(high, rate))
-
-
-def error_interval(errors: Sequence[float], n_test: int, n_pool: int) -> tuple[float, float]:
-    """For a mean error: the corrected t interval, but never narrower than Wilson's on all rows.
-
-    Runs that happen to agree, as when none makes a mistake, would otherwise claim certainty.
-    """
-    if len(errors) == 1:
-        return wilson(errors[0], n_test)
-    mean, low, high, _ = t_test(errors, n_test / n_pool)
-    least_low, least_high = wilson(mean, n_test + n_pool)
-    return max(0.0, min(low, least_low)), min(1.0, max(high, least_high))

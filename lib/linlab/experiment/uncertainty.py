@@ -28,14 +28,9 @@ class Judge:
     def __init__(self, splits: Splits, at: int, t: Array, measure: Measure) -> None:
         self.measure, self.layout = measure, Layout(splits, at, len(t))
         self.exact = measure.terms is error and len(splits.test) == 1 and splits.units is None
-        unit = "row" if splits.units is None else "group"
-        self.name = "exact McNemar" if self.exact else f"per-{unit} t"
-        tested = self.layout.tested
-        counted = min((tested[t[tested] == k] for k in measure.classes), key=len, default=tested)
-        self.rows = max(len(counted), 1)
-        units = self.rows if splits.units is None else len(np.unique(splits.units[counted]))
-        # The variance from one more row that goes the other way: agreement is not certainty.
-        self.doubt = 1 / (self.rows * max(units, 1))
+        by_terms = "per-row t" if splits.units is None else "clustered t"
+        self.name = "exact McNemar" if self.exact else by_terms
+        self.rows, self.units = _evidence(splits, t, measure.classes)
 
     def interval(self, terms: Terms) -> tuple[float, float]:
         """The 95% interval of one learner's mean over the runs.
@@ -43,23 +38,23 @@ class Judge:
         It is Wilson's, for as many trials as would give the same variance, and so leans away from
         the ends of the measure's range.
         """
-        mean, variance, freedom = self.layout.spread(np.concatenate(terms))
+        mean, variance, freedom = self._spread(np.concatenate(terms), paired=False)
         if self.exact:
             return wilson(mean, self.rows)
         least, most = self.measure.range
         if math.isinf(span := most - least):
-            _, low, high, _ = student(mean, variance + self.doubt, freedom)
+            _, low, high, _ = student(mean, variance, freedom)
             return max(low, least), min(high, most)
         rate = min(max((mean - least) / span, 0.0), 1.0)
-        trials = (rate * (1 - rate) * span**2 + span / self.rows) / (variance + self.doubt)
+        trials = (rate * (1 - rate) * span**2 + span / self.rows) / variance
         low, high = wilson(rate, trials, student_reach(LEVEL, freedom))
         return least + span * low, least + span * high
 
     def difference(self, first: Terms, second: Terms) -> Estimate:
         """The first learner's mean less the second's."""
         gaps = np.concatenate(first) - np.concatenate(second)
-        mean, variance, freedom = self.layout.spread(gaps)
-        _, low, high, p = student(mean, variance + self.doubt, freedom)
+        mean, variance, freedom = self._spread(gaps, paired=True)
+        _, low, high, p = student(mean, variance, freedom)
         if self.exact:
             # McNemar's interval takes the number of disagreements as given. Its end nearer to 0
             # agrees with p; the other must allow for more of them.
@@ -68,3 +63,26 @@ class Judge:
             high = upper if mean < 0 else max(high, upper)
         span = self.measure.range[1] - self.measure.range[0]
         return Estimate(mean, max(low, -span), min(high, span), p)
+
+    def _spread(self, terms: Array, paired: bool) -> tuple[float, float, int]:
+        """The mean, its variance and their degrees of freedom, which the scarcer class limits.
+
+        The variance allows for one more row that goes the other way: agreement is not certainty.
+        """
+        mean, variance, freedom = self.layout.spread(terms, paired)
+        doubt = 1 / (self.rows * self.units) if self.units > 1 else 1.0
+        return mean, variance + doubt, max(round(min(freedom, self.units - 1)), 1)
+
+
+def _evidence(splits: Splits, t: Array, classes: tuple[int, ...]) -> tuple[int, int]:
+    """How many tested rows, and units, a measure rests on: those of the scarcest of its classes."""
+    tested = np.zeros(len(t), bool)
+    for padded in splits.test:
+        rows = padded[padded >= 0]
+        if all(k in t[rows] for k in classes):
+            tested[rows] = True
+    units = np.arange(len(t)) if splits.units is None else splits.units
+    counts = [np.bincount(units[tested & (t == k)]) for k in classes] or [
+        np.bincount(units[tested])
+    ]
+    return min(int(c.sum()) for c in counts), min(int(np.count_nonzero(c)) for c in counts)

@@ -1,7 +1,7 @@
-"""How much a mean over runs would change with a fresh data set. docs/statistics.md derives it.
+"""How much a mean over runs would change with a fresh data set. docs/statistics.md explains it.
 
 A unit is what counts as independent: a row, a group or a stretch of time. A cell is one unit in one
-run's test set, and its pull is how far its terms move the mean.
+run's test set. Its pull is how far its terms move the mean.
 """
 
 from typing import NamedTuple
@@ -11,76 +11,85 @@ import numpy as np
 from linlab.experiment.splits import Splits
 from linlab.store.record import Array
 
+FEW_RETESTS = 0.1  # with fewer further tests of a unit, its steadiness cannot be seen
+
 
 class Spread(NamedTuple):
     mean: float
     variance: float  # of the mean
-    freedom: int
+    freedom: float  # degrees, of the variance
 
 
 class Layout:
-    """How the runs of `splits` at `fractions[at]` share their rows."""
+    """How the runs of `splits` at `fractions[at]` share the n rows."""
 
     def __init__(self, splits: Splits, at: int, n: int) -> None:
-        tests = [row[row >= 0] for row in splits.test]
+        tests = [rows[rows >= 0] for rows in splits.test]
         self.lengths = np.array([len(rows) for rows in tests])
         self.starts = np.cumsum(self.lengths) - self.lengths
-        weights = np.repeat(1 / self.lengths, self.lengths)
         self.cells: Array | None = None  # of each term, unless each is a cell of its own
         self.units = np.concatenate(tests, dtype=np.intp)  # of each cell
-        tested = np.bincount(self.units, weights, n)
-        self.tested = np.flatnonzero(tested)
         if splits.units is not None:
             self.cells, self.units = _cells(splits.units, tests)
-            weights = np.bincount(self.cells, weights)
-        totals = np.bincount(self.units, weights)
-        self.count = int(np.count_nonzero(totals))
-        self.retests = float(totals @ totals / (weights @ weights)) - 1
+        by_cell, by_unit = self._gather(np.repeat(1 / self.lengths, self.lengths))
+        self.count = int(np.count_nonzero(by_unit))
+        self.retests = float(by_unit @ by_unit / (by_cell @ by_cell)) - 1  # of a typical cell
 
-        trained = np.zeros(n)
-        for rows, size in zip(splits.train, splits.sizes[:, at], strict=True):
-            trained[rows[:size]] += 1
-        pairs = max(len(tests) * (len(tests) - 1), 1)
-        self.size = float(splits.sizes[:, at].mean())
-        self.shared = float(trained @ (trained - 1)) / (pairs * self.size)
-        self.swapped = float(trained @ tested) / pairs
+        uses, sizes = np.zeros(n), splits.sizes[:, at]
+        for rows, size in zip(splits.train, sizes, strict=True):
+            uses[rows[:size]] += 1
+        self.size = float(sizes.mean())
+        # The share of one run's training rows that another has too.
+        self.overlap = float(uses @ (uses - 1) / (max(len(sizes) - 1, 1) * sizes.sum()))
 
-    def parts(self, terms: Array) -> tuple[float, int, float, float, float, float]:
+    def spread(self, terms: Array, paired: bool) -> Spread:
+        """From all the runs' terms, end to end: V + w·max(T, u·σ²/m).
+
+        V comes from the test units. T is the variance between training sets that the runs show,
+        and u·σ²/m allows for what they hide by sharing their rows. Unless the terms are `paired`
+        differences the two are added, as a row that is hard to classify also harms training.
+        """
         values = np.add.reduceat(terms, self.starts) / self.lengths
-        defined = ~np.isnan(values)
-        runs, mean = int(defined.sum()), float(values[defined].mean())
-        pulls = (terms - mean) * np.repeat(1 / (runs * self.lengths), self.lengths)
-        if runs < len(values):
-            pulls = np.nan_to_num(pulls)
-        if self.cells is not None:
-            pulls = np.bincount(self.cells, pulls)
-        squares = np.bincount(self.units, pulls) ** 2
-        between = float(values[defined].var(ddof=1)) if runs > 1 else 0.0
-        return (
-            mean,
-            runs,
-            float(squares.sum()),
-            float(squares @ squares),
-            float(pulls @ pulls),
-            between,
-        )
+        values = values[~np.isnan(values)]
+        runs, mean = len(values), float(values.mean())
+        pulls = (terms - mean) / np.repeat(runs * self.lengths, self.lengths)
+        pulls[np.isnan(pulls)] = 0
+        by_cell, by_unit = self._gather(pulls)
+        bessel = self.count / max(self.count - 1, 1)
+        squares, alone = bessel * by_unit**2, bessel * float(by_cell @ by_cell)
+        testing, freedom = float(squares.sum()), self._freedom(squares)
+        if runs == 1 or not alone:
+            return Spread(mean, testing, freedom)
 
-    def spread(self, terms: Array) -> Spread:
-        mean, runs, V, Q, W, between = self.parts(terms)
-        G = max(self.count, 2)
-        freedom = min(G - 1, 2 * V * V / max(Q - V * V / G, 1e-300)) if V else G - 1
-        V, W = V * G / (G - 1), W * G / (G - 1)
-        if runs == 1 or not W:
-            return Spread(mean, V, max(int(freedom), 1))
-        row = W * runs * self.lengths.mean()
-        steady = np.clip((V / W - 1) / self.retests, 0, 1) if self.retests > 0.1 else 0
-        apart = max(1 - self.shared, 1e-9)
-        swap = min(1, (1 - steady) / apart) * row * self.swapped**2 / self.size * (1 - 1 / runs)
-        T = max(between - runs * W + (V - W) * runs / (runs - 1), 0)
-        train = self.shared * min(T / apart, row / self.size)
-        total = V + swap + train + T / runs
-        freedom = total**2 / ((V + swap + train) ** 2 / freedom + (T / runs) ** 2 / (runs - 1))
-        return Spread(mean, float(total), max(int(min(freedom, G - 1)), 1))
+        noise = runs * alone  # the variance of one run's value, from its test units
+        common = (testing - alone) * runs / (runs - 1)  # how much of it two runs have in common
+        between = max(float(values.var(ddof=1)) - (noise - common), 0)
+        hidden = self._unsteady(testing / alone) * noise * float(self.lengths.mean()) / self.size
+        weight = self.overlap + (1 - self.overlap) / runs
+        variance = testing + weight * (max(between, hidden) if paired else between + hidden)
+        share = weight * between / variance if variance else 0.0  # known only from the runs
+        return Spread(mean, variance, 1 / ((1 - share) ** 2 / freedom + share**2 / (runs - 1)))
+
+    def _gather(self, pulls: Array) -> tuple[Array, Array]:
+        by_cell = pulls if self.cells is None else np.bincount(self.cells, pulls)
+        return by_cell, np.bincount(self.units, by_cell)
+
+    def _freedom(self, squares: Array) -> float:
+        """Satterthwaite's degrees for a sum of squares: few, if a few units make up most of it."""
+        total, most = float(squares.sum()), max(self.count - 1, 1)
+        scatter = float(squares @ squares) - total**2 / self.count
+        return 2 * total**2 / scatter if most * scatter > 2 * total**2 else most
+
+    def _unsteady(self, gain: float) -> float:
+        """The share of a term's variance that would change with wholly new training rows.
+
+        `gain` is how much larger the units' squared pulls are than their cells'. Where the runs
+        cannot tell, as with folds, which test each unit once, the share is taken to be all.
+        """
+        if self.retests < FEW_RETESTS:
+            return 1.0
+        correlation = min((gain - 1) / self.retests, 1.0)  # of one unit's terms in two runs
+        return (1 - correlation) / (1 - self.overlap) if correlation > self.overlap else 1.0
 
 
 def _cells(units: Array, tests: list[Array]) -> tuple[Array, Array]:
