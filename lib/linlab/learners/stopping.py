@@ -13,11 +13,18 @@ Part = tuple[Array, Array]  # some rows of X, and of t
 Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
-def standardised(X: Array, t: Array, rows: Array, centre: Array, scale: Array) -> Part:
-    """These rows, in single precision, which halves what every epoch must read."""
-    Z = np.empty((len(rows), X.shape[1]), np.float32)
+def standardised(
+    X: Array, t: Array, rows: Array, centre: Array, scale: Array, zeros: int = 0
+) -> Part:
+    """These rows, in single precision, which halves what every epoch must read.
+
+    Each is followed by so many `zeros`.
+    """
+    d = X.shape[1]
+    Z = np.empty((len(rows), d + zeros), np.float32)
     for block in blocks(*Z.shape):
-        Z[block] = rescale(X[rows[block]], centre, scale)
+        part = X.take(rows[block], axis=0)
+        Z[block, :d], Z[block, d:] = rescale(part, centre, scale, out=part), 0
     return Z, t[rows].astype(np.float32)
 
 

@@ -13,7 +13,7 @@ from linlab.learners.traits import declares
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.store.record import Array
 
-STRETCH = 25  # epochs per call of the compiled loop
+LANES = 8  # the loop is quickest on rows that fill whole vector registers of this many numbers
 
 
 @declares("perceptron", linear=True)
@@ -37,15 +37,17 @@ def perceptron(
     """
     from linlab.learners.perceptron.loop import run_epochs
 
-    centre, scale = standard(X)
-    train, held = (standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng))
+    (centre, scale), d = standard(X), X.shape[1]
+    parts, zeros = hold_out(t, tune, rng), -d % LANES
+    train, held = (standardised(X, t, rows, centre, scale, zeros) for rows in parts)
+    stretch = min(max(250_000 // train[0].size, 25), 500)  # epochs to a call of the loop
     ceiling = 0.1 / max(decay, 0.01)
     history = [np.array([min(float(eta), ceiling)])]  # of η
 
     def stretches() -> Iterator[Array]:
-        w, erring = np.zeros(X.shape[1] + 1, np.float32), STRETCH
-        while erring == STRETCH:
-            W, etas = np.empty((STRETCH, len(w)), w.dtype), np.empty(STRETCH)
+        w, erring = np.zeros(1 + d + zeros, np.float32), stretch
+        while erring == stretch:
+            W, etas = np.empty((stretch, len(w)), w.dtype), np.empty(stretch)
             erring = run_epochs(*train, w, history[-1][-1], ceiling, float(decay), W, etas)
             history.append(etas)
             yield W[: erring + 1]
@@ -53,7 +55,7 @@ def perceptron(
     w, notes = stop_early(stretches(), activations, train, held, epochs, patience)
     run = len(notes["tune_error"])
     notes["eta"] = np.concatenate(history[1:])[:run]
-    yield Step(run, Scaled(Linear(w), centre, scale), notes)
+    yield Step(run, Scaled(Linear(w[: 1 + d]), centre, scale), notes)
 
 
 def activations(W: Array, X: Array) -> Array:

@@ -1,11 +1,12 @@
 """The perceptron's compiled loop. Importing this module imports numba."""
 
-from numba import float32, njit
+from numba import float32
 
+from linlab.learners.numerics.compiled import compiled
 from linlab.store.record import Array
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})  # type: ignore[untyped-decorator]
+@compiled(fastmath={"reassoc", "contract"})
 def run_epochs(
     X: Array, t: Array, w: Array, eta: float, ceiling: float, decay: float, W: Array, etas: Array
 ) -> int:

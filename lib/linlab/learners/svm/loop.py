@@ -1,14 +1,14 @@
 """The support vector machine's compiled loop. Importing this module imports numba."""
 
 import numpy as np
-from numba import njit
 
+from linlab.learners.numerics.compiled import compiled
 from linlab.store.record import Array
 
 MAX_STEPS = 10_000  # on one working set
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled(error_model="numpy")
 def optimise_rows(
     cache: Array,
     slots: Array,

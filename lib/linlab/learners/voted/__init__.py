@@ -27,7 +27,7 @@ class Voters(Model):
         ayes = np.zeros(len(X))
         for k in range(0, len(self.votes), BLOCK):
             W = self.vectors[k : k + BLOCK]
-            ayes += (X @ W[:, 1:].T + W[:, 0] >= 0) @ self.votes[k : k + BLOCK]
+            ayes += (-W[:, 0] <= X @ W[:, 1:].T) @ self.votes[k : k + BLOCK]
         return 2 * ayes / self.votes.sum() - 1
 
 
@@ -39,7 +39,7 @@ def voted(
 
     It has a vote for every visit that it lasts. Beyond `max_voters`, the longest-lived are kept.
     """
-    from linlab.learners.voted.loop import visit
+    from linlab.learners.voted.loop import replay, visit
 
     centre, scale = standard(X)
     Z, y = rescale(X, centre, scale), 2.0 * t - 1
@@ -50,7 +50,7 @@ def voted(
     births = np.flatnonzero(wrong)
     votes = np.diff(births, append=len(rows)).astype(float)
     kept = np.sort(np.argsort(votes, kind="stable")[-max_voters:])  # the later of equals
-    updates = np.split(rows[births], kept + 1)[:-1]  # the mistakes from one voter to the next
-    vectors = np.cumsum([np.append(y[i].sum(), y[i] @ Z[i]) for i in updates], axis=0)
+    vectors = np.zeros((len(kept), X.shape[1] + 1))
+    replay(Z, y, rows[births], kept, vectors)
     model = Scaled(Voters(vectors, votes[kept]), centre, scale)
     yield Step(epochs, model, noting_cap({}, len(kept), len(votes), "voters"))
