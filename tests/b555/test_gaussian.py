@@ -1,5 +1,10 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import scipy.linalg
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm
@@ -8,6 +13,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import linlab
 from linlab.data import gaussians
+from linlab.learners.gaussian import MANY
+from linlab.learners.numerics import lapack
 from problems import blobs
 
 
@@ -88,3 +95,37 @@ def test_the_true_densities_attain_the_bayes_error_of_distinct_covariances(monke
     means, roots = gaussians.parameters("gaussian-distinct")
     best = log_odds(data.X, data.t, means, [root @ root.T for root in roots]) > 0
     assert np.mean(best != data.t) == pytest.approx(data.bayes_error, abs=3e-3)
+
+
+@pytest.mark.parametrize("learner", ["lda", "qda"])
+def test_many_rows_are_summed_up_in_blocks_to_the_same_densities(learner):
+    X, t = blobs(3 * MANY, 4, share=0.3)
+    X[t == 1] *= [1, 2, 3, 0.5]
+    X, t = (part[np.argsort(X[:, 0])] for part in (X, t))  # so the first block is not typical
+    means, Z = deviations(X, t)
+    parts = [Z, Z] if learner == "lda" else [Z[t == 0], Z[t == 1]]
+    expected = log_odds(X, t, means, [z.T @ z / len(z) for z in parts])
+    assert linlab.fit(learner, X, t).decision_function(X) == pytest.approx(expected)
+
+
+def test_qda_on_more_columns_than_one_panel():
+    X, t = blobs(900, 150)
+    covariances = [np.cov(X[t == k].T, bias=True) for k in (0, 1)]
+    expected = log_odds(X, t, deviations(X, t)[0], covariances)
+    assert linlab.fit("qda", X, t).decision_function(X) == pytest.approx(expected)
+
+
+def test_fitting_leaves_scipy_linalg_unimported_and_still_usable():
+    code = """
+import sys, linlab
+linlab.fit("lda", [[0], [1], [5], [7]], [0, 0, 1, 1])
+print("scipy.linalg" in sys.modules)
+import scipy.linalg
+print(scipy.linalg.cholesky([[4.0]]).item(), scipy.linalg.lapack.dpotrf([[9.0]])[0].item())
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n2.0 3.0\n"
+
+
+def test_a_scipy_that_has_moved_its_extension_is_imported_whole(monkeypatch):
+    monkeypatch.setattr(lapack, "PathFinder", SimpleNamespace(find_spec=lambda *_: None))
+    assert lapack._wrappers.__wrapped__("lapack") is scipy.linalg.lapack

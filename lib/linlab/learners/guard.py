@@ -8,6 +8,7 @@ import numpy as np
 
 from linlab.errors import LinlabError
 from linlab.learners.models import Linear, Model, Transformed
+from linlab.learners.scaling import column_sums
 from linlab.learners.steps import Learner, Status, Step
 from linlab.store.record import Array
 
@@ -78,7 +79,8 @@ def guarded(learner: Learner) -> Learner:
 
     def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
         n = len(X)
-        fill = np.einsum("ij->j", X) / n
+        with np.errstate(invalid="ignore", over="ignore"):  # the next line sees to those
+            fill = column_sums(X) / n
         if not np.isfinite(fill).all():
             known = np.isfinite(X)
             fill = X.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)

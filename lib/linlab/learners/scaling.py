@@ -47,6 +47,11 @@ def blocks(n: int, d: int) -> Iterator[slice]:
     return (slice(i, i + size) for i in range(0, n, size))
 
 
+def column_sums(X: Array) -> Array:
+    """By the BLAS, which is several times as fast as `X.sum(axis=0)`."""
+    return np.ones(len(X)).dot(X) if X.size > 5000 else np.einsum("ij->j", X)
+
+
 def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> Array:
     Z = np.subtract(X, centre, out=out)
     Z /= scale
@@ -58,7 +63,7 @@ def standard(X: Array) -> tuple[Array, Array]:
     mean, square = np.zeros((2, X.shape[1]))
     for rows in blocks(*X.shape):
         Z = X[rows] - X[0]  # exact for a constant column, and accurate under a large offset
-        mean += np.einsum("ij->j", Z) / len(X)
+        mean += column_sums(Z) / len(X)
         square += np.einsum("ij,ij->j", Z, Z) / len(X)
     deviation = np.sqrt(np.maximum(square - mean**2, 0))
     return X[0] + mean, np.where(deviation > 0, deviation, np.inf)

@@ -1,7 +1,10 @@
 """A covariance matrix that can always be inverted, whatever the columns' units."""
 
+import math
+
 import numpy as np
 
+from linlab.learners.gaussian.spread import Scatter
 from linlab.learners.numerics.gram import Gram, Product, gram, product, try_gram
 from linlab.store.record import Array
 
@@ -9,22 +12,29 @@ RIDGE = 1e-9
 LEAST_PIVOT = 1e-11
 
 
+def kept(X: Array, columns: Array) -> Array:
+    return X if len(columns) == X.shape[1] else X.take(columns, axis=1)
+
+
 def covariance(
-    deviations: Array, scale: Array, *, means: int, shrink: bool
+    Z: Array | Scatter, columns: Array, scale: Array, *, means: int, shrink: bool
 ) -> tuple[Gram, dict[str, float]]:
-    """S = ZᵀZ/n for Z = deviations / scale, and notes on it. `means` were fitted to the rows.
+    """S = ZᵀZ/n in these `columns` and in units of `scale`, with notes. `means` were fitted to Z.
 
     A singular S gets 1e-9·I added. With `shrink`, S becomes (1 − ρ)S + ρμI, μ its mean variance.
     """
-    n, d = deviations.shape
-    unit = 1 / (scale * np.sqrt(n))
-    if n < d:
-        S = product(deviations * unit)
+    n, d = Z.rows if isinstance(Z, Scatter) else len(Z), len(columns)
+    unit = 1 / (scale * math.sqrt(n))
+    if isinstance(Z, Scatter) or n >= Z.shape[1]:
+        square = Z.square if isinstance(Z, Scatter) else Z.T.dot(Z)
+        S = Product(kept(kept(square, columns).T, columns).T * (unit[:, None] * unit))
     else:
-        S = Product(product(deviations).square * (unit[:, None] * unit))
+        S = product(kept(Z, columns) * unit)
     ridge, notes = 0.0, {}
     if shrink:
-        lengths = np.einsum("ij,ij,j->i", deviations, deviations, scale**-2.0)
+        assert not isinstance(Z, Scatter)
+        weights = np.bincount(columns, scale**-2.0, Z.shape[1])  # 0 for the columns left out
+        lengths = np.einsum("ij,ij,j->i", Z, Z, weights)
         rho = notes["shrinkage"] = ledoit_wolf(S.square, lengths, d)
         ridge = rho * S.square.trace() / d
         S = Product(S.square * (1 - rho), None if S.rows is None else S.rows * np.sqrt(1 - rho))

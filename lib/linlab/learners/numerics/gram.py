@@ -1,21 +1,16 @@
 """The matrix A = BᵀB + λI, factorised: every Hessian and covariance here has this form."""
 
 from dataclasses import dataclass
-from functools import cache, reduce
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
+from linlab.learners.numerics.lapack import routine
 from linlab.store.record import Array, Record
 
 BLOCK_ROWS = 2048
-
-
-@cache
-def _lapack(name: str, dtype: np.dtype[Any]) -> Any:
-    from scipy.linalg import get_lapack_funcs  # slow to import, so not before it is needed
-
-    return get_lapack_funcs(name, dtype=dtype)
+PANEL = 64  # rows of a triangular matrix that are inverted together
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +27,36 @@ class Gram(Record):
 
     def solve(self, v: Array) -> Array:
         """A⁻¹v."""
-        trtrs = _lapack("trtrs", self.lower.dtype)  # for one vector, twice as fast as potrs
+        trtrs = routine("trtrs", self.lower.dtype)  # for one vector, twice as fast as potrs
         right = v if self.rows is None else self.rows.dot(v)
         solved = trtrs(self.lower, trtrs(self.lower, right, 1)[0], 1, 1)[0]
         return solved if self.rows is None else (v - solved.dot(self.rows)) / self.ridge
 
     def quadratic(self, X: Array) -> Array:
         """xᵀA⁻¹x for each row x."""
-        right = X.T if self.rows is None else (X @ self.rows.T).T
-        V = _lapack("trtrs", self.lower.dtype)(self.lower, right, 1)[0]
-        inside = np.einsum("ij,ij->j", V, V)
         if self.rows is None:
-            return inside
+            return self._lengths(X.T)
+        inside = self._lengths(self.rows @ X.T)
         return np.maximum(np.einsum("ij,ij->i", X, X) - inside, 0) / self.ridge
+
+    def inverse_diagonal(self) -> Array:
+        """The diagonal of A⁻¹."""
+        if self.rows is None:
+            return self._lengths(np.eye(len(self.lower)))
+        return np.maximum(1 - self._lengths(self.rows), 0) / self.ridge
+
+    def _lengths(self, right: Array) -> Array:
+        """‖L⁻¹v‖² for each column v, by forward substitution a panel at a time.
+
+        All the work is then in matrix products, which run twice as fast as LAPACK's own solve.
+        """
+        L, V = self.lower, np.empty(right.shape)
+        for i in range(0, len(L), PANEL):
+            panel = slice(i, i + PANEL)
+            inverse = np.tril(routine("trtri", L.dtype)(L[panel, panel], 1)[0])
+            rest = right[panel] - L[panel, :i] @ V[:i] if i else right[panel]
+            np.matmul(inverse, rest, out=V[panel])
+        return np.einsum("ij,ij->j", V, V)
 
     def log_determinant(self) -> float:
         """ln |A|."""
@@ -65,7 +77,7 @@ def product(B: Array, weights: Array | None = None) -> Product:
     """For B with each row times its weight. Given `B.T.dot(B)`, numpy computes only half."""
     n, d = B.shape
     if weights is not None:
-        if n > BLOCK_ROWS > d:  # a weighted copy of one block stays in the processor's cache
+        if n > max(BLOCK_ROWS, d):  # a weighted copy of one block stays in the processor's cache
             blocks = (slice(i, i + BLOCK_ROWS) for i in range(0, n, BLOCK_ROWS))
             parts = (B[block] * weights[block, None] for block in blocks)
             return Product(reduce(np.add, (part.T.dot(part) for part in parts)))
@@ -83,7 +95,7 @@ def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram |
     diagonal = A.ravel()[:: len(A) + 1]
     diagonal += ridge
     floor = np.sqrt(least_pivot * diagonal) if least_pivot else None
-    lower, failed = _lapack("potrf", A.dtype)(A.T, 1, 0, 1)  # lower, not cleaned, in place
+    lower, failed = routine("potrf", A.dtype)(A.T, 1, 0, 1)  # lower, not cleaned, in place
     if failed or (floor is not None and np.count_nonzero(diagonal > floor) < len(A)):
         return None
     return Gram(lower, ridge, product.rows)
