@@ -1,5 +1,7 @@
 """Awkward data under the defaults. Any RuntimeWarning fails a test (see pyproject.toml)."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -37,8 +39,9 @@ def test_distorted_columns_stay_near_the_bayes_error(learner, name):
 
 @pytest.mark.parametrize("learner", ["lda", "qda"])
 @pytest.mark.parametrize("name", DISTORTIONS)
-def test_distortions_do_not_move_a_gaussian_model(learner, name):
-    (X, t), (new, _), distort = blobs(600), blobs(200, seed=1), DISTORTIONS[name]
+@pytest.mark.parametrize("n", [600, 20_000])
+def test_distortions_do_not_move_a_gaussian_model(learner, name, n):
+    (X, t), (new, _), distort = blobs(n), blobs(200, seed=1), DISTORTIONS[name]
     expected = linlab.fit(learner, X, t).decision_function(new)
     got = linlab.fit(learner, distort(X), t).decision_function(distort(new))
     assert got == pytest.approx(expected, abs=5e-3)
@@ -79,3 +82,24 @@ def test_a_category_seen_only_in_test_rows(learner):
     (X, t), (new, truth) = blobs(600), blobs(4000, seed=1)
     X, new = np.column_stack([X, np.zeros(600)]), np.column_stack([new, np.ones(4000)])
     assert error(learner, X, t, new, truth) < BAYES + 0.04
+
+
+@pytest.mark.parametrize(
+    ("learner", "copies"),
+    [
+        ("lda", 0.3),
+        ("qda", 0.3),
+        ("blr", 1.9),
+        ("newton", 1.3),
+        ("perceptron", 0.7),
+        ("voted", 1.3),
+    ],
+)
+def test_peak_memory_in_copies_of_x(learner, copies):
+    X, t = blobs(20_000, 200, gap=8)
+    linlab.fit(learner, X[:50], t[:50])  # imports
+    tracemalloc.start()
+    linlab.fit(learner, X, t)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < copies * X.nbytes

@@ -1,3 +1,4 @@
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import linlab
-from linlab.learners.logistic import blr, posterior
+from linlab.learners.logistic import SAMPLE, blr, posterior
 from linlab.learners.logistic.newton import hessian
 from linlab.learners.logistic.objective import Objective, Point
 from linlab.learners.logistic.objective import design as signed
@@ -39,8 +40,7 @@ def test_single_precision_holds_on_badly_scaled_and_collinear_columns(seed, shap
     rng = np.random.default_rng(seed)
     X[:, 1] = X[:, 0] + 10.0 ** rng.integers(-8, 0) * X[:, 1]
     X = (X + rng.choice([0, 20], shape[1])) * 10 ** rng.uniform(-2, rng.integers(1, 4), shape[1])
-    truth = last(newton(X, t, None, scale="none", tolerance=1e-9)).model.weights
-    assert relative_error(as_given("blr", X, t).weights, truth) < 1e-4
+    assert relative_error(as_given("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
 
 
 @pytest.mark.parametrize("shape", [(104, 204), (1829, 128), (1155, 342)])
@@ -49,9 +49,36 @@ def test_rough_directions_do_not_stop_early_on_large_uncentred_separable_columns
     rng = np.random.default_rng(seed)
     X = 90 * rng.random(shape)
     t = ((X - 45) @ rng.standard_normal(shape[1]) > 0).astype(int)
-    truth = last(newton(X, t, None, scale="none", tolerance=1e-8)).model.weights
-    # Newton converges slowly on these, so even exact steps promise only the stopping tolerance.
-    assert relative_error(as_given("blr", X, t).weights, truth) < 1e-3
+    assert relative_error(as_given("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+
+
+def test_a_slow_approach_is_followed_past_the_stopping_test(shared):
+    """A rare category of adult is all one class here, and exact Newton stops 1.5e-4 away."""
+    data = linlab.load(shared / "datasets" / "c45" / "adult.data")
+    X = np.where(np.isnan(data.X), np.nanmean(data.X, axis=0), data.X)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    rows = np.random.default_rng(0).permutation(len(X))[:4341]
+    X, t = X[rows], data.t[rows]
+    truth = logistic_optimum(X, t)
+    assert relative_error(as_given("newton", X, t).weights, truth) > 1e-4
+    assert relative_error(as_given("blr", X, t).weights, truth) < 1e-4
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3])
+def test_heavy_tails(freedom):
+    rng = np.random.default_rng(freedom)
+    X = rng.standard_t(freedom, (450, 350))
+    t = (X @ rng.standard_normal(350) / 10 + rng.logistic(size=450) > 0).astype(int)
+    assert relative_error(as_given("blr", X, t).weights, logistic_optimum(X, t)) < 1e-4
+
+
+@pytest.mark.parametrize("misleading", [False, True])
+def test_very_many_rows_start_from_a_sample_unless_it_misleads(misleading):
+    X, t = blobs(40_000, 6)
+    t[::SAMPLE] ^= misleading
+    step, exact = (last(learner(X, t, None, scale="none")) for learner in (blr, newton))
+    assert relative_error(step.model.weights, logistic_optimum(X, t)) < 1e-4
+    assert (step.iteration < exact.iteration) != misleading
 
 
 def test_gradient_and_hessian_match_finite_differences():
@@ -93,7 +120,7 @@ def test_starting_at_the_optimum_stops_at_once(learner, low, high):
     assert step.model.weights == pytest.approx(0, abs=1e-12)
 
 
-@pytest.mark.parametrize("shape", [(80, 5), (20, 60)])
+@pytest.mark.parametrize("shape", [(80, 5), (20, 60), (300, 140), (140, 300)])
 def test_probabilities_follow_the_laplace_approximation(shape):
     X, t = blobs(*shape)
     model, Phi, new = as_given("blr", X, t), design(X), blobs(30, shape[1], seed=1)[0]
@@ -104,6 +131,19 @@ def test_probabilities_follow_the_laplace_approximation(shape):
     assert model.predict_proba(new) == pytest.approx(np.column_stack([1 - p, p]))
     assert np.array_equal(model.predict(new), p >= 0.5)
     assert model.weights_std == pytest.approx(np.sqrt(np.diag(S)))
+
+
+def test_standard_deviations_of_wide_weights_need_no_more_memory_than_the_data():
+    X, t = blobs(30, 6000)
+    model = as_given("blr", X, t)
+    tracemalloc.start()
+    deviations = model.weights_std
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * X.nbytes
+    y = expit(model.decision_function(X))
+    _, s, V = np.linalg.svd(design(X) * np.sqrt(y * (1 - y))[:, None], full_matrices=False)
+    assert 10 - deviations**2 == pytest.approx((10 - 1 / (s**2 + 0.1)) @ V**2)
 
 
 def test_decisions_do_not_pay_for_the_covariance_which_survives_changes_to_x():

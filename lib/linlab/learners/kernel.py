@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -13,12 +14,13 @@ from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step, last
-from linlab.learners.traits import declares
+from linlab.learners.traits import declares, traits_of
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.store.record import Array
 
 Sigmas = Annotated[Sequence[Positive], NOT_EMPTY]
 SIGMAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+BLOCK = 4096  # rows copied at one time
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,8 @@ def sweep(
     goes to the most accurate on its training rows, and then to the largest σ, the smoothest.
     The similarities are standardised: at a large σ they all lie just below 1.
     """
+    has_scale = traits_of(getattr(base, "func", base)).prior
+    standardising = partial(base, scale="standard") if has_scale else scaled(base)
     widths = np.unique(np.array(sigmas, dtype=float))
 
     def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
@@ -67,11 +71,15 @@ def sweep(
         train, held = (used[part] for part in hold_out(t[used], tune, rng))
         wanted = min(max(round(exemplars * len(t)), 1), len(train))
         rows = np.sort(train[: min(wanted, max_exemplars)])
-        D_train, D_held = map(distances_to(X[rows]), (X[train], X[held]))
+        distances = distances_to(X[rows])
+        D_train, D_held = (
+            np.concatenate([distances(X[part[i : i + BLOCK]]) for i in range(0, len(part), BLOCK)])
+            for part in (train, held)
+        )
         accuracies, record = [], (0.0, 0.0)
         for sigma in widths.tolist():
             K = similarities(D_train, sigma)
-            step = last(scaled(base)(K, t[train], rng))
+            step = last(standardising(K, t[train], rng))
             accuracies.append(np.mean(step.model.predict(similarities(D_held, sigma)) == t[held]))
             if accuracies[-1] >= record[0]:
                 score = accuracies[-1], np.mean(step.model.predict(K) == t[train])

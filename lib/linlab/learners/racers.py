@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from linlab.learners.logistic.newton import exact, hessian
-from linlab.learners.logistic.objective import Objective, Point, design
+from linlab.learners.logistic.objective import Objective, Point
 from linlab.learners.logistic.optimise import (
     Direction,
     Move,
@@ -38,7 +38,7 @@ def newton(
 ) -> Iterator[Step]:
     """w ← w − H⁻¹∇E (4.92), halved if the full step would not lower the objective."""
     learn = partial(_iterates, exact, halving, alpha, tolerance, updates, every)
-    return in_units(scale, learn, X, t, rng)
+    return in_units(scale, learn, X, t)
 
 
 @declares("gradient", linear=True, prior=True, step="fixed")
@@ -56,7 +56,7 @@ def gradient(
 ) -> Iterator[Step]:
     """w ← w − η∇E."""
     learn = partial(_iterates, downhill, fixed(eta), alpha, tolerance, updates, every, eta=eta)
-    return in_units(scale, learn, X, t, rng)
+    return in_units(scale, learn, X, t)
 
 
 @declares("linesearch", linear=True, prior=True, step="searched")
@@ -74,7 +74,7 @@ def linesearch(
 ) -> Iterator[Step]:
     """w ← w − η∇E, with η found anew at each update by Armijo's rule."""
     learn = partial(_iterates, downhill, armijo(sufficient), alpha, tolerance, updates, every)
-    return in_units(scale, learn, X, t, rng)
+    return in_units(scale, learn, X, t)
 
 
 def _iterates(
@@ -84,13 +84,12 @@ def _iterates(
     tolerance: float,
     updates: int,
     every: int,
-    X: Array,
-    t: Array,
-    rng: np.random.Generator,
+    Phi: Array,
+    inputs: str,
     **settings: object,
 ) -> Iterator[Step]:
     """A step after `every` updates and after the last. Its measurements wait until asked for."""
-    objective = Objective(design(X, t), alpha)
+    objective = Objective(Phi, alpha)
     optimum = Deferred(_optimum, objective)
     start = before = objective.origin()
     for update, point, status in minimise(start, direction, move, tolerance, updates):
@@ -99,6 +98,7 @@ def _iterates(
                 "objective": Deferred(point.value),
                 "optimum": Deferred(lambda: now(optimum).value()),
                 **settings,
+                "inputs": inputs,
             }
             if status:
                 notes["status"] = status

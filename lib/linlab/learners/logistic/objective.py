@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linlab.learners.scaling import blocks, rescale
 from linlab.store.record import Array
 
 # As arrays, which numpy need not convert at every call.
@@ -9,12 +10,17 @@ LARGEST_EXPONENT = np.array(700.0)  # e⁷⁰⁰ is finite, and σ(700) is 1 to 
 ONE = np.array(1.0)
 
 
-def design(X: Array, t: Array) -> Array:
-    """[1, X] with the positive examples' rows negated: Φw is the log odds on the wrong class."""
+def design(X: Array, t: Array, units: tuple[Array, Array] | None = None) -> Array:
+    """[1, X] with the positive examples' rows negated: Φw is the log odds on the wrong class.
+
+    With `units`, a centre and a scale, X is rescaled on the way, so that Φ is the only copy.
+    """
     sign = np.where(t, -1.0, 1.0)
     Phi = np.empty((len(X), X.shape[1] + 1))
-    Phi[:, 0] = sign
-    np.multiply(X, sign[:, None], out=Phi[:, 1:])
+    for rows in blocks(*X.shape):
+        block = Phi[rows]
+        block[:, 0], block[:, 1:] = 1, rescale(X[rows], *units) if units else X[rows]
+        block *= sign[rows, None]
     return Phi
 
 

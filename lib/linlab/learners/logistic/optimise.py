@@ -15,11 +15,12 @@ NOTHING = 1e-24  # a slope below this at w = 0 is rounding: the start is already
 
 
 def minimise(
-    start: Point, direction: Direction, move: Move, tolerance: float, cap: int
+    start: Point, direction: Direction, move: Move, tolerance: float, cap: int, fine: float = 0
 ) -> Iterator[tuple[int, Point, Status | None]]:
     """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`.
 
-    Δw is the full step: one that had to be cut short is no sign of having arrived.
+    Δw is the full step: one that had to be cut short is no sign of having arrived. With
+    `fine`, the way still to go, judged by the slope that is left, must be that share of the limit.
     """
     point = start
     for update in range(1, cap + 1):
@@ -29,8 +30,12 @@ def minimise(
         if not distance < 1e100:
             yield update - 1, point, Status.DIVERGED
             return
-        size = math.sqrt(point.w.dot(point.w))
-        if distance < tolerance * size if size else -point.gradient().dot(heading) < NOTHING:
+        limit = tolerance * math.sqrt(point.w.dot(point.w))
+        arrived = distance < limit if limit else -point.gradient().dot(heading) < NOTHING
+        if arrived and fine and limit:
+            before, after = (abs(at.gradient().dot(heading)) for at in (point, new))
+            arrived = distance * after <= fine * limit * before
+        if arrived:
             yield update, new, Status.CONVERGED
             return
         if update < cap:

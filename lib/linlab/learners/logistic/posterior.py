@@ -29,6 +29,4 @@ class Laplace(Linear):
     @property
     def weights_std(self) -> Array:
         """Each weight's posterior standard deviation, √Sᵢᵢ."""
-        d, block = len(self.weights), 1024
-        axes = (np.eye(min(block, d - i), d, i) for i in range(0, d, block))
-        return np.sqrt(np.concatenate([now(self.precision).quadratic(rows) for rows in axes]))
+        return np.sqrt(now(self.precision).inverse_diagonal())

@@ -1,21 +1,23 @@
 """The prior N(0, I/α) suits columns of unit size, so that is what the logistic learners see."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
-import numpy as np
-
-from linlab.learners.scaling import scaled
-from linlab.learners.steps import Learner, Step
+from linlab.learners.logistic.objective import design
+from linlab.learners.scaling import Scaled, standard
+from linlab.learners.steps import Step
 from linlab.store.record import Array
 
 Scale = Literal["auto", "standard", "none"]  # auto is standard, unless the configuration says none
 
 
 def in_units(
-    scale: Scale, learner: Learner, X: Array, t: Array, rng: np.random.Generator
+    scale: Scale, learn: Callable[[Array, str], Iterator[Step]], X: Array, t: Array
 ) -> Iterator[Step]:
-    """Run `learner` on X standardised or as given, and tell it which."""
+    """Run `learn` on the design of X, standardised or as given, and tell it which."""
     if scale == "none":
-        return learner(X, t, rng, inputs="as given")
-    return scaled(learner)(X, t, rng, inputs="standardised")
+        yield from learn(design(X, t), "as given")
+        return
+    units = standard(X)
+    for iteration, model, notes in learn(design(X, t, units), "standardised"):
+        yield Step(iteration, Scaled(model, *units), notes)
