@@ -1,4 +1,4 @@
-"""`blr`, `lda` and `qda` through `linlab.fit`, against scikit-learn and glum."""
+"""`blr`, `lda` and `qda` through `linlab.fit`, against scikit-learn, its intelex and glum."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,7 +9,9 @@ import numpy as np
 from glum import GeneralizedLinearRegressor
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
+import intel
 import linlab
 from harness import Case, Work, timed
 from inputs import available, data
@@ -23,8 +25,9 @@ Solver = Callable[[Array, Array, float], Array]  # Φ, t and a tolerance ↦ w
 
 def cases() -> Iterator[Case]:
     warnings.simplefilter("ignore")  # the checks decide what is good enough
-    names = available("A", "B", "usps", "adult", "tiny", "tall", "square", "wide")
-    yield from map(blr_case, names)
+    names = available("A", "B", "usps", "adult", "tiny", "tall", "square", "heavy tails", "wide")
+    yield from (blr_case(name, "none") for name in names)
+    yield from (blr_case(name, "auto") for name in available("usps", "tall"))
     for learner in ("lda", "qda"):
         for name in available("A", "B", "usps", "tall"):
             yield gaussian_case(learner, name)
@@ -48,9 +51,11 @@ def label(name: str, count: int) -> str:
     return f"{name}, {count} fits" if count > 1 else name
 
 
-def scikit(solver: str, Phi: Array, t: Array, tol: float, **more: Any) -> Array:
+def scikit(
+    solver: str, Phi: Array, t: Array, tol: float, kind: Any = LogisticRegression, **more: Any
+) -> Array:
     more.setdefault("max_iter", 10_000)
-    peer = LogisticRegression(C=1 / ALPHA, fit_intercept=False, solver=solver, tol=tol, **more)
+    peer = kind(C=1 / ALPHA, fit_intercept=False, solver=solver, tol=tol, **more)
     return peer.fit(Phi, t).coef_[0]
 
 
@@ -64,6 +69,8 @@ def glum(solver: str, Phi: Array, t: Array, tol: float) -> Array:
 
 def solvers(columns: int) -> dict[str, Solver]:
     found: dict[str, Solver] = {s: partial(scikit, s) for s in ("newton-cg", "lbfgs", "liblinear")}
+    if kind := intel.ESTIMATORS.get("LogisticRegression"):  # it accelerates no other solver
+        found["intelex lbfgs"] = partial(scikit, "lbfgs", kind=kind)
     found["glum lbfgs"] = partial(glum, "lbfgs")
     if columns < 2000:  # beyond that, one d × d factorisation costs more than the others' whole fit
         found["newton-cholesky"] = partial(scikit, "newton-cholesky")
@@ -73,16 +80,26 @@ def solvers(columns: int) -> dict[str, Solver]:
     return found
 
 
-def blr_case(name: str) -> Case:
-    """Each peer runs at the loosest tolerance that is right, and is given its column of ones."""
-    sets = problems(name)
+def standardised(Phi: Array) -> Array:
+    Z = StandardScaler().fit_transform(Phi)
+    Z[:, 0] = 1
+    return Z
+
+
+def blr_case(name: str, scale: str) -> Case:
+    """Each peer runs at the loosest tolerance that is right, and is given its column of ones.
+
+    Unless `scale` is none, each side standardises on the clock, and is judged in those units.
+    """
+    sets, as_given = problems(name), scale == "none"
+    prepare = np.asarray if as_given else standardised
 
     @cache
     def designs() -> Problems:
         return [(np.column_stack([np.ones(len(t)), X]), t) for X, t in sets]
 
     def solve(solver: Solver, tol: float, count: int | None = None) -> list[Array]:
-        return [solver(Phi, t, tol) for Phi, t in designs()[:count]]
+        return [solver(prepare(Phi), t, tol) for Phi, t in designs()[:count]]
 
     optima = cache(partial(solve, partial(scikit, "newton-cg"), 1e-11))
 
@@ -105,14 +122,11 @@ def blr_case(name: str) -> Case:
         return found
 
     def ours() -> list[Array]:
-        # The peers take the columns as given. On one of adult's subsets
-        # the default tolerance stops 1.5e-4 away.
-        options: dict[str, Any] = {"tolerance": 1e-4} if name == "adult" else {}
-        return [
-            linlab.fit("blr", X, t, alpha=ALPHA, scale="none", **options).weights for X, t in sets
-        ]
+        models: Iterator[Any] = (linlab.fit("blr", X, t, alpha=ALPHA, scale=scale) for X, t in sets)
+        return [model.weights if as_given else model.model.model.weights for model in models]
 
-    return Case("blr", label(name, len(sets)), 4 if name in ("A", "B") else 2, ours, peers, correct)
+    work, target = "blr" if as_given else "blr, standardising", 4 if name in ("A", "B") else 2
+    return Case(work, label(name, len(sets)), target, ours, peers, correct)
 
 
 def gaussian_case(learner: str, name: str) -> Case:

@@ -19,8 +19,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
+import intel
 import peer_hw3
-from harness import Case, Work
+from harness import Case, Disagreement, Work
 from inputs import SHARED, available, data
 from linlab.learners.kernel import kernel
 from linlab.learners.mlp import mlp
@@ -31,12 +32,20 @@ from linlab.store.record import Array
 
 Predict = Callable[[Array], Array]
 EPOCHS = 100
+LONG_RUNS = {
+    "A": 1000,
+    "usps": 1000,
+    "adult": 100,
+    "tiny": 30_000,
+    "tall": 100,
+    "wide": 300,
+}  # epochs
 ETAS = (0.01, 0.03, 0.1)
 
 
 def cases() -> Iterator[Case]:
     warnings.simplefilter("ignore", ConvergenceWarning)  # the checks decide what is good enough
-    yield from map(perceptron_case, available("A", "usps", "adult", "tiny", "tall", "wide"))
+    yield from map(perceptron_case, available(*LONG_RUNS))
     yield from map(sweep_case, [*available("A", "usps"), "moons"])
     for name in [*available("A", "usps", "adult", "wide"), "moons"]:
         yield svm_case(name, "gaussian")
@@ -77,14 +86,17 @@ def as_accurate(name: str, references: Iterable[Work], slack: float) -> Callable
 
 
 def perceptron_case(name: str) -> Case:
-    """Equal epochs over equal rows. The peers are excused from scoring the tuning rows."""
+    """Equal epochs over equal rows. The peers are excused from scoring the tuning rows.
+
+    A faultless epoch would end our run at once, so the first rows return with the other label.
+    """
     X, t, *_ = split(name)
-    options = {"epochs": EPOCHS, "patience": EPOCHS}
-    epochs = cache(lambda: last(perceptron(X, t, np.random.default_rng(0), **options)).iteration)
+    again = 2 + len(t) // 200
+    X, t, epochs = np.r_[X[:again], X], np.r_[1 - t[:again], t], LONG_RUNS[name]
     rows = slice(len(t) - round(len(t) / 5))
 
     def peer(make: Callable[..., Any], dtype: type) -> Predict:
-        learner = make(max_iter=epochs(), tol=None, shuffle=False, eta0=0.25)
+        learner = make(max_iter=epochs, tol=None, shuffle=False, eta0=0.25)
         steps = make_pipeline(StandardScaler(), learner)
         return steps.fit(X[rows].astype(dtype, copy=False), t[rows]).predict
 
@@ -95,7 +107,13 @@ def perceptron_case(name: str) -> Case:
         for dtype in (np.float64, np.float32)
     }
     check = as_accurate(name, peers.values(), 0.15)  # a perceptron's last weights are erratic
-    ours = partial(fit, perceptron, X, t, **options)
+
+    def ours() -> Predict:
+        step = last(perceptron(X, t, np.random.default_rng(0), epochs=epochs, patience=epochs))
+        if step.iteration < epochs:
+            raise Disagreement("linlab ran fewer epochs than the peers")
+        return step.model.predict
+
     return Case("perceptron, equal epochs", name, 3, ours, peers, check)
 
 
@@ -152,10 +170,13 @@ def svm_case(name: str, kind: Literal["gaussian", "linear"]) -> Case:
         return objective
 
     gram = partial(rbf_kernel, gamma=gamma) if kind == "gaussian" else lambda Z: Z @ Z.T
+    settings = {"kernel": "rbf" if kind == "gaussian" else kind, "gamma": gamma}
     peers = {
-        "SVC": partial(peer, SVC(kernel="rbf" if kind == "gaussian" else kind, gamma=gamma)),
+        "SVC": partial(peer, SVC(**settings)),
         "SVC precomputed": partial(peer, SVC(kernel="precomputed"), gram),
     }
+    if accelerated := intel.ESTIMATORS.get("SVC"):
+        peers["intelex SVC"] = partial(peer, accelerated(**settings))
     if kind == "linear":  # LinearSVC penalises the bias, less so as its column is scaled up
         for scaling in (1, 10):
             for tol in (1e-1, 1e-2, 1e-3):
