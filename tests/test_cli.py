@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from snakemake.cli import parse_config
 
 import linlab
 from linlab.commands import cli, run
@@ -22,6 +23,7 @@ PENGUINS = ROOT / "pp3data" / "samples" / "penguins.data"
 def command(tmp_path, monkeypatch, capsys):
     """Run `linlab` in an empty folder; return its exit status, output and remarks."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # to which the folder may be added
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["linlab", *map(str, arguments)])
@@ -71,21 +73,54 @@ def test_fit_follows_the_configuration_and_its_own_flags(command, table):
         assert linlab.load_model(name).weights == pytest.approx(expected)
 
 
-def test_a_users_own_model_class_is_saved_and_opened(command, table, monkeypatch):
-    Path("stumps.py").write_text(
-        "from dataclasses import dataclass\nfrom linlab import Model, Step\n"
-        "@dataclass(frozen=True)\nclass Stump(Model):\n    cut: float\n"
-        "    def decision_function(self, X): return self.cut - X[:, 0]\n"
-        "def stump(X, t, rng): yield Step(1, Stump(X[:, 0].mean()))\n"
-    )
+STUMPS = """from dataclasses import dataclass
+from linlab import Model, Step
+open("ran", "w").close()
+@dataclass(frozen=True)
+class Stump(Model):
+    cut: float
+    def decision_function(self, X): return self.cut - X[:, 0]
+def stump(X, t, rng): yield Step(1, Stump(X[:, 0].mean()))
+"""
+
+
+@pytest.fixture
+def own_model(command, table):
+    """A model of a user's class, whose module has not been imported and leaves a mark if it is."""
+    Path("stumps.py").write_text(STUMPS)
     assert command("fit", "stumps:stump", table, "-o", "m.npz", "--label", "state")[0] == 0
-    monkeypatch.delitem(sys.modules, "stumps")
-    _, out, remarks = command("predict", "m.npz", table)
+    del sys.modules["stumps"]
+    Path("ran").unlink()
+    yield "m.npz"
+    sys.modules.pop("stumps", None)
+
+
+def test_opening_a_model_runs_nobodys_code(command, table, own_model):
+    assert "Training accuracy" in command("show", own_model)[1]
+    assert "add --trust stumps" in command("predict", own_model, table)[2]
+    with pytest.raises(linlab.LinlabError, match="trust='stumps'"):
+        linlab.load_model(own_model)
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "flags, config",
+    [
+        (["--trust", "stumps"], ""),
+        (["--trust", "stumps.py"], ""),
+        ([], "learners: {mine: 'stumps:stump'}"),
+        ([], "study: {curves: {learners: ['stumps:stump']}}"),
+    ],
+)
+def test_a_module_that_the_user_names_is_imported(command, table, own_model, flags, config):
+    Path("config.yaml").write_text(config)
+    _, out, remarks = command("predict", own_model, table, *flags)
     assert out.startswith("example,class\n")
     assert "accuracy 0.9" in remarks or "accuracy 1.0" in remarks
-    monkeypatch.delitem(sys.modules, "stumps")
-    Path("stumps.py").unlink()
-    assert "put stumps.py in the working folder" in command("predict", "m.npz", table)[2]
+
+
+def test_trust_from_python(own_model):
+    assert linlab.load_model(own_model, trust="stumps").model.model.cut == pytest.approx(2, abs=0.3)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +160,7 @@ def test_show_prints_data_sets_and_plain_arrays(command):
     "arguments, adds",
     [
         ("", True),
-        ("-n --config a=1", True),
+        ("-n --config alpha=1", True),
         ("-j1", False),
         ("-nc 2", False),
         ("--cores=all", False),
@@ -137,6 +172,20 @@ def test_run_adds_j4_unless_told_otherwise(command, monkeypatch, arguments, adds
     command("run", *arguments.split())
     assert ("-j4" in calls[0]) == adds
     assert " ".join(calls[0]).endswith(f"{ROOT}/Snakefile {arguments}".strip())
+
+
+def test_run_passes_reading_options_on_as_text(command, monkeypatch):
+    calls = []
+    monkeypatch.setattr(run.os, "execv", lambda _, words: calls.append(words))
+    command("run", "--label", "1.10", "--drop", "no", "--column", "a b=ignore", "-C", "seed=1")
+    assert parse_config(calls[0][calls[0].index("--config") + 1 :]) == {
+        "seed": 1,
+        "label": "1.10",
+        "drop": ["no"],
+        "columns": {"a b": "ignore"},
+    }
+    status, screen, _ = command("run", "--help")
+    assert status == 0 and "--positive" in screen and screen.count("\n") < 50
 
 
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*/*.npz")), ids=lambda path: path.stem)

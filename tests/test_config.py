@@ -26,6 +26,7 @@ def configured(text):
     [
         ("alhpa: 1", "alhpa: unknown key; did you mean 'alpha'?"),
         ("alpha: -1", "alpha: expected a number above 0"),
+        ("measure: acu", "measure: there is no 'acu'; did you mean 'auc'?"),
         ("seed: 1.5", "seed: expected a whole number"),
         ("studies: [curve]", "studies: there is no 'curve'; did you mean 'curves'?"),
         ("learners: {blr: {alhpa: 1}}", "learners.blr.alhpa: unknown key"),
@@ -89,6 +90,25 @@ def test_only_the_courses_own_pairs_are_used_as_given(text, file, scale):
         Path(name).touch()
     config = configured(text)
     assert for_data(config["learners"]["blr"], config, Path(file))["options"]["scale"] == scale
+
+
+def test_merge_keys_work():
+    config = configured(
+        "learners:\n"
+        "  a: &base {use: 'linlab.learners.svm:svm', C: 2, kernel: linear}\n"
+        "  b: {C: 3, <<: [*base, {C: 9, sigma: 4}]}\n"
+    )
+    assert config["learners"]["b"]["options"] == {"C": 3, "kernel": "linear", "sigma": 4}
+
+
+@pytest.mark.parametrize("nothing", ["", "null", "~"])
+def test_null_means_unset(nothing):
+    text = "datasets: {0}\nalpha: {0}\nlabel: {0}\nlearners:\n  svm:\n    sigma: {0}\nstudy: {0}"
+    assert configured(text.format(nothing)) == configured("")
+    configured("datasets: [A]\nalpha: 5\nlabel: y")
+    Path("over.yaml").write_text(text.format(nothing))
+    assert validate(gather([Path("over.yaml")])) == configured("")
+    assert configured("positive: 'null'")["positive"] == ("null",)
 
 
 def test_a_repeated_key_adds_to_the_earlier_one():

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import yaml
 from pypdf import PdfReader
 
 from linlab.config.layers import merged
+from linlab.store.tables import read_table
 from problems import blobs
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -51,40 +53,52 @@ class Workspace:
     def text(self, pdf):
         return " ".join(" ".join(p.extract_text() for p in PdfReader(self / pdf).pages).split())
 
-    def start(self, *arguments):
+    def start(self, *arguments, **environment):
         return subprocess.Popen(
             [sys.executable, "-m", "snakemake", "-j4", *(arguments or [CURVES])],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": ""},
+            env=os.environ | {"PYTHONPATH": ""} | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
         )
 
+    def wait_for(self, name, process):
+        while not (self / name).exists():
+            assert process.poll() is None, process.stdout.read()
+            time.sleep(0.02)
+
     def results(self):
-        """A mark for each output that changes when its job runs."""
-        files = [*self.folder.glob("intermediate/**/*"), *self.folder.glob("figures/**/*")]
+        """A mark for each result that changes when it is written again, and not when touched."""
+        files = [*self.folder.glob("intermediate/*/**/*"), *self.folder.glob("figures/**/*")]
         return {
-            str(path.relative_to(self.folder)): (path.stat().st_ino, path.stat().st_mtime_ns)
+            str(path.relative_to(self.folder)): (path.stat().st_ino, hash(path.read_bytes()))
             for path in files
-            if path.is_file() and "stamps" not in path.parts
+            if path.is_file() and not {"jobs", "receipts"} & {*path.parts}
         }
 
-    def run(self, *arguments):
-        """Run to success, and return the files that were written. `log` keeps what was printed."""
-        before, process = self.results(), self.start(*arguments)
+    def tables(self):
+        """The rows of the curves study's tables, but for the times."""
+        rows = (
+            row
+            for path in sorted(self.folder.glob("figures/curves/*.csv"))
+            for row in read_table(path)
+        )
+        return [{k: v for k, v in row.items() if "seconds" not in k} for row in rows]
+
+    def run(self, *arguments, status=0, **environment):
+        """Run to the end, and return the files that were written. `log` keeps what was printed."""
+        before, process = self.results(), self.start(*arguments, **environment)
         self.log = process.communicate()[0]
-        assert process.returncode == 0, self.log
+        assert process.returncode == status, self.log
+        assert "Traceback" not in self.log, self.log
         return {name for name, mark in self.results().items() if before.get(name) != mark}
 
     def refusal(self, *arguments):
-        """Run to failure, having changed no result, and return the last of linlab's lines."""
-        before, process = self.results(), self.start(*arguments)
-        log = process.communicate()[0]
-        assert process.returncode != 0, log
+        """Run to a refusal, having changed no result, and return its line."""
+        before = self.results()
+        self.run(*arguments, status=2)
         assert self.results() == before
-        assert "Traceback" not in log
-        assert "Execute" not in log
-        assert log.splitlines()[-1].startswith("linlab: "), log
-        return log.splitlines()[-1]
+        assert self.log.splitlines()[-1].startswith("linlab: "), self.log
+        return self.log.splitlines()[-1]

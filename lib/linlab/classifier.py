@@ -1,13 +1,18 @@
 """A saved model: all that is needed to classify the rows of a new file."""
 
+import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from linlab.config.layers import own_modules
 from linlab.data.dataset import Encoding
+from linlab.errors import LinlabError
+from linlab.imports import import_module, module_name
 from linlab.learners.models import Transformed
-from linlab.store.archive import restore
-from linlab.store.record import Array
+from linlab.store.archive import imported_record, restore
+from linlab.store.record import Array, Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,26 @@ class Classifier(Transformed):
         return self.model.weights  # type: ignore[attr-defined]
 
 
-def load_model(path: str | Path) -> Classifier:
-    """Open a model that `linlab fit` saved."""
-    return restore(Path(path), Classifier)
+def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
+    """Open a model that `linlab fit` saved.
+
+    A model of a user's own class needs that class's module. Importing runs it, so it is imported
+    only if `trust` names it, or a learner in the working folder's config.yaml is defined in it.
+    """
+
+    def find(module: str, name: str) -> type[Record]:
+        trusted = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
+        if module not in trusted:
+            trusted += own_modules()
+        for one in [module] if module in trusted else trusted:  # another may import it in turn
+            import_module(one, str(path))
+        if found := imported_record(module, name):
+            return found
+        if module in trusted:
+            raise LinlabError(f"{path}: needs the class {name}, which {module} does not define")
+        raise LinlabError(
+            f"{path}: its class {name} is in the module {module}, which opening it would run; if "
+            f"you trust it, add --trust {shlex.quote(module)} (from Python, trust={module!r})"
+        )
+
+    return restore(Path(path), Classifier, find)

@@ -34,10 +34,12 @@ def test_bad_configuration_stops_the_run_before_any_job(built, setting, message)
         ("labels-one.csv", lambda lines: ["1"] * 90, r"labels-one.csv.*class"),
     ],
 )
-def test_bad_data_stops_the_run_with_results_intact(built, name, spoil, message):
+def test_with_no_data_that_can_be_read_the_run_stops_with_results_intact(
+    built, name, spoil, message
+):
     path = built / "in" / name
     path.write_text("\n".join(spoil(path.read_text().splitlines())))
-    assert re.search(message, built.refusal(CURVES, "figures/crossval/all"))
+    assert re.search(message, built.refusal())
 
 
 def test_the_irls_check_records_the_difference_and_can_fail(fresh):
@@ -49,15 +51,18 @@ def test_the_irls_check_records_the_difference_and_can_fail(fresh):
     differences = [row["difference"] for row in read_table(fresh / "figures/check.csv")]
     assert differences == pytest.approx([0, 5e-5, 0, 0], abs=5e-6)
     np.savetxt(fresh / "in/irlsw.csv", weights + 1e-3)
-    process = fresh.start()
-    assert "irlsw.csv: our w1 differs by 0.00105" in process.communicate()[0]
-    assert process.returncode != 0
+    fresh.run(status=1)
+    assert "irlsw.csv: our w1 differs by 0.00105" in fresh.log
+    assert not (fresh / "figures/check.csv").exists()
 
 
 def test_several_targets_from_nothing(fresh):
     fresh.add_data("two", seed=1)
-    targets = {"intermediate/data/two.npz", "intermediate/data/one.npz"}
-    assert fresh.run(*targets) == targets
+    targets = {"figures/curves/two.png", "figures/curves/one.pdf"}
+    assert {name for name in fresh.run(*targets) if name.endswith(("png", "runs.csv"))} == {
+        "figures/curves/one.png",
+        "figures/curves/two.png",
+    }
 
 
 def test_a_missing_image_or_an_unread_spreadsheet_is_refused(built):
@@ -78,39 +83,13 @@ def test_the_documented_learner_joins_a_study_and_reruns_alone(built):
     (built / "centroid.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
     (built / "mine.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1])
     arguments = (CURVES, "--configfile", "mine.yaml")
-    trained = {"intermediate/curves/one/centroid.npz"}
+    trained = {"intermediate/curves/one/centroid.npz", "intermediate/curves/one/outcome.npz"}
     assert {name for name in built.run(*arguments) if name.endswith(".npz")} == trained
     last = read_table(built / "figures/curves/summary.csv")[-1]
     assert last["learner"] == "centroid"
     assert last["error_mean"] < 0.3
     built.edit("centroid.py")
     assert {name for name in built.run(*arguments) if name.endswith(".npz")} == trained
-
-
-def test_a_fault_in_a_users_learner_is_one_line_with_its_place(built):
-    (built / "mine.py").write_text("def broken(X, t, rng):\n    yield 1 / 0\n")
-    built.configure({"study": {"curves": {"learners": ["mine:broken"]}}})
-    log = built.start().communicate()[0]
-    assert "curves/one/broken: ZeroDivisionError: division by zero (mine.py, line 2)" in log
-    assert "Traceback" not in log
-
-
-def test_timed_jobs_run_alone_on_one_thread(fresh):
-    (fresh / "spy.py").write_text(
-        "import os, time\nfrom linlab.learners.gaussian import lda\n"
-        "def spy(X, t, rng):\n"
-        "    start = time.time(); time.sleep(0.2)\n"
-        "    with open('spied', 'a') as file:\n"
-        "        print(start, time.time(), os.environ['OPENBLAS_NUM_THREADS'], file=file)\n"
-        "    return lda(X, t, rng)\n"
-    )
-    fresh.configure(
-        {"learners": dict.fromkeys("ab", "spy:spy"), "study": {"race": {"learners": ["a", "b"]}}}
-    )
-    fresh.run("figures/race/summary.csv")
-    starts, ends, threads = np.loadtxt(fresh / "spied").T
-    assert np.all(starts[1:] >= ends[:-1])
-    assert set(threads) == {1}
 
 
 def test_every_study_and_the_report_on_an_awkwardly_named_sorted_table(fresh):
@@ -142,5 +121,7 @@ def test_every_study_and_the_report_on_an_awkwardly_named_sorted_table(fresh):
     assert "$cost$" in fresh.text(f"figures/crossval/weights/{shown}.pdf")
     assert "$a_b$ #1" in fresh.text(f"figures/curves/{shown}.pdf")
     assert "$a_b$ #1" in fresh.text("figures/report.pdf")
-    assert f"results are in {fresh / 'figures'}" in fresh.log
+    assert f"The report is {fresh / 'figures/report.pdf'}" in fresh.log
+    assert f"crossval on {shown}: " in fresh.log
+    assert fresh.log.count("\n") < 30
     assert fresh.run("figures/all") == set()

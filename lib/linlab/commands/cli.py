@@ -18,7 +18,7 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser(
         "run",
         add_help=False,
-        help="run the workflow here; takes Snakemake's arguments (default: -j4 figures/all)",
+        help="run the workflow here; see `linlab run --help`",
     )
 
     fit = commands.add_parser("fit", help="train a learner on a file and save it")
@@ -34,6 +34,7 @@ def parser() -> argparse.ArgumentParser:
     add = commands.add_parser("predict", help="classify a file's rows, as CSV").add_argument
     add("model", metavar="MODEL.npz", type=Path)
     add("data", metavar="DATA", type=Path, help="rows with or without labels")
+    add("--trust", metavar="MODULE", action="append", default=[], help="import this, for its class")
 
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument
     add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")

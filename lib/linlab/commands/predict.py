@@ -13,8 +13,8 @@ from linlab.imports import blaming_users_code
 from linlab.store.tables import write_rows
 
 
-def main(model: Path, data: Path) -> None:
-    classifier = load_model(model)
+def main(model: Path, data: Path, trust: list[str]) -> None:
+    classifier = load_model(model, trust)
     examples, classes = read_examples(data, classifier.encoding), classifier.encoding.classes
     remarks = list(examples.remarks)
     with blaming_users_code():

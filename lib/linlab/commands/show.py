@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,10 @@ from linlab.store.record import Array, Record
 from linlab.store.tables import read_table
 
 MOST_ROWS = 40
+
+
+class Unopened(SimpleNamespace, Record):
+    """The fields of a class of someone else's, whose code need not run for them to be shown."""
 
 
 def main(file: Path) -> None:
@@ -34,7 +39,7 @@ def lines(file: Path) -> Iterator[str]:
         return
     arrays = read_arrays(file)
     yield f"{file}: format {arrays.pop('format_version')}"
-    record = rebuild(arrays, Record, file) if "layout" in arrays else None
+    record = rebuild(arrays, Record, file, lambda *_: Unopened) if "layout" in arrays else None
     if isinstance(record, Classifier):
         yield from classifier_lines(record)
         return
@@ -56,7 +61,7 @@ def lines(file: Path) -> Iterator[str]:
 def classifier_lines(classifier: Classifier) -> Iterator[str]:
     yield from (f"{heading}: {text}" for heading, text in classifier.history)
     weights: Array | None = getattr(classifier, "weights", None)
-    if weights is not None:
+    if weights is not None and np.shape(weights) == (len(classifier.encoding.columns) + 1,):
         names = np.array(["(intercept)", *classifier.encoding.columns])
         columns = {"column": names, "weight": weights}
         if (std := getattr(classifier.model, "weights_std", None)) is not None:

@@ -7,8 +7,9 @@ from typing import Any
 
 import yaml
 
-from linlab.config.schema import KEYS
+from linlab.config.schema import KEYS, parse
 from linlab.errors import LinlabError
+from linlab.imports import module_name
 
 DEFAULTS = Path(__file__).parents[1] / "defaults.yaml"
 LOCAL = Path("config.yaml")
@@ -115,3 +116,13 @@ def gather_for_module(config: Mapping[str, Any]) -> dict[str, Any]:
 def _over_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:
     defaults = read_yaml(DEFAULTS)
     return _unset(reduce(merged, layers, defaults), defaults)
+
+
+def own_modules() -> list[str]:
+    """The modules that config.yaml names as learners, found without importing any."""
+    config = parse(gather())
+    entries = [e if isinstance(e, dict) else {"use": e} for e in config["learners"].values()]
+    uses = [entry.get(key) for entry in entries for key in ("use", "base")]
+    uses += [name for study in config["study"].values() for name in study["learners"]]
+    modules = (module_name(use) for use in uses if isinstance(use, str) and ":" in use)
+    return [name for name in dict.fromkeys(modules) if not name.startswith("linlab.")]

@@ -1,10 +1,11 @@
 """Versioned `.npz` files that open with a bare `np.load`: plain arrays, or a tree of records."""
 
 import dataclasses
+import importlib
 import json
 import sys
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,8 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from linlab.errors import LinlabError
-from linlab.imports import import_module
-from linlab.store.names import home_of, name_of
+from linlab.store.names import HOMES, home_of, name_of
 from linlab.store.record import Array, Record, now
 
 FORMAT_VERSION = 2
@@ -69,15 +69,29 @@ def save(path: Path, record: Record) -> None:
     write_arrays(path, {"layout": layout, **arrays})
 
 
-def restore(path: Path, kind: type[R]) -> R:
-    """The record that `save` stored, which must be a `kind`."""
-    return rebuild(read_arrays(path), kind, path)
+Finder = Callable[[str, str], Callable[..., Record] | None]  # module, name ↦ the class
 
 
-def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
+def restore(path: Path, kind: type[R], foreign: Finder = lambda module, name: None) -> R:
+    """The record that `save` stored, which must be a `kind`.
+
+    A file makes us import only the modules that `linlab.store.names` lists. For any other class
+    that is not yet imported, `foreign` is asked.
+    """
+    return rebuild(read_arrays(path), kind, path, foreign)
+
+
+def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path, foreign: Finder) -> R:
     """`restore`, from arrays already read from `path`."""
 
-    record_type = cache(_record_type)
+    @cache
+    def maker(name: str) -> Callable[..., Record]:
+        module, attribute = home_of(name)
+        if HOMES.get(attribute) == module:
+            importlib.import_module(module)
+        if found := imported_record(module, attribute) or foreign(module, attribute):
+            return found
+        raise LinlabError(f"{path}: needs the class {attribute}, from {module}")
 
     def build(node: Any) -> Any:
         if isinstance(node, list):
@@ -89,7 +103,7 @@ def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
         if "map" in node:
             return {name: build(value) for name, value in node["map"].items()}
         fields = {name: build(value) for name, value in node["fields"].items()}
-        return record_type(node["type"], path)(**fields)
+        return maker(node["type"])(**fields)
 
     record = build(json.loads(str(arrays.get("layout", "null"))))
     if not isinstance(record, kind):
@@ -97,15 +111,6 @@ def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path) -> R:
     return record
 
 
-def _record_type(name: str, path: Path) -> type[Record]:
-    """Look a class up. A file can make us import only linlab, or a local file that defines it."""
-    module, attribute = home_of(name)
-    own = Path(module.replace(".", "/") + ".py")
-    if module.startswith("linlab.") or (
-        own.is_file() and f"class {attribute}(".encode() in own.read_bytes()
-    ):
-        import_module(module, str(path))
-    found = getattr(sys.modules.get(module), attribute, None)
-    if not (isinstance(found, type) and issubclass(found, Record)):
-        raise LinlabError(f"{path}: needs the class {attribute}; put {own} in the working folder")
-    return found
+def imported_record(module: str, name: str) -> type[Record] | None:
+    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
+    return found if isinstance(found, type) and issubclass(found, Record) else None

@@ -1,8 +1,19 @@
 """What a record's class is called in a file. The name stays when the class moves."""
 
-MODULES = {  # of linlab, with the classes that a saved model may hold
+MODULES = {  # of linlab, with the classes that its files may hold
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
+    "experiment.profile": ("Profile",),
+    "experiment.results": (
+        "Comparison",
+        "Fit",
+        "Moment",
+        "Outcome",
+        "Performance",
+        "Point",
+        "Weights",
+    ),
+    "experiment.splits": ("Splits",),
     "learners.boosted": ("Committee",),
     "learners.gaussian": ("Quadratic",),
     "learners.guard": ("Imputed",),

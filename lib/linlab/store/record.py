@@ -13,7 +13,7 @@ class Record:
     """Base of the frozen dataclasses that `linlab.store.archive` saves.
 
     A field holds an array, a number, a string, None, a record, or a tuple or mapping of these.
-    A class that saved models hold is listed in `linlab.store.names`.
+    A class that files hold is listed in `linlab.store.names`.
     """
 
 

@@ -4,6 +4,7 @@ Starting Python and importing its libraries takes longer than most tasks on a sm
 those share a job. Each task is still cached by itself.
 """
 
+import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -65,17 +66,24 @@ def _tasks(survey: Survey) -> Iterator[tuple[str, tuple[str, ...], list[str], st
     stages, documents = Stages(survey), Documents(survey)
     everything = list(dict.fromkeys(d for study in survey.studies for d in survey.datasets(study)))
     for lot in _lots(survey, everything):
-        for dataset in lot:
-            yield "load", (lot[0],), lot, "", stages.load(dataset)
         pairs = [(s, d) for s in survey.studies for d in lot if d in survey.datasets(s)]
+        large = math.prod(survey.shape(lot[0])) > BATCH_CELLS
+        # Few studies have generated data, which the others should not have to wait for.
+        source = {name: lot[0] if name in survey.facts else "(generated)" for name in lot}
+        for dataset in lot:
+            yield "load", (source[dataset],), lot, "", stages.load(dataset)
         for study, dataset in pairs:
-            yield "split", (lot[0],), lot, study, stages.split(study, dataset)
+            names: tuple[str, ...] = (source[dataset], study) if large else (source[dataset],)
+            yield "split", names, lot, study, stages.split(study, dataset)
         for study, dataset in pairs:
             for learner in survey.studies[study]["learners"]:
                 if (studies := stages.sharing(study, dataset, learner))[0] == study:
-                    task, (n, d) = stages.train(studies, dataset, learner), survey.shape(dataset)
-                    alone = task.settings["foreign"] or n * d > BATCH_CELLS
-                    names = ("+".join(studies), lot[0], *([dataset, learner] if alone else []))
+                    task, names = (
+                        stages.train(studies, dataset, learner),
+                        ("+".join(studies), lot[0]),
+                    )
+                    if large or task.settings["foreign"]:
+                        names += (learner,)
                     yield "train", names, lot, study, task
         for study, dataset in pairs:
             yield "evaluate", (study, lot[0]), lot, study, stages.evaluate(study, dataset)
@@ -89,7 +97,7 @@ def _tasks(survey: Survey) -> Iterator[tuple[str, tuple[str, ...], list[str], st
 def _lots(survey: Survey, datasets: Iterable[str]) -> list[list[str]]:
     """Each data set joins the first lot that has room for it."""
     lots: list[list[str]] = []
-    cells = {name: (shape := survey.shape(name))[0] * shape[1] for name in datasets}
+    cells = {name: math.prod(survey.shape(name)) for name in datasets}
     for name in cells:
         roomy = (lot for lot in lots if sum(cells[k] for k in (*lot, name)) <= LOT_CELLS)
         if lot := next(roomy, None):
