@@ -111,7 +111,7 @@ def blr_case(name: str, scale: str) -> Case:
         found: dict[str, Work] = {}
         fastest = np.inf
         for peer, solver in solvers(sets[0][0].shape[1]).items():
-            for tol in 10.0 ** -np.arange(2, 11):
+            for tol in 10.0 ** -np.arange(-1, 11):
                 seconds, sample = timed(partial(solve, solver, tol, 10))
                 if seconds > 2 * fastest:
                     break  # a tighter tolerance would only be slower
