@@ -1,5 +1,6 @@
 """Reading files, and whole processes: the command line and the workflow."""
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from linlab.store.tables import read_table
 COURSE = FILES["usps"].parent
 BIN = Path(sys.executable).parent
 SNAKEMAKE: list[Path | str] = [BIN / "snakemake", "-j4", "--snakefile", ROOT / "Snakefile"]
+FIRST_RELEASE = "0c8a7f1"
 PEER_FIT = """
 import pickle, sys, numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -36,6 +38,7 @@ def cases() -> Iterator[Case]:
         if len(available("A", "B", "usps")) == 3:
             yield fit_case(Path(scratch))
             yield curves_case()
+            yield from studies_case(Path(scratch))
             yield idle_case(Path(scratch))
 
 
@@ -77,11 +80,11 @@ def fit_case(folder: Path) -> Case:
 
 
 def curves_case() -> Case:
-    """Both from an empty folder. Their splits differ, so final errors agree only within noise."""
+    """Both from nothing, on two workers. Their splits differ, so errors agree only within noise."""
 
     def ours() -> dict[str, float]:
         with TemporaryDirectory() as folder:
-            run(folder, *SNAKEMAKE, "figures/curves/all", "--config", f"data={COURSE}")
+            run(folder, *SNAKEMAKE, "-j2", "figures/curves/all", "--config", f"data={COURSE}")
             rows = read_table(Path(folder, "figures/curves/summary.csv"))
         return {f"{row['dataset']} {row['learner']}": row["error_mean"] for row in rows}
 
@@ -95,7 +98,28 @@ def curves_case() -> Case:
         return len(answer) == 6 and all(abs(answer[k] / ours[k] - 1) < 0.2 for k in ours)
 
     peers = {"learning_curve(n_jobs=2) script": peer}
-    return Case("figures/curves/all from nothing", "course", 2, ours, peers, correct)
+    return Case("figures/curves/all from nothing", "course", 2.5, ours, peers, correct)
+
+
+def studies_case(folder: Path) -> Iterator[Case]:
+    """Against the first release, if the repository's history is at hand."""
+    (released := folder / "released").mkdir()
+    unpack = f"git archive {FIRST_RELEASE} | tar -x -C {shlex.quote(str(released))}"
+    if subprocess.run(unpack, shell=True, cwd=ROOT, capture_output=True).returncode:
+        return
+
+    def studies(project: Path) -> list[float]:
+        with TemporaryDirectory() as empty:
+            settings = (f"data={COURSE}", "studies=[curves,covariance,race,stepsize,crossval]")
+            run(empty, *SNAKEMAKE[:-1], project / "Snakefile", "figures/all", "--config", *settings)
+            tables = map(read_table, sorted(Path(empty).glob("figures/*/summary.csv")))
+            return [row["error_mean"] for rows in tables for row in rows if row["dataset"] in FILES]
+
+    def correct(answer: list[float], ours: list[float]) -> bool:
+        return len(answer) == len(ours) > 0 and np.allclose(answer, ours, rtol=0, atol=0.01)
+
+    peers = {f"linlab 0.1.0 ({FIRST_RELEASE})": partial(studies, released)}
+    yield Case("five studies from nothing", "course", 2, partial(studies, ROOT), peers, correct)
 
 
 def idle_case(folder: Path) -> Case:
