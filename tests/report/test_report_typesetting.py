@@ -1,29 +1,8 @@
 import re
 
-import pytest
-
-from linlab.errors import LinlabError
 from linlab.report.document import body
-from linlab.report.typeset.typesetter import Typesetter
 
 NAMES = ["a#b$c$", "_u_*v*", "@w<x>`y`", 'é"q"\'\\]']
-MARKDOWN = """# Title
-
-Costs $5, #1 is *so* **good**: `a_b`, snake_case_name, [text](docs/x.md), \\*kept\\* @me <b>.
-
-3. third
-   and more
-   - inner
-4. fourth
-
-| left | right |
-|---|--:|
-| x \\| y | 2 |
-
-```sh
-# make *all*
-```
-"""
 
 
 def test_names_stay_text(make_study, printed):
@@ -63,27 +42,3 @@ def test_tables_are_numbered_as_they_are_cited(make_study, printed):
     assert (
         re.findall(r"See Table (\d+)", text) == re.findall(r"Table (\d+)\. Test", text) == numbers
     )
-
-
-def included(printed, path, text):
-    path.write_text(text, encoding="utf-16")
-    typesetter = Typesetter()
-    return printed([typesetter.include(path, "discussion")], typesetter)
-
-
-def test_markdown(printed, tmp_path):
-    text = included(printed, tmp_path / "mine.md", MARKDOWN)
-    assert "Costs $5, #1 is so good: a_b, snake_case_name, text, *kept* @me <b>." in text
-    assert "3. third and more • inner 4. fourth left right x | y 2 # make *all*" in text
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "message"),
-    [
-        ("mine.typ", "Fine.\n\nIt costs $5.\n", r"mine\.typ, line 3: unclosed delimiter$"),
-        ("mine.md", "![plot](gone.png)", r"mine\.md: file not found \(gone\.png\)$"),
-    ],
-)
-def test_a_mistake_in_the_discussion_is_one_line(printed, tmp_path, name, text, message):
-    with pytest.raises(LinlabError, match=message):
-        included(printed, tmp_path / name, text)

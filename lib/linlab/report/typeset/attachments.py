@@ -2,21 +2,15 @@
 
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
-IMAGE = r"!\[(?P<alt>[^\]]*)\]\((?P<image><[^>]+>|[^)\"]+?)(?:\s+\"[^\"]*\")?\s*\)"
-TYPST = r'\b(?:image|read|csv|json|yaml|bibliography|include|import)[( ]\s*"(?P<image>[^"]+)"'
+from linlab.report.typeset.markdown import images
+
+TYPST = r'\b(?:image|read|csv|json|yaml|bibliography|include|import)[( ]\s*"([^"]+)"'
 CODE = r"(?ms)```.*?```|`[^`\n]*`|^ *//[^\n]*"  # what is only quoted, or commented out
-
-
-def image_name(target: str) -> str:
-    """Markdown writes a name with spaces as `<a b.png>` or `a%20b.png`."""
-    return unquote(target.strip("<>"))
 
 
 def attachments(path: Path, text: str) -> dict[str, Path]:
     """By the name used in the text. Only files in its own folder, or below, can be attached."""
-    pattern = TYPST if path.suffix == ".typ" else IMAGE
-    matches = (m for m in re.finditer(pattern, re.sub(CODE, "", text)) if "://" not in m["image"])
-    names = (Path(image_name(match["image"])) for match in matches)
+    found = re.findall(TYPST, re.sub(CODE, "", text)) if path.suffix == ".typ" else images(text)
+    names = (Path(name) for name in found if "://" not in name)
     return {str(n): path.parent / n for n in names if not n.is_absolute() and ".." not in n.parts}
