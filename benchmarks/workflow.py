@@ -1,19 +1,15 @@
-"""Reading files, and whole processes: the command line and the workflow."""
+"""Whole processes: the command line and the workflow."""
 
 import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
-import linlab
 from harness import Case
-from inputs import FILES, ROOT, available, generated
-from linlab.store.record import Array
+from inputs import FILES, ROOT, available
 from linlab.store.tables import read_table
 
 COURSE = FILES["usps"].parent
@@ -33,8 +29,6 @@ print(f"Training accuracy: {model.score(X, t):.4f}")
 
 def cases() -> Iterator[Case]:
     with TemporaryDirectory() as scratch:
-        for n, d in (200_000, 100), (500, 5000), (500_000, 5):
-            yield reading_case(Path(scratch), n, d)
         if len(available("A", "B", "usps")) == 3:
             yield fit_case(Path(scratch))
             yield curves_case()
@@ -45,26 +39,6 @@ def cases() -> Iterator[Case]:
 def run(folder: Path | str, *command: Path | str) -> str:
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
     return done.stdout + done.stderr
-
-
-def reading_case(folder: Path, n: int, d: int) -> Case:
-    @cache
-    def path() -> Path:
-        np.savetxt(folder / "table.csv", np.column_stack(generated(n, d)), "%.6g", ",")
-        return folder / "table.csv"
-
-    def ours() -> tuple[Array, Array]:
-        data = linlab.load(path())
-        return data.X, data.t
-
-    def peer() -> tuple[Array, Array]:
-        table = np.loadtxt(path(), delimiter=",")
-        return table[:, :-1], table[:, -1]
-
-    def correct(answer: tuple[Array, Array], ours: tuple[Array, Array]) -> bool:
-        return all(map(np.array_equal, answer, peer() if answer is ours else ours))
-
-    return Case("reading a CSV", f"{n:,} × {d:,}", 1 / 1.2, ours, {"np.loadtxt": peer}, correct)
 
 
 def fit_case(folder: Path) -> Case:

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,22 @@ def shared():
         leave = pytest.fail if os.environ.get("CI") else pytest.skip
         leave("needs the course data and reference results in ../shared")
     return folder
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run `linlab` in an empty folder; return its exit status, output and remarks."""
+    from linlab.commands import cli
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # to which the folder may be added
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["linlab", *map(str, arguments)])
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return call

@@ -9,7 +9,7 @@ import pytest
 from snakemake.cli import parse_config
 
 import linlab
-from linlab.commands import cli, run
+from linlab.commands import run
 from linlab.data.read import read_examples
 from linlab.store import archive
 from problems import LEARNERS
@@ -17,23 +17,6 @@ from workspace import ROOT
 
 MODELS = ROOT / "tests" / "models"
 PENGUINS = ROOT / "pp3data" / "samples" / "penguins.data"
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run `linlab` in an empty folder; return its exit status, output and remarks."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))  # to which the folder may be added
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["linlab", *map(str, arguments)])
-        try:
-            cli.main()
-        except SystemExit as stop:
-            return stop.code, *capsys.readouterr()
-        return 0, *capsys.readouterr()
-
-    return call
 
 
 @pytest.fixture
@@ -127,7 +110,9 @@ def test_trust_from_python(own_model):
     "arguments, message",
     [
         ("fit blr t.csv -o t.csv", "expected a name ending in .npz"),
-        ("fit blr t.csv -o m.npz", "positive"),
+        ("fit blr t.csv -o m.npz", "--label state"),
+        ("fit blr t.csv -o m.npz --column dose", "expected COLUMN=ROLE"),
+        ("inspect t.csv --column dose=real", "expected number or category"),
         ("fit blr t.csv -o m.npz --set alpha", "expected OPTION=VALUE"),
         ("fit blr t.csv -o m.npz --seed x", "seed: expected a whole number"),
         ("fit blr absent.csv -o m.npz", "absent.csv"),

@@ -20,7 +20,10 @@ FLOWERS = "a,kind\n5,rose\n2,iris\n3,Rose\n9,lily\n4,iris\n7,lily\n"
         ("unknown", "pos"),
         ("negative", "flu"),
         ("not spam", "junk"),
+        ("notill", "ill"),
+        ("nonevent", "event"),
         ("benign", "Malignant"),
+        ("cancer", "normal"),
     ],
 )
 def test_positive_class_rule(write, no, yes):
@@ -41,6 +44,25 @@ def test_one_against_the_rest(write):
     assert data.encoding.classes == ("not iris", "iris")
 
 
+def test_several_classes_on_a_side(write):
+    path = write(FLOWERS + '6,"pea, sweet"\n')
+    for positive in "iris,lily", "iris, lily", ["iris", "lily"]:
+        data = load(path, positive=positive)
+        assert data.t.tolist() == [0, 1, 0, 1, 1, 1, 0]
+        assert data.encoding.classes == ("neither iris nor lily", "iris or lily")
+    assert load(path, positive="pea, sweet", negative="iris,rose").t.tolist() == [0, 0, 0, 0, 1]
+    assert load(path, negative="rose").t.tolist() == [0, 1, 0, 1, 1, 1, 1]
+
+
+def test_the_window_types_of_glass(shared):
+    data = load(shared / "datasets/tables/glass.csv", positive="WinF,WinNF,Veh")
+    assert (data.X.shape, data.t.sum()) == ((214, 9), 163)
+
+
+def test_a_yes_spelled_in_two_ways_is_one_class(write):
+    assert load(write("a,y\n5,Y\n2,no\n3,yes\n4,N\n")).t.tolist() == [1, 0, 1, 0]
+
+
 def test_two_of_many_keep_their_places_in_the_file(write):
     data = load(write(FLOWERS), positive="iris", negative="lily")
     assert data.X.ravel().tolist() == [2, 9, 4, 7]
@@ -51,7 +73,7 @@ def test_two_of_many_keep_their_places_in_the_file(write):
 def test_many_classes_are_listed_with_the_line_to_add(write, refusal):
     message = refusal(load, write(FLOWERS, "garden.csv"))
     assert "3 classes, iris (2), lily (2), Rose (2)" in message
-    assert "reading: {garden: {positive: iris, negative: lily}}" in message
+    assert "reading: {garden: {positive: lily, negative: iris}}" in message
     assert "--positive" in message
 
 

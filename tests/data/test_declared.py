@@ -83,11 +83,32 @@ a3, New York, 0.5, ?, 1, poor.
         (CS760 + "b discreet u v\n", "1\n", "did you mean 'discrete'"),
         (CS760 + "age continuous\n", "1\n", "line 5: age is declared twice"),
         ("a: continuous.\n", "1\n", "line 1: expected the classes"),
-        ("1. Title: Plants\n2. Sources:\n", "1\n", "in prose"),
+        ("\n", "1\n", "t.names: the file is empty"),
     ],
 )
 def test_faults_name_file_line_and_feature(pair, refusal, names, data, words):
     assert words in refusal(load, pair(names, data))
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "1. Title: Plants\n2. Sources:\n",
+        "Plants, as found.\nAll continuous\nThey were measured in May.\nSee the paper.\nsize: cm\n",
+    ],
+)
+def test_a_names_file_of_prose_is_passed_over(pair, refusal, prose):
+    path = pair(prose, "1.5,7,0\n2.5,6,1\n3.5,9,1\n")
+    data = load(path)
+    assert (data.X.shape, data.t.tolist()) == ((3, 2), [0, 1, 1])
+    assert "passed over t.names, as prose" in data.remarks
+    assert "declares no features" in refusal(load, path, names=path.with_suffix(".names"))
+
+
+def test_options_overrule_declarations(pair):
+    path = pair(C45, "a,New York,31,dog,1,rich\nb,New York,32,cat,2,poor\n")
+    data = load(path, label="pet", columns={"size": "number", "home town": "ignore"})
+    assert data.encoding.columns == ["age", "size", "class=rich"]
 
 
 def test_names_may_be_given_apart(write):

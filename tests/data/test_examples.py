@@ -20,6 +20,62 @@ def test_columns_are_matched_by_name(write, encoding):
     np.testing.assert_array_equal(new.X, [[2.5, 1], [7, np.nan]])
     assert (new.t, new.names) == (None, ["Example1", "Example2"])
     assert "town never seen in training: Rome" in new.remarks
+    assert "filled in 1 unknown cell: town (1)" in new.remarks
+
+
+def test_an_empty_row_gets_a_prediction_too(write, encoding):
+    new = read_examples(write("age,town\n1,Bern\n,\n\n,Oslo\n,\n"), encoding)
+    np.testing.assert_array_equal(new.X, [[1, 0], [np.nan] * 2, [np.nan, 1], [np.nan] * 2])
+    assert "filled in 5 unknown cells: age (3), town (2)" in new.remarks
+
+
+def test_a_blank_line_is_a_row_if_there_is_one_column(write):
+    encoding = load(write("a,y\n1.5,0\n2.5,1\n", "train.csv")).encoding
+    np.testing.assert_array_equal(
+        read_examples(write("a\n1\n\n3\n"), encoding).X.T, [[1, np.nan, 3]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        (("False", "True"), ("0", "1")),
+        (("0", "1"), ("FALSE", "TRUE")),
+        (("no", "yes"), ("N", "Y")),
+        (("007", "A12"), ("7", "a12")),
+    ],
+)
+def test_values_match_when_another_program_respells_them(write, trained, new):
+    rows = "a,y\n{0},{0}\n{1},{1}\n{1},{0}\n"
+    data = load(write(rows.format(*trained), "train.csv"))
+    again = read_examples(write(rows.format(*new)), data.encoding)
+    assert (again.X.tolist(), again.t.tolist()) == ([[0], [1], [1]], [0, 1, 0])
+
+
+def test_columns_of_one_name_are_taken_in_order(write):
+    encoding = load(write("y,score,score\n0,1.5,2\n1,2.5,3\n", "train.csv")).encoding
+    assert read_examples(write("score,score\n7,8\n"), encoding).X.tolist() == [[7, 8]]
+
+
+def test_a_new_identifier_does_not_shift_the_columns(write, refusal):
+    encoding = load(write("1.5,0,1\n2.5,1,0\n3.5,1,1\n", "train.csv")).encoding
+    rows = [[i / 4, i % 2] for i in range(30)]
+    body = "".join(f"{i + 1},{a},{b}\n" for i, (a, b) in enumerate(rows))
+    new = read_examples(write("id,length,flag\n" + body), encoding)
+    assert (new.X.tolist(), new.t, new.names[0]) == (rows, None, "1")
+    assert "two ways" in refusal(read_examples, write(body), encoding)
+    assert "needs 2" in refusal(read_examples, write("id,length\n1,2.5\n2,3.5\n"), encoding)
+    assert "needs 2" in refusal(read_examples, write("7,1.5,2.5\n3,2.5,3.5\n"), encoding)
+
+
+def test_a_model_remembers_how_its_file_was_read(write):
+    path = write("a,b,c,y\n1,NA,ND,u\n-9,EU,2,v\n3,US,4,w\n4,NA,5,x\n5,EU,6,w\n", "train.csv")
+    data = load(path, missing="-9", columns={"c": "number"}, positive="u,v", negative="w")
+    new = read_examples(path, data.encoding)
+    np.testing.assert_array_equal(
+        new.X[:3], [[1, 0, 1, 0, np.nan], [np.nan, 1, 0, 0, 2], [3, 0, 0, 1, 4]]
+    )
+    assert new.t.tolist() == [1, 1, 0, -1, 0]
 
 
 def test_no_row_is_dropped(write, encoding):
@@ -33,6 +89,7 @@ def test_no_row_is_dropped(write, encoding):
     [
         ("9,35,Oslo,no", "9"),
         ("35,Oslo", "Example1"),
+        ("9,35,Oslo", "9"),
         ("age,town\n35,Oslo", "Example1"),
         ("town,id,age,sick\nOslo,z,35,\n", "z"),
     ],
@@ -54,7 +111,9 @@ def test_one_row_of_words_under_short_names(write):
         ("age,city\n1,Bern\n", "no column named town"),
         ("age,town\nold,Bern\n", "line 2, column age: 'old' is not a number"),
         ("1\n2\n", "1 column where the model needs 2"),
-        ("35,Oslo,no\n", "add a header"),
+        ("age,town\n1,Rome\n2,\n", "column town: 'Rome' and every other cell"),
+        ("age,town\n,Bern\nNA,Oslo\n", "needs numbers for age"),
+        ("1,35,Oslo,7\n", "a label that holds no, yes"),
     ],
 )
 def test_faults(write, encoding, refusal, content, words):

@@ -1,6 +1,7 @@
-"""Every input loads or gets our error, and the two ways to read a table agree."""
+"""Every input gets our error or loads, twice alike, and the two ways to read a table agree."""
 
-from contextlib import suppress
+from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from linlab.data.delimited import read_any, read_clean
+from linlab.data.formats import delimited, read_table
+from linlab.data.formats.layout import Hints
 from linlab.data.read import load, read_examples
 from linlab.data.text import read_text
 from linlab.errors import LinlabError
@@ -20,6 +22,7 @@ ODD = [
 ]
 CS760 = "a discrete u v\nb continuous 0 9\nc output 0 1\n"
 C45 = "0, 1.\na: u, v.\nb: continuous.\n"
+ARFF = "@relation r\n@attribute a {u,'v'}\n@attribute b real\n@attribute c {0,1}\n@data\n"
 ROWS = "u,1.5,0\nv,2,1\nu,3,1\nv,4,0\n"
 NUMBERS = "7,1.5,0\n5,2,1\n6,3,1\n8,4,0\n"
 
@@ -62,9 +65,9 @@ def check_loads_or_is_refused(path):
     assert data.X.shape == (len(data.t), len(data.encoding.columns))
     assert set(data.t) == {0, 1}
     assert not np.isinf(data.X).any()
-    with suppress(LinlabError):
-        again = read_examples(path, data.encoding)
-        assert_array_equal(again.X[again.t >= 0], data.X)
+    again = read_examples(path, data.encoding)
+    assert_array_equal(again.X[again.t >= 0], data.X)
+    assert_array_equal(again.t[again.t >= 0], data.t)
 
 
 @settings(max_examples=300)
@@ -88,16 +91,38 @@ def test_declared(save, files):
     check_loads_or_is_refused(save("t.data", files[1]))
 
 
-@settings(max_examples=400)
-@given(TABLES)
-def test_numpy_reads_what_the_general_reader_does(save, content):
-    def cells(table):
-        rows = [[column.text(i) for column in table.columns] for i in range(len(table))]
-        return table.names, table.remarks, rows
+@settings(max_examples=300)
+@given(damaged(ARFF + ROWS, ARFF + "{0 v,1 2.5}\n{2 1}\n", "1 1:2.5 3:1\n0 2:4\n1 1:3\n"))
+def test_arff_and_libsvm(save, content):
+    check_loads_or_is_refused(save("other.txt", content))
 
-    path = save("both.csv", content)
-    if fast := read_clean(path, (), True):
-        assert cells(fast) == cells(read_any(path, (), True))
+
+def test_numpy_reads_what_the_general_reader_does(save):
+    by_numpy, taken = delimited.Reader.by_numpy, Counter()
+
+    def counting(reader, block):
+        taken[result := by_numpy(reader, block)] += 1
+        return result
+
+    def cells(path, reader):
+        with patch.object(delimited.Reader, "by_numpy", reader):
+            try:
+                table = read_table(path, Hints())
+            except LinlabError as error:
+                return str(error)
+        rows = range(len(table))
+        texts = [["" if c.is_unknown(t := c.text(i)) else t for i in rows] for c in table.columns]
+        return table.names, table.remarks, texts, [table.line(i, 0) for i in rows]
+
+    @settings(max_examples=500)
+    @given(TABLES, st.sampled_from([1, 9, 1000]))
+    def compare(content, block):
+        path = save("both.csv", content)
+        with patch.object(delimited, "BLOCK", block), patch("linlab.data.formats.SAMPLE", 3):
+            assert cells(path, counting) == cells(path, lambda *_: False)
+
+    compare()
+    assert min(taken[True], taken[False]) > 100
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\r\ufeff")))

@@ -1,15 +1,11 @@
-"""`NAME.csv` with `labels-NAME.csv`, at numpy's speed and within the limits."""
+"""`NAME.csv` with `labels-NAME.csv`."""
 
-import subprocess
-import sys
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data import limits
 from linlab.data.discover import find
 from linlab.data.read import load, read_numbers
 
@@ -71,43 +67,3 @@ def test_samples():
         "penguins": (333, 13),
         "uniform": (600, 20),
     }
-
-
-def test_a_clean_table_needs_little_more_than_its_array(write):
-    X = np.arange(500_000).reshape(-1, 50) / 8
-    rows = (f"{','.join(map(str, row))},{'yes' if i % 3 else 'no'}\n" for i, row in enumerate(X))
-    path = write("".join(rows))
-    tracemalloc.start()
-    data = load(path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert_array_equal(data.X, X)
-    assert peak < 1.5 * X.nbytes
-
-
-def test_imports_are_paid_for_only_when_needed():
-    script = f"""
-import sys
-from linlab.data import discover
-assert "numpy" not in sys.modules
-from linlab.data.read import load
-load({str(SAMPLES / "mixture.csv")!r})
-assert "charset_normalizer" not in sys.modules
-"""
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
-
-
-def test_too_many_columns(write, refusal):
-    row = ",".join(["5"] * 20_001)
-    assert "limit of 20,000" in refusal(load, write(f"{row},0\n{row},1\n"))
-
-
-def test_too_many_cells_are_refused_before_parsing(write, refusal, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 1000)
-    monkeypatch.delattr(np, "loadtxt")
-    assert "limit of 1,000 cells" in refusal(load, write("5,6,7,8,0\n5,6,7,8,1\n" * 300))
-
-
-def test_indicators_count_towards_the_limits(write, refusal, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
-    assert "3 columns" in refusal(load, write("a,y\n" + "u,0\nv,1\nw,1\n" * 2))

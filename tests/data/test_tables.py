@@ -1,5 +1,6 @@
-"""One table as a data set: as people save it, and what each column becomes."""
+"""One table as a data set: as people save it."""
 
+import gzip
 import re
 
 import numpy as np
@@ -9,15 +10,11 @@ from numpy.testing import assert_array_equal
 from linlab.data.dataset import Dataset
 from linlab.data.read import load
 from linlab.store import archive
+from tabular import table
 
 CLEAN = "größe,town,n,sick\n1.5,Köln,10,no\n2.25,Bern,20,yes\n-3,Köln,40,yes\n4.5,Bern,30,no\n"
 X = [[1.5, 1, 10], [2.25, 0, 20], [-3, 1, 40], [4.5, 0, 30]]
 HEADER, *ROWS = CLEAN.splitlines()
-
-
-def table(**columns):
-    rows = [columns, *zip(*columns.values(), strict=True)]
-    return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
 SAVED = {
@@ -42,6 +39,10 @@ SAVED = {
     "padded quotes": re.sub(r"([^,\n]+)", r' "\1"', CLEAN),
     "title": "Survey, Rhine, 2024\n\n" + CLEAN,
     "padded title": "Survey,,,\nExported,2024,,\n,,,\n" + CLEAN,
+    "comments": "# rig 4, run 2, calibrated, twice\n# units: mm\n" + CLEAN,
+    "many comments": "# a; b\n" * 300 + CLEAN,
+    "a comment among the rows": CLEAN.replace("\n-3", "\n# second day\n-3"),
+    "a note below": CLEAN + "\nSource: our own survey\n",
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "mixed case": CLEAN.replace("yes", "YES", 1).replace("Bern", "bern", 1),
     "pandas index": f",{HEADER}\n" + "".join(f"{i},{row}\n" for i, row in enumerate(ROWS)),
@@ -60,6 +61,41 @@ def test_saved_forms_read_as_the_clean_file(write, form):
     assert (data.X.dtype, data.t.dtype) == (np.float64, np.int64)
 
 
+@pytest.mark.parametrize("form", ["clean", "utf-16", "windows", "decimal commas"])
+def test_gzip(write, form):
+    content = SAVED[form] if isinstance(SAVED[form], bytes) else SAVED[form].encode()
+    assert_array_equal(load(write(gzip.compress(content), "t.CSV.gz")).X, X)
+
+
+def test_a_title_above_a_table_without_a_header(write):
+    data = load(write("Survey,,\n,,\n1.5,7,0\n2.5,6,1\n3.5,9,1\n"))
+    assert (data.encoding.columns, len(data.t)) == (["x1", "x2"], 3)
+
+
+def test_a_line_break_in_a_cell(write, refusal):
+    rows = '1.5,"Seen twice.\nDent, scratch, rust",0\n2.5,fine,1\n3.5,fine,1\n'
+    assert load(write("a,note,y\n" + rows), drop="note").X.ravel().tolist() == [1.5, 2.5, 3.5]
+    assert "line 6, column a" in refusal(load, write("a,note,y\n" + rows + "x,fine,0\n"))
+
+
+@pytest.mark.parametrize(
+    "header", ["1200,1196,1192,ripe", "age,2019,2020,sold", "ripe,400,410,420", "1970,1971,1972,y"]
+)
+def test_numbers_in_the_header(write, header):
+    rows = "".join(f"{i % 2},{i / 4},{i * i % 7},{i // 3 % 2}\n" for i in range(12))
+    data = load(write(f"{header}\n{rows}"), label=4)
+    assert (data.encoding.fields, len(data.t)) == (tuple(header.split(",")), 12)
+
+
+def test_the_header_option(write, refusal):
+    path = write("made,by,hand\n7,8,9\n1.5,2,0\n2.5,4,1\n")
+    assert load(path, header=2).encoding.fields == ("7", "8", "9")
+    assert load(write("7,8,9\n1.5,2,0\n2.5,4,1\n"), header=True).encoding.label == "9"
+    assert load(write("id,u,no\nb,v,yes\nc,v,no\n"), header=False, label=3).t.tolist() == [0, 1, 0]
+    assert "expected a line number from 1" in refusal(load, path, header=0)
+    assert "line 40: no heading" in refusal(load, path, header=40)
+
+
 def test_marks_inside_column_names(write):
     data = load(write("# of kids,a;b,a;b,y\n1,2,3,0\n3,4,6,1\n"))
     assert data.encoding.columns == ["# of kids", "a;b", "a;b.3"]
@@ -73,7 +109,7 @@ def test_years_as_column_names(write):
 def test_a_table_of_words_only(write):
     body = "red,big,yes\nblue,big,no\nred,small,no\nblue,small,yes\n"
     for header in "", "hue,size,ripe\n", "Fruit\nhue,size,ripe\n":
-        assert load(write(header + body)).t.tolist() == [1, 0, 0, 1]
+        assert load(write(header + body), label=3).t.tolist() == [1, 0, 0, 1]
 
 
 def test_missing_cells_are_nan_in_every_indicator(write):
@@ -92,6 +128,7 @@ def test_missing_cells_are_nan_in_every_indicator(write):
         (["12%", "$5.50"], [0.12, 5.5]),
         (["−2", "1 000"], [-2, 1000]),
         (["1.234", "2.000"], [1.234, 2]),
+        (["(2.50)", "$3"], [-2.5, 3]),
     ],
 )
 def test_number_notations(write, cells, values):
@@ -116,8 +153,9 @@ def test_number_notations(write, cells, values):
         ("a;y\n1,5;0\n2,5;1\n3.5;1\n", "line 4, column a: '3.5' has a mark"),
         ('a,y\n"1,234",0\n17,1\n', "line 2, column a: '1,234' has a mark"),
         ('a,y\n1,u\n2,"v\n3,u\n4,v\n', "line 3: a quotation mark left open"),
+        ("a,y\n1,0\n2,1\nWeek two\n3,1\n4,0\n", "line 4: 1 cell where"),
         ("a,y\n1,0\n2,0\n", "every example is of class '0'"),
-        ("1,2\n3,4\n5,6\n", "or add labels-t.csv"),
+        ("1,2\n3,4\n5,6\n", "add labels-t.csv"),
         ("a,y\n<0.5,0\n0.7,1\n<0.5,0\n0.9,1\n", "line 2, column a: '<0.5'"),
         ("y\n0\n1\n", "add labels-t.csv"),
         ("id,y\n1,0\n2,1\n", "no column is left"),
@@ -134,67 +172,9 @@ def test_faults_get_one_line_with_their_place(write, refusal, content, words):
 def test_unreadable_paths(write, refusal, tmp_path):
     assert "no such file" in refusal(load, tmp_path / "absent.csv")
     assert "folder" in refusal(load, tmp_path)
-    assert "save it as CSV" in refusal(load, write(b"PK", "book.xlsx"))
-
-
-def test_label_is_the_option_else_the_obvious_else_the_last(write, refusal):
-    path = write(table(a=[0, 1, 1], Class=[1, 1, 0], b=[1, 0, 1]))
-    assert load(path).encoding.label == "Class"
-    assert load(path, label="A").encoding.label == "a"
-    assert load(path, label=3).encoding.label == "b"
-    assert load(path, drop="class").encoding.label == "b"
-    assert "did you mean 'Class'" in refusal(load, path, label="Clas")
-    assert "drop names 'c'" in refusal(load, path, drop=["c"])
-    coordinates = table(x=np.arange(20) / 3, y=np.arange(20) / 7, kind=[0, 1] * 10)
-    assert load(write(coordinates)).encoding.label == "kind"
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("ID", [7, 3, 3, 9]),
-        ("patient_id", ["007", "012", "100", "020"]),
-        ("customerId", [10**18 + i for i in range(4)]),
-        ("No.", [1, 2, 3, 4]),
-        ("who", ["Ann", "Bo", "Cy", "Di"]),
-    ],
-)
-def test_identifiers_name_the_examples(write, name, cells):
-    data = load(write(table(**{name: cells}, a=[5, 6, 5, 7], y=[0, 1, 0, 1])))
-    assert data.encoding.columns == ["a"]
-    assert data.names(range(4)) == list(map(str, cells))
-    assert f"examples named by column {name}" in data.remarks
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "doubted"),
-    [
-        ("dose", [1, 2, 3, 4], True),
-        ("store_id", [1, 2, 1, 2], True),
-        ("id", [0.5, 0.1, 0.7, 0.2], True),
-        ("index", [31, 18, 25, 40], False),
-        ("acid", [3, 9, 4, 1], False),
-    ],
-)
-def test_measurements_are_not_taken_for_identifiers(write, name, cells, doubted):
-    data = load(write(table(**{name: cells}, y=[0, 1, 0, 1])))
-    assert data.X.ravel().tolist() == cells
-    assert data.names([1]) == ["PosExample2"]
-    assert any("may be an identifier" in remark for remark in data.remarks) == doubted
-
-
-def test_dates_free_text_and_empty_columns_are_left_out(write):
-    content = table(
-        day=[f"2024-01-0{1 + i % 3}" for i in range(40)],
-        note=[f"note {min(i, 30)}" for i in range(40)],
-        spare=[""] * 40,
-        doors=["2", "4", "4", "more"] * 10,
-        gene=["AA", "Aa", "aa", "aa"] * 10,
-        y=[0, 1] * 20,
-    )
-    data = load(write(content))
-    assert [f.levels for f in data.encoding.features] == [("2", "4", "more"), ("AA", "Aa", "aa")]
-    assert "left out day (dates), note (31 different texts), spare (empty)" in data.remarks
+    assert "save it as CSV" in refusal(load, write(b"PK", "all.zip"))
+    assert "not a gzip file" in refusal(load, write(CLEAN, "t.csv.gz"))
+    assert "cut short" in refusal(load, write(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz"))
 
 
 def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
@@ -203,11 +183,6 @@ def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
     archive.save(tmp_path / "data.npz", data)
     restored = archive.restore(tmp_path / "data.npz", Dataset)
     assert (restored.encoding, restored.names([461])) == (data.encoding, ["463"])
-
-
-def test_a_column_of_rare_notes_is_not_the_label(write):
-    data = load(write("age,sick,notes\n1,no,a\n2,yes,b\n3,no,\n4,yes,\n5,no,\n"))
-    assert (data.encoding.label, len(data.t)) == ("sick", 5)
 
 
 def test_a_labels_file_with_a_second_column(write, refusal):

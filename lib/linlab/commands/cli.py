@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,12 @@ def parser() -> argparse.ArgumentParser:
         help="run the workflow here; see `linlab run --help`",
     )
 
+    inspect = commands.add_parser("inspect", help="print each column's role in a file, and why")
+    reading.add_options(inspect)
+    add = inspect.add_argument
+    add("data", metavar="DATA", type=Path)
+    add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
+
     fit = commands.add_parser("fit", help="train a learner on a file and save it")
     reading.add_options(fit)
     add = fit.add_argument
@@ -31,7 +38,9 @@ def parser() -> argparse.ArgumentParser:
     add("--seed", help="the seed of every random choice (default: 0)")
     add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
 
-    add = commands.add_parser("predict", help="classify a file's rows, as CSV").add_argument
+    predict = commands.add_parser("predict", help="classify a file's rows, as CSV")
+    reading.add_options(predict, ["header", "missing", "sheet"])
+    add = predict.add_argument
     add("model", metavar="MODEL.npz", type=Path)
     add("data", metavar="DATA", type=Path, help="rows with or without labels")
     add("--trust", metavar="MODULE", action="append", default=[], help="import this, for its class")
@@ -46,6 +55,8 @@ def main() -> None:
     if sys.argv[1:2] != ["run"]:  # whose arguments are Snakemake's to parse
         options = vars(parser().parse_args())
     command = options.pop("command")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a file
+        sys.stdout.reconfigure(errors="backslashreplace")
     with one_line_errors("linlab"):
         importlib.import_module(f"linlab.commands.{command}").main(**options)
         sys.stdout.flush()

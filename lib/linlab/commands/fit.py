@@ -49,6 +49,7 @@ def main(
     history = (
         ("Learner", ", ".join([learner, *_options(definition), f"seed {config['seed']}"])),
         ("Data", f"{data.name}: {facts(dataset)['description']}"),
+        *(("Caution", caution) for caution in dataset.cautions),
         ("Fit", "; ".join(_outcome(step))),
         ("Training accuracy", f"{right / len(dataset.t):.4f} ({right}/{len(dataset.t)})"),
     )

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from linlab.commands.reading import add_options, given
 from linlab.data.dataset import Dataset
+from linlab.data.options import advising_flags_only
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
@@ -48,13 +50,13 @@ def parser() -> argparse.ArgumentParser:
         help="this word, true or 1 for the kernel; false, 0 or nothing for the plain perceptron",
     )
     add("--seed", default=0, help="the seed of every random choice (default: 0)")
-    add("--positive", metavar="CLASS", help="the class to call positive")
+    add_options(parser, ["positive", "negative", "columns", "missing"])
     return parser
 
 
 def main() -> None:
     gc.disable()  # importing numba makes many objects and little garbage
-    with one_line_errors("HW3"):
+    with one_line_errors("HW3"), advising_flags_only():
         print("\n".join(report(parser().parse_intermixed_args())), flush=True)
     gc.freeze()  # nor need they be searched at exit
 
@@ -68,7 +70,7 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
             f"got {arguments.switch!r}"
         )
     seed = convert(arguments.seed, Whole, "--seed")
-    data = load(arguments.train, names=arguments.names, positive=arguments.positive)
+    data = load(arguments.train, names=arguments.names, **given(vars(arguments)))
     test = read_examples(arguments.test, data.encoding, names=arguments.names)
     if test.t is None or test.t.max() < 0:
         raise LinlabError(f"{arguments.test}: the test examples need their classes, to be scored")

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from linlab.classifier import load_model
+from linlab.commands.reading import given
+from linlab.data.options import advising_flags_only
 from linlab.data.read import read_examples
 from linlab.errors import say
 from linlab.imports import blaming_users_code
 from linlab.store.tables import write_rows
 
 
-def main(model: Path, data: Path, trust: list[str]) -> None:
+def main(model: Path, data: Path, trust: list[str], **reading: Any) -> None:
     classifier = load_model(model, trust)
-    examples, classes = read_examples(data, classifier.encoding), classifier.encoding.classes
-    remarks = list(examples.remarks)
+    with advising_flags_only():
+        examples = read_examples(data, classifier.encoding, **given(reading))
+    remarks, classes = list(examples.remarks), classifier.encoding.classes
     with blaming_users_code():
         predicted = classifier.predict(examples.X)
         table: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """The options that say how a file is read, which every command that reads one takes."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from linlab.errors import LinlabError
@@ -21,9 +21,10 @@ OPTIONS = {
 }
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, keys: Iterable[str] = OPTIONS) -> None:
     add = parser.add_argument_group("reading the data").add_argument
-    for key, (flag, argument, repeats, text) in OPTIONS.items():
+    for key in keys:
+        flag, argument, repeats, text = OPTIONS[key]
         add(flag, dest=key, metavar=argument, action="append" if repeats else "store", help=text)
 
 

@@ -4,19 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
+from linlab.data.options import Reading
 from linlab.options import NOT_EMPTY, Positive, Rule, Whole, checked, convert
 
 Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
-
-
-@dataclass(frozen=True)
-class Reading:
-    label: str = ""
-    positive: tuple[str, ...] = ()
-    negative: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    group: str = ""
-    time: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +57,9 @@ def reading_of(
 ) -> dict[str, Any]:
     """The options of `linlab.load`: the top-level ones, the data set's own, then any flags."""
     options = {field.name: config[field.name] for field in fields(Reading)}
-    for name, own in config["reading"].items():
-        if name.casefold() == dataset.casefold():
-            options |= own
-    options |= flags or {}
-    return {option: value for option, value in options.items() if value}
+    own = [
+        given for name, given in config["reading"].items() if name.casefold() == dataset.casefold()
+    ]
+    for layer in *own, flags or {}:
+        options |= {**layer, "columns": options["columns"] | layer.get("columns", {})}
+    return {k: v for k, v in options.items() if v or (k == "missing" and v is not None)}

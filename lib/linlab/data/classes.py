@@ -1,108 +1,132 @@
-"""Which two classes a label column holds, and which of them is positive."""
+"""Which labels make up the two classes, and which class is positive."""
 
-import json
-import re
+import difflib
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.discover import name_of
-from linlab.data.encode import UNSEEN, level_codes
-from linlab.data.notation import key, number
-from linlab.data.table import Column, Table
+from linlab.data import signs
+from linlab.data.column import Column
+from linlab.data.levels import UNKNOWN, UNSEEN, level_codes, tally
+from linlab.data.notation import key, meaning, ranked
+from linlab.data.options import Reading, inspection, refusal
 from linlab.data.text import listed, tidy
-from linlab.errors import LinlabError, choices
+from linlab.errors import LinlabError
 from linlab.store.record import Array
 
-YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
-NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")
+
+class Classes(NamedTuple):
+    names: tuple[str, str]  # of t = 0 and t = 1
+    members: tuple[tuple[str, ...], ...]  # the labels of t = 0, of t = 1, and of neither
+    against_rest: bool  # whether t = 0 also takes any label that is not listed
 
 
-def in_yaml(word: str) -> str:
-    """The word as it must be typed in the configuration."""
-    return word if re.fullmatch(r"\w[\w .-]*", word) else json.dumps(word, ensure_ascii=False)
-
-
-def choose_classes(
-    table: Table, column: Column, positive: str | None, negative: str | None
-) -> tuple[tuple[str, str], bool]:
-    """The negative and the positive class, and whether the negative one is all the rest."""
-    declared = table.declarations.attributes[column.index].values if table.declarations else ()
-    counts = _class_counts(column, declared)
-    place = f"{column.path}, column {column.name}"
-    if len(counts) < 2:
-        held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
-        raise LinlabError(f"{place}: {held}; two classes are needed{_elsewhere(table, column)}")
-    yes = positive and _named(positive, list(counts), f"{place}: positive")
-    no = negative and _named(negative, list(counts), f"{place}: negative")
-    if yes and yes == no:
-        raise LinlabError(f"{place}: positive and negative are both {yes!r}; name two classes")
-    rest = [word for word in counts if word not in (yes, no)]
-    if yes and not no and len(rest) > 1:
-        return (f"not {yes}", yes), True
-    if not yes and len(counts) > 2:
-        raise _too_many(table, column, counts)
-    rest = ranked(rest)
-    return (no or rest[0], yes or rest[-1]), False
-
-
-def targets(column: Column, classes: tuple[str, str], against_rest: bool) -> Array:
-    """0 or 1 for each row; UNKNOWN for a missing label, and UNSEEN for one of neither class."""
-    t = level_codes(column, classes)
-    return np.where(t == UNSEEN, 0, t) if against_rest else t
-
-
-def _class_counts(column: Column, declared: Sequence[str]) -> dict[str, int]:
-    """The size of each class, under its declared or else its commonest spelling."""
-    spellings = {key(word): word for word in declared}
-    counts: dict[str, int] = {}
-    found = column.counts(known=declared)
-    for word in sorted(found, key=lambda word: (-found[word], word)):
-        name = word if word in declared else spellings.setdefault(key(word), word)
-        counts[name] = counts.get(name, 0) + found[word]
+def tally_classes(column: Column) -> dict[str, int]:
+    """The size of each class. Y and yes are one, if every label is some yes or no in words."""
+    counts = tally(column)
+    if 2 < len(counts) <= 6 and all(word.isalpha() and meaning(word) for word in counts):
+        answers = {meaning(word): word for word in reversed(counts)}
+        if len(answers) == 2 and len({key(word)[0] for word in counts}) == 2:
+            sizes = {a: sum(n for w, n in counts.items() if meaning(w) == a) for a in answers}
+            return {answers[answer]: size for answer, size in sizes.items()}
     return counts
 
 
-def ranked(words: list[str]) -> list[str]:
-    """The most positive last: the larger number, else by meaning, else by sort order."""
-    if all(number(word) is not None for word in words):
-        return sorted(words, key=lambda word: number(word) or 0)
-    return sorted(words, key=lambda word: (_meaning(word), key(word), word))
+def holds_classes(column: Column, options: Reading) -> bool:
+    """Whether the column has every class that the options name."""
+    if not column.worded.any() and not signs.has_few_values(column):
+        return False
+    words = list(tally_classes(column))
+    wanted = _parts([*options.positive, *options.negative], words)
+    return len(words) > 1 and all(_find(name, words) for name in wanted)
 
 
-def _meaning(word: str) -> int:
-    return bool(YES.fullmatch(key(word))) - bool(NO.fullmatch(key(word)))
+def choose_classes(path: Path, column: Column, options: Reading) -> Classes:
+    """`path` is the data set's file, though the column may come from a file of labels."""
+    counts = tally_classes(column)
+    place = f"{column.path}, column {column.name}"
+    if len(counts) < 2:
+        held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
+        raise LinlabError(f"{place}: {held}, and two classes are needed; {inspection(path)}")
+    yes = _named(path, place, "positive", options.positive, list(counts))
+    no = _named(path, place, "negative", options.negative, list(counts))
+    if both := [word for word in yes if word in no]:
+        raise LinlabError(f"{place}: positive and negative are both {both[0]!r}; name it once")
+    rest = [word for word in counts if word not in yes + no]
+    if not yes and not no:
+        if len(rest) > 2:
+            raise _too_many(path, column, counts)
+        no, yes = ([word] for word in ranked(rest))
+    elif not rest and not (yes and no):
+        raise LinlabError(f"{place}: every class is named, so none is left to set against them")
+    left_out = [word for word in rest if word not in yes + no] if yes and no else []
+    members = tuple(no or rest), tuple(yes or rest), tuple(left_out)
+    return Classes((_name(no, yes, rest), _name(yes, no, rest)), members, not no and len(rest) > 1)
 
 
-def _named(wanted: str, words: list[str], place: str) -> str:
+def targets(column: Column, members: Sequence[Sequence[str]], against_rest: bool) -> Array:
+    """0 or 1 for each row; UNKNOWN for a missing label, and UNSEEN for one of neither class."""
+    codes = level_codes(column, [word for side in members for word in side])
+    sides = [t for t, side in zip((0, 1, UNSEEN), members, strict=True) for _ in side]
+    return np.array([*sides, 0 if against_rest else UNSEEN, UNKNOWN])[codes]
+
+
+def _name(own: list[str], other: list[str], rest: list[str]) -> str:
+    if own or len(rest) == 1:
+        return " or ".join(own or rest)
+    return f"not {other[0]}" if len(other) == 1 else f"neither {' nor '.join(other)}"
+
+
+def _parts(wanted: Sequence[str], words: list[str]) -> list[str]:
+    """Commas divide an option into classes, unless they are part of a class's name."""
+    split = ([name] if _find(name, words) else name.split(",") for name in wanted)
+    return [part.strip() for parts in split for part in parts if part.strip()]
+
+
+def _find(name: str, words: list[str]) -> str | None:
     """The class that an option names. YAML turns `yes` into True, so that stands for any yes."""
-    found = [word for word in words if word == wanted]
-    found = found or [word for word in words if key(word) == key(tidy(wanted))]
-    if not found and wanted in ("True", "False"):
-        found = [word for word in words if _meaning(word) == _meaning(wanted)]
-    if len(found) != 1:
-        raise LinlabError(f"{place} is {wanted!r}, not a class here; {choices(wanted, words[:20])}")
-    return found[0]
+    found = [word for word in words if word == name]
+    found = found or [word for word in words if key(word) == key(tidy(name))]
+    if not found and name in ("True", "False"):
+        found = [word for word in words if meaning(word) == meaning(name)]
+    return found[0] if len(found) == 1 else None
 
 
-def _elsewhere(table: Table, column: Column) -> str:
-    """The end of a message about labels that may have been looked for in the wrong place."""
-    if table.declarations or column.path != table.path:
-        return ""
-    return f"; if the labels are elsewhere, set `label` or --label, or add labels-{table.path.name}"
+def _named(
+    path: Path, place: str, option: str, wanted: Sequence[str], words: list[str]
+) -> list[str]:
+    found = {name: _find(name, words) for name in _parts(wanted, words)}
+    for name in (name for name, word in found.items() if not word):
+        close = {n: w or [*difflib.get_close_matches(n, words, 1), ""][0] for n, w in found.items()}
+        guess = (
+            f"did you mean {close[name]!r}?" if close[name] else f"there are {listed(words, 20)}."
+        )
+        mended = list(dict.fromkeys(filter(None, close.values()))) or words[:1]
+        problem = f"{place}: {option} is {name!r}, not a class here; {guess} Instead"
+        raise refusal(problem, path, **{option: mended})
+    return list(dict.fromkeys(filter(None, found.values())))
 
 
-def _too_many(table: Table, column: Column, counts: dict[str, int]) -> LinlabError:
+def _too_many(path: Path, column: Column, counts: dict[str, int]) -> LinlabError:
+    place = f"{column.path}, column {column.name}"
+    if signs.is_measurement(column) and (
+        column.known < 5 * len(counts) or signs.has_fractions(column)
+    ):
+        return LinlabError(
+            f"{place}: {len(counts):,} different numbers, which are measurements and not classes; "
+            f"the label needs a column of two classes: {inspection(path)}"
+        )
     first, second, *_, last = counts
     sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)
     stray = ""
     if counts[last] == 1 < counts[second] and len(counts) < 6:
         row = int(np.argmax(column.map(lambda text: text == last)))
-        stray = f"correct line {column.line(row, column.index)} if {last[:40]!r} is a slip, or "
-    name = in_yaml(name_of(table.path))
-    line = f"{name}: {{positive: {in_yaml(first)}, negative: {in_yaml(second)}}}"
-    return LinlabError(
-        f"{column.path}, column {column.name}: {len(counts):,} classes, {sizes}; {stray}choose two "
-        f"by adding `reading: {{{line}}}` to config.yaml or with --positive and --negative "
-        f"(positive alone is one against the rest){_elsewhere(table, column)}"
+        stray = f" correct line {column.line(row, column.index)} if {last[:40]!r} is a slip, or"
+    no, yes = ranked([first, second])
+    problem = (
+        f"{place}: {len(counts):,} classes, {sizes};{stray} choose two sides. Each may list "
+        "several classes, and one alone stands against the rest. For the two largest,"
     )
+    return refusal(problem, path, positive=yes, negative=no)

@@ -12,6 +12,7 @@ class Feature(Record):
 
     name: str
     levels: tuple[str, ...] = ()
+    lenient: bool = False  # whether a word among its numbers is an unknown value, and no error
 
     @property
     def indicated(self) -> range:
@@ -25,18 +26,18 @@ class Feature(Record):
 
 @dataclass(frozen=True)
 class Attribute(Record):
-    """An entry of a `.names` file. A discrete one without `values` takes them from the data."""
+    """What a file declares of a column. A discrete one without `values` finds them in the data."""
 
     name: str
-    kind: str  # continuous, discrete, output, ignore or identifier
+    kind: str  # continuous, discrete, output, ignore, identifier or undeclared
     values: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Declarations(Record):
-    """What a `.names` file says of each value of an example, in order."""
+    """What a `.names` or ARFF file says of each value of an example, in order."""
 
-    form: str  # CS 760 or C4.5
+    form: str  # CS 760, C4.5 or ARFF
     attributes: tuple[Attribute, ...]
 
 
@@ -54,6 +55,13 @@ class Encoding(Record):
     declarations: Declarations | None = None
     group: str | None = None  # the one whose rows belong together
     time: str | None = None  # the one that orders the rows
+    members: tuple[tuple[str, ...], ...] = ()  # the labels of t = 0, of t = 1, and of neither
+    missing: tuple[str, ...] | None = None  # the marks of an unknown value, if not the usual ones
+
+    @property
+    def sides(self) -> tuple[tuple[str, ...], ...]:
+        """`members`; without them, each class has the one label that is its name."""
+        return self.members or ((self.classes[0],), (self.classes[1],), ())
 
     @property
     def columns(self) -> list[str]:

@@ -5,13 +5,23 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from linlab.data.text import is_packed
 from linlab.errors import LinlabError
 
 TABLES = (".csv", ".tsv")
 DECLARED = (".data", ".test")
-BINARY = (".xlsx", ".xls", ".ods", ".numbers", ".zip", ".gz", ".bz2", ".xz", ".npz", ".parquet")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+READ = (*TABLES, ".data", ".arff", *WORKBOOKS)  # of two with one name, the earlier is taken
+TEXT = (".txt", ".dat", ".tab", ".test", ".libsvm", ".svm")  # read only when asked for
+FOREIGN = (
+    *(".zip", ".bz2", ".xz", ".7z", ".rar", ".tar", ".tgz", ".zst", ".numbers", ".xlsb"),
+    *(".json", ".jsonl", ".xml", ".parquet", ".feather", ".h5", ".hdf5", ".db", ".sqlite"),
+    *(".npy", ".npz", ".pkl", ".mat", ".rds", ".rda", ".rdata", ".sav", ".dta", ".sas7bdat"),
+)
 LABELS = re.compile(r"labels[-_](.+)", re.I)
-LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e)\b.*", re.I)
+TEST = re.compile(r"(?<![a-z])(test(ing)?|new|unlabell?ed|predict)(?![a-z])")
+SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission")  # Kaggle's example of an answer
+LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e|requirements)\b.*", re.I)
 CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"
 
 
@@ -22,64 +32,58 @@ class PassedOver(LinlabError):
 @dataclass(frozen=True)
 class Source:
     path: Path  # what to give `load`
-    files: tuple[Path, ...]  # all that `load` then reads
+    files: tuple[Path, ...]  # all that is then read
+    training: Path | None = None  # a file to which this one may be the unlabelled test rows
 
 
 def find(path: Path) -> dict[str, Source]:
     """The data sets in a folder, or the one in a file, sorted by name."""
-    found: dict[str, Source] = {}
-    for file in _data_files(path):
-        name = name_of(file)
-        if _key(name) in (CHECK, CHECK_WEIGHTS):
-            continue
-        if twin := next((found[other] for other in found if _key(other) == _key(name)), None):
+    files: dict[str, Path] = {}
+    for file in sorted(_data_files(path), key=_preference):
+        twin = files.setdefault(key_of(file), file)
+        if twin != file and (twin.parent != file.parent or _preference(twin) == _preference(file)):
             raise LinlabError(
-                f"{twin.path} and {file} would both be the data set {name}; rename or remove one"
+                f"{twin} and {file} would both be the data set {name_of(file)}; rename one"
             )
-        found[name] = _source(file)
+    found = {
+        name_of(file): _source(file, _training(key, files))
+        for key, file in files.items()
+        if key not in (CHECK, CHECK_WEIGHTS)
+    }
     return dict(sorted(found.items()))
 
 
 def find_check(path: Path) -> tuple[Source, Path] | None:
     """The check's data and the file of its expected weights, if the folder holds both."""
-    files = {_key(file.stem): file for file in _data_files(path)}
+    files = {key_of(file): file for file in _data_files(path)}
     if CHECK in files and CHECK_WEIGHTS in files:
         return _source(files[CHECK]), files[CHECK_WEIGHTS]
     return None
 
 
-def passed_over(folder: Path) -> list[Path]:
-    """Files that may well be data, though `find` does not take them."""
-    return [entry for entry in _entries(folder) if _suffix(entry) in (*BINARY, ".txt")]
-
-
 def name_of(file: Path) -> str:
-    return unicodedata.normalize("NFC", file.stem)
+    return unicodedata.normalize("NFC", _unpacked(file).stem)
+
+
+def suffix_of(file: Path) -> str:
+    """`.csv` for `a.CSV` and for `a.csv.gz`."""
+    return _unpacked(file).suffix.lower()
 
 
 def data_file(file: Path) -> Path:
     """The file of examples that a `.names` or labels file belongs to; any other file itself."""
-    if _suffix(file) == ".names":
-        owners = [f for f in _beside(file, ".data") if names_file(f) == file]
-        if not owners:
-            raise LinlabError(f"{file}: there is no {file.stem}.data beside it; add that file")
-        return min(owners, key=lambda owner: len(owner.stem))
-    if (match := LABELS.fullmatch(file.stem)) and _suffix(file) in (*TABLES, ".txt"):
-        owners = [f for f in _beside(file, *TABLES, ".txt") if _key(f.stem) == _key(match[1])]
-        if not owners:
-            raise LinlabError(
-                f"{file}: these labels have no {match[1]}{file.suffix} beside them; add that file"
-            )
-        return owners[0]
-    return file
+    if owner := _owner(file):
+        return owner
+    if suffix_of(file) == ".names":
+        raise LinlabError(f"{file}: there is no {name_of(file)}.data beside it; add that file")
+    wanted = LABELS.sub(r"\1", file.name)
+    raise LinlabError(f"{file}: these labels have no {wanted} beside them; add that file")
 
 
 def labels_file(file: Path) -> Path | None:
     """`labels-NAME.csv` for `NAME.csv`, in any letter case."""
     found = [
-        other
-        for other in _beside(file, *TABLES, ".txt")
-        if (match := LABELS.fullmatch(other.stem)) and _key(match[1]) == _key(file.stem)
+        other for other in _beside(file, *TABLES, ".txt") if labelled_by(other) == key_of(file)
     ]
     if len(found) > 1:
         raise LinlabError(f"{found[0]} and {found[1]} both hold labels for {file.name}; remove one")
@@ -88,39 +92,62 @@ def labels_file(file: Path) -> Path | None:
 
 def names_file(file: Path) -> Path | None:
     """`NAME.names` for `NAME.data` or `NAME_test.data`; else a lone one with no data of its own."""
-    if _suffix(file) not in DECLARED:
+    if suffix_of(file) not in DECLARED:
         return None
     candidates = _beside(file, ".names")
-    related = [
-        other
-        for other in candidates
-        if re.search(rf"(^|[\W_]){re.escape(_key(other.stem))}($|[\W_\d])", _key(file.stem))
-    ]
-    if related:
+    if related := [other for other in candidates if are_related(other, file)]:
         return max(related, key=lambda other: len(other.stem))
-    taken = {_key(other.stem) for other in _beside(file, ".data")}
-    return candidates[0] if len(candidates) == 1 and _key(candidates[0].stem) not in taken else None
+    taken = set(map(key_of, _beside(file, *READ)))
+    return candidates[0] if len(candidates) == 1 and key_of(candidates[0]) not in taken else None
 
 
-def _source(file: Path) -> Source:
+def are_related(names: Path, data: Path) -> bool:
+    return bool(re.search(rf"(^|[\W_]){re.escape(key_of(names))}($|[\W_\d])", key_of(data)))
+
+
+def _owner(file: Path) -> Path | None:
+    if suffix_of(file) == ".names":
+        owners = [other for other in _beside(file, ".data") if names_file(other) == file]
+        return min(owners, key=lambda owner: len(owner.stem), default=None)
+    if name := labelled_by(file):
+        owners = _beside(file, *TABLES, *WORKBOOKS, ".txt")
+        return min((f for f in owners if key_of(f) == name), key=_preference, default=None)
+    return file
+
+
+def labelled_by(file: Path) -> str | None:
+    """The data set whose labels the file holds, to judge by its name."""
+    match = LABELS.fullmatch(key_of(file))
+    return match[1] if match and suffix_of(file) in (*TABLES, ".txt") else None
+
+
+def _source(file: Path, training: Path | None = None) -> Source:
     companion = names_file(file) or labels_file(file)
-    return Source(file, (file, companion) if companion else (file,))
+    files = (file, companion) if companion else (file,)
+    if training and not labels_file(file):
+        return Source(file, tuple(dict.fromkeys(files + _source(training).files)), training)
+    return Source(file, files)
+
+
+def _training(key: str, files: dict[str, Path]) -> Path | None:
+    """`train.csv` for `test.csv`, and `NAME_train.csv` or `NAME.csv` for `NAME_test.csv`."""
+    names = (TEST.sub(word, key).strip(" ._-") for word in ("train", "training", ""))
+    return next((files[name] for name in names if name in files and TEST.search(key)), None)
+
+
+def _preference(file: Path) -> int:
+    """A text table goes before the archive, ARFF file or workbook that it may have come from."""
+    later = READ[3:]
+    return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_packed(file)
 
 
 def _data_files(path: Path, depth: int = 2) -> list[Path]:
     """Subfolders count if the folder itself holds no data, or if they repeat its name."""
     if path.is_file():
         return [data_file(path)]
-    entries = _entries(path)
-    files = [
-        data_file(entry)
-        for entry in entries
-        if entry.is_file()
-        and (
-            _suffix(entry) in (*TABLES, ".data", ".names")
-            or (_suffix(entry) == ".txt" and LABELS.fullmatch(entry.stem))
-        )
-    ]
+    entries = entries_of(path)
+    wanted = (e for e in entries if e.is_file() and (suffix_of(e) in READ or labelled_by(e)))
+    files = [f for f in map(_owner, wanted) if f and not SUBMISSION.fullmatch(key_of(f))]
     folders = [
         entry
         for entry in entries
@@ -130,7 +157,7 @@ def _data_files(path: Path, depth: int = 2) -> list[Path]:
     return list(dict.fromkeys(files + deeper))
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     try:
         return sorted(entry for entry in folder.iterdir() if not LITTER.fullmatch(entry.name))
     except OSError:
@@ -138,12 +165,12 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _beside(file: Path, *suffixes: str) -> list[Path]:
-    return [entry for entry in _entries(file.parent) if _suffix(entry) in suffixes]
+    return [entry for entry in entries_of(file.parent) if suffix_of(entry) in suffixes]
 
 
-def _suffix(file: Path) -> str:
-    return file.suffix.lower()
+def _unpacked(file: Path) -> Path:
+    return file.with_suffix("") if is_packed(file) else file
 
 
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def key_of(file: Path) -> str:
+    return name_of(file).casefold()

@@ -6,6 +6,10 @@ from linlab.errors import LinlabError
 
 MAX_COLUMNS = 20_000  # a d × d matrix is then 3.2 GB
 MAX_CELLS = 250_000_000  # X is then 2 GB
+MAX_BYTES = 4_000_000_000  # of a file, unpacked
+MAX_LINE = 10_000_000  # characters
+MAX_SHEET = 25_000_000  # cells of a worksheet, which is held whole while it is read
+SPARE = 2  # columns of a file that do not count: the label and an identifier
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:
@@ -15,8 +19,15 @@ def check_size(path: Path, rows: int, columns: int) -> None:
             f"{path}: {columns:,} columns, counting one for each category, pass the limit of "
             f"{MAX_COLUMNS:,}; use fewer columns"
         )
-    if rows * columns > MAX_CELLS:
+    if rows * max(columns, 1) > MAX_CELLS:
         raise LinlabError(
             f"{path}: {rows:,} rows or more of {columns:,} columns pass the limit of "
             f"{MAX_CELLS:,} cells; use a sample of the rows, or fewer columns"
+        )
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise LinlabError(
+            f"{path}: its content passes the limit of {MAX_BYTES:,} bytes; use a sample of the rows"
         )

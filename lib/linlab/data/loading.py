@@ -1,6 +1,7 @@
 """The load stage: a data set from its source, and the facts that planning needs about it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,10 @@ def load(settings: Mapping[str, Any]) -> Dataset:
 
         return generate(settings["generated"], settings["seed"])
     from linlab.data.read import load as read
+    from linlab.data.unlabelled import pass_over_if_unlabelled
 
+    if "training" in settings:
+        pass_over_if_unlabelled(Path(settings["path"]), settings["reading"], settings["training"])
     return read(settings["path"], **settings["reading"])
 
 

@@ -1,53 +1,31 @@
-"""From a table of new rows to `Examples`, in the columns that a model was trained on."""
+"""Find, in a table of new rows, the columns that a model was trained on."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from linlab.data import roles
-from linlab.data.classes import targets
-from linlab.data.dataset import Encoding, Examples, example_name
-from linlab.data.encode import UNKNOWN, UNSEEN, encode, level_codes
-from linlab.data.table import Column, Table
+from linlab.data import signs
+from linlab.data.column import Column
+from linlab.data.dataset import Encoding
+from linlab.data.formats.header import headings
+from linlab.data.levels import UNKNOWN, level_codes
+from linlab.data.roles import decide
+from linlab.data.table import Table
 from linlab.data.text import counted, folded, listed
 from linlab.errors import LinlabError
 
 
-def match(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
-    by_name = table.headed and encoding.headed
-    found = _by_name(table, encoding) if by_name else _by_position(table, encoding)
-    columns = [found[feature.name] for feature in encoding.features]
-
-    remarks = list(table.remarks) + ([] if by_name else ["columns matched by position"])
-    for feature, column in zip(encoding.features, columns, strict=True):
-        if feature.levels:
-            rows = np.flatnonzero(level_codes(column, feature.levels) == UNSEEN)
-            if unseen := sorted({column.text(row) for row in rows.tolist()}):
-                remarks.append(f"{feature.name} never seen in training: {listed(unseen)}")
-
-    t = None
-    if output := roles.label_in(labels, encoding.label) if labels else found.get(encoding.label):
-        t = targets(output, encoding.classes, encoding.against_rest)
-        if count := np.count_nonzero(t == UNSEEN):
-            remarks.append(f"{counted(int(count), 'row')} of neither class")
-        t = None if (t == UNKNOWN).all() else np.maximum(t, -1)
-
-    used = set(found.values())
-    spare = [column for column in table.columns if column not in used]
-    if identifier := found.get(encoding.identifier or "") or roles.find_identifier(spare):
-        names = [str(name) for name in roles.identifiers(identifier).tolist()]
-    else:
-        known = [-1] * len(table) if t is None else t.tolist()
-        names = [example_name(row, label) for row, label in enumerate(known)]
-    return Examples(encode(table, encoding.features, columns), t, names, tuple(remarks))
-
-
-def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
-    exact = {column.name: column for column in table.columns}
-    loose = {folded(name): exact[name] for name in sorted(exact.keys() - set(encoding.fields))}
-    found = {
-        name: column
-        for name in (*encoding.fields, encoding.label)
-        if (column := exact.get(name) or loose.get(folded(name)))
-    }
+def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """Letter case does not count, and columns that share a heading are taken in order."""
+    fields = list(dict.fromkeys([*encoding.fields, encoding.label]))
+    ours, theirs = _occurrences(fields), _occurrences(table.names)
+    places = {heading: j for j, heading in enumerate(theirs)}
+    loose = {(folded(name), k): j for (name, k), j in places.items() if (name, k) not in ours}
+    found = {}
+    for field, (name, k) in zip(fields, ours, strict=True):
+        if (j := places.get((name, k), loose.get((folded(name), k)))) is not None:
+            found[field] = table.column(j)
     if missing := [feature.name for feature in encoding.features if feature.name not in found]:
         raise LinlabError(
             f"{table.path}: no column named {listed(missing)}, which the model needs; "
@@ -56,18 +34,62 @@ def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
     return found
 
 
-def _by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
-    """The training file's columns, or those without the label, or the features alone."""
+def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """The training file's columns or the features alone, with or without the label.
+
+    An order adds up if it puts classes under the label, and no identifier under a feature.
+    """
     features = tuple(feature.name for feature in encoding.features)
     unlabelled = tuple(name for name in encoding.fields if name != encoding.label)
-    labelled = (*features, encoding.label)
-    width = len(table.names)
-    if encoding.headed and len(encoding.fields) > width == len(unlabelled) == len(labelled):
-        raise LinlabError(f"{table.path}: these columns could be read in two ways; add a header")
-    for order in encoding.fields, unlabelled, features, labelled:
-        if len(order) == width:
-            return dict(zip(order, table.columns, strict=True))
+    orders = dict.fromkeys([encoding.fields, unlabelled, features, (*features, encoding.label)])
+    columns = table.columns
+    named = [c for c in columns if table.headed and signs.headed_as_identifier(c)]
+    others = [column for column in columns if column not in named]
+
+    def fitting(columns: Sequence[Column]) -> list[dict[str, Column]]:
+        pairs = (dict(zip(o, columns, strict=True)) for o in orders if len(o) == len(columns))
+        return [
+            found
+            for found in pairs
+            if not any(found[name] in named for name in features)
+            and (encoding.label not in found or _holds_labels(found[encoding.label], encoding))
+        ]
+
+    found = fitting(columns) or fitting(others)
+    if not named and decide(columns[0]).role == "identifier":
+        # Row numbers, or a feature that rises evenly, as in a grid of values to try?
+        doubtful = [f for f in found if any(f[name] is columns[0] for name in features)]
+        found += fitting(columns[1:]) if len(doubtful) == len(found) else []
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise LinlabError(
+            f"{table.path}: these columns could be read in two ways; "
+            + (
+                "add a header"
+                if encoding.headed
+                else f"give only the model's {len(features)} features"
+            )
+        )
     raise LinlabError(
-        f"{table.path}: {counted(width, 'column')} where the model needs "
-        f"{len(features)}, with or without a label; give {listed(features)} in that order"
+        f"{table.path}: {counted(len(others), 'column')} where the model needs {len(features)}, or "
+        f"those and a label that holds {listed(encoding.classes)}; give {listed(features)} in "
+        "that order"
     )
+
+
+def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], None]:
+    """Each column's heading, and how often that has come before."""
+    seen: Counter[str] = Counter()
+    found: dict[tuple[str, int], None] = {}
+    for heading in headings(names):
+        found[heading, seen[heading]] = None
+        seen[heading] += 1
+    return found
+
+
+def _holds_labels(column: Column, encoding: Encoding) -> bool:
+    codes = level_codes(column, [word for side in encoding.sides for word in side])
+    if encoding.against_rest and not signs.is_measurement(column):
+        return True
+    return bool(np.count_nonzero(codes >= 0) >= 0.9 * np.count_nonzero(codes != UNKNOWN))

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1234.5, 1.234,5, 12% or $5.
+"""Values as people write them: numbers such as 1.234,5 or 12%, yes and no, and the unknown.
 
 `marks` holds the characters that may be a file's decimal mark: one if that is known, else both.
 """
@@ -7,6 +7,16 @@ import re
 from collections.abc import Iterable
 
 from linlab.data.text import folded
+
+MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+# These may be categories, but among numbers they can only stand for one that is not known.
+PLACEHOLDERS = MISSING | {
+    *("-", "--", "---", "–", "—", "..", "...", "…", "*", "n.a.", "\\n", "missing", "unknown"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"),
+}
+YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
+NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")
+CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a float would not give back
 
 EITHER = ".,"
 SYMBOLS = "$€£¥ "
@@ -23,6 +33,8 @@ PATTERNS = {
 def readings(cell: str, marks: str = EITHER) -> dict[str, float]:
     """The cell's value under each decimal mark that makes a number of it."""
     cell = folded(cell).strip().replace("−", "-")
+    if cell.startswith("(") and cell.endswith(")"):  # an accountant's minus
+        cell = "-" + cell[1:-1]
     values = {}
     for mark in marks:
         if match := PATTERNS[mark].fullmatch(cell):
@@ -48,6 +60,11 @@ def is_number(cell: str) -> bool:
     return number(cell) is not None or bool(readings(cell))
 
 
+def is_word(cell: str) -> bool:
+    """Whether the cell is neither a number nor in place of one."""
+    return not is_number(cell) and cell.strip().lower() not in PLACEHOLDERS
+
+
 def decimal_marks(cells: Iterable[str]) -> str:
     """The mark that most of these cells prove, as 12,5 does and 1,250 does not; else both."""
     proofs = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
@@ -61,5 +78,19 @@ def spelled(value: float) -> str:
 
 def key(word: str) -> str:
     """What the spellings of one class or category share: `Yes` and `yes.`, `+1` and `1.0`."""
-    value = number(word)
+    value = None if CODE.fullmatch(word) else number(word)
     return folded(word).removesuffix(".") if value is None else spelled(value)
+
+
+def meaning(word: str) -> int:
+    """1 for a word like yes, −1 for one like no, and 0 for any other."""
+    return bool(YES.fullmatch(key(word))) - bool(NO.fullmatch(key(word)))
+
+
+def ranked(words: Iterable[str]) -> list[str]:
+    """The most positive last: the larger number, else by meaning, else by sort order."""
+    keys = {word: key(word) for word in words}
+    if all(number(word) is not None for word in keys):
+        return sorted(keys, key=lambda word: (number(word), word))
+    denials = {prefix + other for other in keys.values() for prefix in ("no", "non", "not")}
+    return sorted(keys, key=lambda w: (-1 if keys[w] in denials else meaning(w), keys[w], w))

@@ -1,168 +1,137 @@
-"""From a table to a `Dataset`: the one path that every format takes."""
+"""From cells to roles: the label, the rows that have one, and what every other column is for."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.data import roles, structure
-from linlab.data.classes import choose_classes, targets
-from linlab.data.dataset import Dataset, Encoding, Feature, example_name
-from linlab.data.discover import name_of
-from linlab.data.encode import UNKNOWN, UNSEEN, encode
-from linlab.data.headings import LABELS, POSSIBLE_IDENTIFIER
-from linlab.data.table import Column, Table
+from linlab.data import leaks, roles
+from linlab.data.checks import check_declared, check_numbers
+from linlab.data.classes import Classes, choose_classes, targets
+from linlab.data.column import Column
+from linlab.data.dataset import Feature
+from linlab.data.headings import LABELS
+from linlab.data.label import find_label, label_in
+from linlab.data.levels import UNKNOWN, UNSEEN, level_codes, levels_of, tally
+from linlab.data.options import Reading, advice, inspection, refusal
+from linlab.data.roles import FEATURES, OPTION, Decision, having
+from linlab.data.signs import headed_as_identifier
+from linlab.data.table import Table
 from linlab.data.text import counted, folded, listed
 from linlab.errors import LinlabError
+from linlab.store.record import Array
+
+MOST_CAUTIONS = 3
 
 
-def build(
-    table: Table,
-    labels: Table | None,
-    label: str | None,
-    positive: str | None,
-    negative: str | None,
-    drop: Sequence[str],
-    group: str | None,
-    time: str | None,
-) -> Dataset:
-    if len(table) == 1:
-        raise LinlabError(f"{table.path}: only one row; examples of two classes are needed")
-    remarks = list(table.remarks)
-    dropped = _dropped(table, drop, strict=not (labels or table.declarations), remarks=remarks)
-    related = [_related(table, option, name) for option, name in (("group", group), ("time", time))]
-    dropped |= {index for index in related if index is not None}
-    output = _label(table, labels, label, dropped, remarks)
-    unused = dropped if labels else {*dropped, output.index}
-    classes, against_rest = choose_classes(table, output, positive, negative)
-    t = targets(output, classes, against_rest)
+@dataclass(frozen=True, eq=False)
+class Plan:
+    table: Table  # only the rows of the two classes
+    rows: Array | None  # their places in the file, if some were left out
+    t: Array
+    label: str
+    classes: Classes
+    roles: list[Decision]  # for each column of the table
+    remarks: list[str]
+    cautions: tuple[str, ...]
 
-    rows = None
+    def first(self, role: str) -> Column | None:
+        return next(map(self.table.column, having(self.roles, role)), None)
+
+
+def settle(
+    table: Table, labels: Table | None, options: Reading, settled: dict[int, Decision]
+) -> tuple[Column, list[str]]:
+    """Enter in `settled` what the options say, and then the label, which is returned.
+
+    The remarks that come with it start with where the label was found.
+    """
+    lenient = bool(labels or table.declarations or not table.headed)  # meant for another data set
+    given, remarks = roles.from_options(table, options, lenient)
+    settled |= given
+    if labels:
+        column = label_in(labels, options.label)
+        for j, name in enumerate(table.names if table.headed else ()):
+            if folded(name) in (folded(column.name), *LABELS):
+                settled.setdefault(j, Decision("ignore", "a label too"))
+        which = f", column {column.name}" if len(labels.names) > 1 else ""
+        return column, [f"labels from {labels.path.name}{which}", *remarks]
+    column, reason = find_label(table, options, settled)
+    settled[column.index] = Decision("label", reason)
+    alone = "" if table.headed else f"; no header, and no labels-{table.path.name}"
+    return column, [f"label column {column.name} ({reason}{alone})", *remarks]
+
+
+def make_plan(table: Table, labels: Table | None, options: Reading) -> Plan:
+    if len(table) < 2:
+        held = "only one row" if len(table) else "no rows"
+        raise LinlabError(f"{table.path}: {held}; examples of two classes are needed")
+    settled: dict[int, Decision] = {}
+    label, (origin, *remarks) = settle(table, labels, options, settled)
+    if table.declarations:
+        check_declared(c for c in table.columns if c is label or c.index not in settled)
+    classes = choose_classes(table.path, label, options)
+    t = targets(label, classes.members, classes.against_rest)
+
+    remarks, rows = [origin, *table.remarks, *remarks], None
     if t.min() < 0:
         for code, reason in (UNKNOWN, "without a label"), (UNSEEN, "of other classes"):
-            if count := np.count_nonzero(t == code):
-                remarks.append(f"left out {counted(int(count), 'row')} {reason}")
+            if count := int(np.count_nonzero(t == code)):
+                remarks.append(f"left out {counted(count, 'row')} {reason}")
         rows = np.flatnonzero(t >= 0)
         table, t = table.take(rows), t[rows]
 
-    grouping, clock = (None if index is None else table.columns[index] for index in related)
-    if not grouping and not table.declarations:
-        grouping = structure.find_group([c for c in table.columns if c.index not in unused])
-    if grouping:
-        remarks.append(f"rows grouped by column {grouping.name}")
-        unused = {*unused, grouping.index}
-    if clock:
-        remarks.append(f"rows ordered by column {clock.name}")
-    groups = structure.group_codes(grouping) if grouping else None
-    times = structure.times(clock) if clock else None
-
-    identifiers = None
-    if identifier := _identifier(table, unused):
-        remarks.append(f"examples named by column {identifier.name}")
-        unused, identifiers = {*unused, identifier.index}, roles.identifiers(identifier)
-    elif rows is not None:  # names must still count the rows of the file
-        identifiers = np.array(list(map(example_name, rows.tolist(), t.tolist())))
-
-    features = _features(table, unused, remarks)
-    encoding = Encoding(
-        features=tuple(features.values()),
-        label=output.name,
-        classes=classes,
-        against_rest=against_rest,
-        fields=table.names,
-        headed=table.headed,
-        identifier=identifier.name if identifier else None,
-        declarations=table.declarations,
-        group=grouping.name if grouping else None,
-        time=clock.name if clock else None,
+    decisions = roles.assign(table, settled)
+    if not (features := having(decisions, *FEATURES)):
+        raise _nothing_left(table, decisions)
+    cautions = []
+    for column, accuracy in sorted(leaks.telling(table, features, t), key=lambda pair: -pair[1]):
+        # An option or a `.names` file says that the column is a feature; ARFF gives only its type.
+        firm = column.index in settled or (table.declarations and table.declarations.form != "ARFF")
+        own = level_codes(label, list(tally(label)))
+        if not firm and leaks.restates(column, t, own if rows is None else own[rows]):
+            decisions[column.index] = Decision("ignore", "restates the label")
+        else:
+            cautions.append(_caution(column, accuracy))
+    if not having(decisions, *FEATURES):
+        raise _nothing_left(table, decisions)
+    return Plan(
+        table, rows, t, label.name, classes, decisions, remarks, tuple(cautions[:MOST_CAUTIONS])
     )
-    X = encode(table, encoding.features, list(features))
-    return Dataset(X, t, encoding, identifiers, tuple(remarks), groups=groups, times=times)
 
 
-def _related(table: Table, option: str, name: str | None) -> int | None:
-    if not name:
-        return None
-    if not (column := roles.find_column(table, name)):
-        raise roles.no_column(table, option, name)
-    return column.index
-
-
-def _dropped(table: Table, drop: Sequence[str], strict: bool, remarks: list[str]) -> set[int]:
-    """An option may be meant for another data set, so only a lone headed table insists on it."""
-    dropped = set()
-    for name in drop:
-        if column := roles.find_column(table, name):
-            dropped.add(column.index)
-        elif strict and table.headed:
-            raise roles.no_column(table, "drop", name)
-        else:
-            remarks.append(f"no column {name} to drop")
-    if dropped:
-        remarks.append(f"dropped {listed([table.names[j] for j in sorted(dropped)])}")
-    return dropped
-
-
-def _label(
-    table: Table, labels: Table | None, name: str | None, dropped: set[int], remarks: list[str]
-) -> Column:
-    if labels:
-        column = roles.label_in(labels, name)
-        which = f", column {column.name}" * (len(labels.names) > 1)
-        remarks.insert(0, f"labels from {labels.path.name}{which}")
-        for twin in table.columns:
-            if table.headed and folded(twin.name) in (folded(column.name), *LABELS):
-                dropped.add(twin.index)
-                remarks.append(f"left out {twin.name} (a label too)")
-        return column
-    if table.declarations:
-        kinds = [attribute.kind for attribute in table.declarations.attributes]
-        return table.columns[kinds.index("output")]
-    columns = [column for column in table.columns if column.index not in dropped]
-    if len(columns) < 2:
-        raise LinlabError(
-            f"{table.path}: a table needs a label column and a feature column; for labels in a "
-            f"file of their own, add labels-{table.path.name}"
-        )
-    found = roles.find_column(table, name) if name else roles.obvious_label(columns)
-    if found is None:
-        raise roles.no_column(table, "label", str(name))
-    alone = "" if table.headed else f" (no header, and no labels-{table.path.name})"
-    remarks.insert(0, f"label column {found.name}{alone}")
-    return found
-
-
-def _identifier(table: Table, unused: set[int]) -> Column | None:
-    columns = [column for column in table.columns if column.index not in unused]
-    if not table.declarations:
-        return roles.find_identifier(columns)
-    kind = table.declarations.attributes[0].kind
-    first = table.columns[0]
-    named = kind == "identifier" or (kind == "ignore" and len(first.counts()) == len(table))
-    return first if named and first in columns else None
-
-
-def _features(table: Table, unused: set[int], remarks: list[str]) -> dict[Column, Feature]:
-    features, left_out, name = {}, [], name_of(table.path)
-    for column in table.columns:
-        if column.index in unused:
-            continue
-        if table.declarations:
-            found = roles.declared_feature(column, table.declarations.attributes[column.index])
-        else:
-            found = roles.infer_feature(column, name)
-        if isinstance(found, str):
-            left_out.append(f"{column.name} ({found})")
-            continue
-        features[column] = found
-        suspect = POSSIBLE_IDENTIFIER.fullmatch(column.name) or roles.counts_rows(column)
-        if suspect and not table.declarations:
-            remarks.append(f"kept {column.name} as a feature, though it may be an identifier")
-    if not features:
-        reasons = f" after leaving out {listed(left_out)}" if left_out else ""
-        raise LinlabError(f"{table.path}: no column is left to learn from{reasons}; add a feature")
-    texts = [f"{f.name} ({len(f.levels)})" for f in features.values() if f.levels]
-    if texts and not table.declarations:
-        remarks.append(f"indicators for {listed(texts)}")
-    if left_out:
-        remarks.append(f"left out {listed(left_out)}")
+def features_of(plan: Plan) -> dict[int, Feature]:
+    """For each column that is a feature. A cell that does not fit it is refused."""
+    table, features = plan.table, {}
+    plain = table.plain.tolist()
+    for j, (role, reason) in enumerate(plan.roles):
+        if role == "category":
+            if not (levels := levels_of(table.column(j))):
+                problem = f"{table.path}: column {table.names[j]} is empty; instead"
+                raise refusal(problem, table.path, columns={table.names[j]: "ignore"})
+            features[j] = Feature(table.names[j], levels)
+        elif role == "number":
+            if not plain[j] and reason != OPTION:
+                check_numbers(table, table.column(j))
+            features[j] = Feature(table.names[j], (), reason == OPTION)
     return features
+
+
+def _caution(column: Column, accuracy: float) -> str:
+    return (
+        f"Column {column.name} all but gives the label away: alone it classifies with a balanced "
+        f"accuracy of {int(100 * accuracy + 1e-9)}%. If it is not known until the label is, leave "
+        f"it out: {advice(column.path, columns={column.name: 'ignore'})}."
+    )
+
+
+def _nothing_left(table: Table, decisions: list[Decision]) -> LinlabError:
+    others = [j for j, decision in enumerate(decisions) if decision.role != "label"]
+    reasons = listed([f"{table.names[j]} ({decisions[j].reason})" for j in others])
+    problem = f"{table.path}: no column is left to learn from"
+    problem += f" after leaving out {reasons};" if others else ";"
+    for column in map(table.column, reversed(others)):
+        chosen = decisions[column.index].reason == OPTION or headed_as_identifier(column)
+        if len(column.numbers) and not chosen:
+            problem += f" add a feature, or if {column.name} is one,"
+            return refusal(problem, table.path, columns={column.name: "number"})
+    return LinlabError(f"{problem} add a feature, and {inspection(table.path)}")

@@ -1,59 +1,98 @@
-"""Read data files of any supported format."""
+"""Read data files of any supported format: bytes → cells → roles → matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from linlab.data.build import build
 from linlab.data.dataset import Dataset, Encoding, Examples
-from linlab.data.delimited import read_table
-from linlab.data.encode import check_numbers
-from linlab.data.formats import open_tables
-from linlab.data.match import match
+from linlab.data.examples import examples
+from linlab.data.formats import open_tables, read_table
+from linlab.data.formats.layout import Hints
+from linlab.data.options import Reading
+from linlab.data.plan import make_plan
+from linlab.data.table import Table
+from linlab.errors import LinlabError
+from linlab.options import convert
 from linlab.store.record import Array
 
 
 def load(
     path: str | Path,
     *,
-    label: str | None = None,
+    label: str | int | None = None,
     positive: str | Sequence[str] | None = None,
     negative: str | Sequence[str] | None = None,
     drop: Sequence[str] = (),
     group: str | None = None,
     time: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    header: int | bool | str | None = None,
+    missing: str | Sequence[str] | None = None,
+    sheet: str | int | None = None,
     names: str | Path | None = None,
 ) -> Dataset:
-    """The data set in a table, a course pair, or a `.names` and `.data` pair.
+    """The data set in a table, a workbook, an ARFF file, a course pair or a `.names` pair.
 
-    `label` names a table's label column. `positive` alone sets one class against the rest; with
-    `negative`, only those two are kept. `drop` names columns to leave out, and `names` the
-    `.names` file if it is not the one beside the data. `group` names a column whose rows belong
-    together, and `time` one that orders the rows; neither is a feature.
+    `label` names the label column. `positive` and `negative` each name one class or several; one
+    alone stands against the rest, and with both, other rows are left out. `drop` names columns to
+    leave out, `group` one whose rows belong together, and `time` one that orders the rows.
+    `columns` maps a column to its role: number, category, identifier or ignore. `header` is the
+    header's line, from 1, or False; `missing` the marks of an unknown value; `sheet` a worksheet;
+    and `names` the `.names` file, if it is not the one beside the data.
     """
-    sides = (",".join(v) if isinstance(v, list | tuple) else v for v in (positive, negative))
-    label, positive, negative = (v if v is None else str(v) for v in (label, *sides))
-    drop = [str(name) for name in ([drop] if isinstance(drop, str | int) else drop or ())]
-    expected = [*drop, label] if label else drop
-    table, labels = open_tables(Path(path), Path(names) if names else None, expected)
-    return build(
-        table, labels, label, positive, negative, drop, group and str(group), time and str(time)
+    options = reading(
+        label=label,
+        positive=positive,
+        negative=negative,
+        drop=drop,
+        group=group,
+        time=time,
+        columns=columns,
+        header=header,
+        missing=missing,
+        sheet=sheet,
     )
+    table, labels = training_cells(Path(path), options, Path(names) if names else None)
+    return build(make_plan(table, labels, options), options)
+
+
+def reading(**given: Any) -> Reading:
+    """The options, checked. None stands for one that is not given."""
+    values = {k: list(v) if isinstance(v, set) else v for k, v in given.items() if v is not None}
+    return convert(values, Reading, "")
+
+
+def training_cells(
+    path: Path, options: Reading, names: Path | None = None
+) -> tuple[Table, Table | None]:
+    """A file's table and that of its labels file, if it has one."""
+    table, labels = open_tables(
+        path, Hints(options.named, options.header_line, options.sheet), names
+    )
+    table = table.marked(options.missing)
+    return (table, labels.marked(options.missing)) if labels else (table.without_empty_rows(), None)
 
 
 def read_examples(
-    path: str | Path, encoding: Encoding, *, names: str | Path | None = None
+    path: str | Path, encoding: Encoding, *, names: str | Path | None = None, **given: Any
 ) -> Examples:
-    """Every row of a file, with or without labels, encoded as a model's training rows were."""
-    expected = encoding.fields if encoding.headed else ()
-    table, labels = open_tables(
-        Path(path), Path(names) if names else None, expected, encoding.declarations, False
-    )
-    return match(table, labels, encoding)
+    """Every row of a file, with or without labels, encoded as a model's training rows were.
+
+    Of the reading options, `header`, `sheet` and `missing` apply.
+    """
+    options = reading(**given)
+    hints = Hints(encoding.fields if encoding.headed else (), options.header_line, options.sheet)
+    beside = Path(names) if names else None
+    table, labels = open_tables(Path(path), hints, beside, encoding.declarations, need_labels=False)
+    missing = encoding.missing if options.missing is None else options.missing
+    return examples(table.marked(missing), labels and labels.marked(missing), encoding)
 
 
 def read_numbers(path: str | Path) -> Array:
     """A vector, written as one column or one row."""
-    table = read_table(Path(path))
+    table = read_table(Path(path), Hints()).without_empty_rows()
     for column in table.columns:
-        check_numbers(column)
+        if column.worded.any():
+            raise LinlabError(f"{column.cell(int(column.worded.argmax()))} is not a number")
     return table.values.ravel()

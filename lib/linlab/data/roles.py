@@ -1,170 +1,119 @@
-"""What each column of a table is for: the label, the examples' names, a feature or nothing."""
+"""What each column is for, and why. Options decide first, then declarations, then the rules."""
 
-import re
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.classes import in_yaml, ranked
-from linlab.data.dataset import Attribute, Feature
-from linlab.data.encode import check_numbers
-from linlab.data.headings import COUNTER, IDENTIFIER, LABELS, POSSIBLE_IDENTIFIER, POSSIBLE_LABELS
-from linlab.data.notation import key, readings
-from linlab.data.table import Column, Table
-from linlab.data.text import folded, position
-from linlab.errors import LinlabError, choices
+from linlab.data import signs
+from linlab.data.column import Column
+from linlab.data.headings import IDENTIFIER, INDIVIDUAL, NUMBERING, POSSIBLE_IDENTIFIER
+from linlab.data.options import Reading, no_column
+from linlab.data.table import Table
+from linlab.data.text import position
+from linlab.errors import LinlabError
 from linlab.store.record import Array
 
-MAX_LEVELS = 1000
-FEW = 12  # so many different numbers may be codes for categories, and not measurements
-DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])(\d\d?|\w{3})\3\d{2,4})([ T]\d.*)?")
-GENOTYPE = re.compile(r"(([a-z])\2)+", re.I)  # AA, Aa and aa differ in nothing but letter case
+FEATURES = ("number", "category")
+OPTION = "by option"
 
 
-def find_column(table: Table, name: str) -> Column | None:
-    """The column of that name or, if there is none, of that number, counted from 1."""
-    index = position(name, table.names)
-    if index is None:
-        index = position(name, [str(j) for j in range(1, len(table.names) + 1)])
-    return None if index is None else table.columns[index]
+class Decision(NamedTuple):
+    role: str  # label, number, category, identifier, group, time or ignore
+    reason: str
 
 
-def no_column(table: Table, option: str, name: str) -> LinlabError:
-    return LinlabError(
-        f"{table.path}: {option} names {name!r}, not a column here; "
-        + choices(name, table.names if len(table.names) < 200 else table.names[:20])
-    )
+NUMBERS = Decision("number", "numbers")
+RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
+    Decision("ignore", "empty"): signs.is_empty,
+    Decision("ignore", "dates"): signs.holds_dates,
+    Decision("identifier", "headed as an identifier"): signs.headed_as_identifier,
+    Decision("category", "headed as a code, with few values"): signs.headed_as_code,
+    Decision("identifier", "counts the rows"): signs.counts_rows,
+    Decision("identifier", "close whole numbers that never repeat"): signs.never_repeats,
+    Decision("identifier", "long serial numbers"): signs.holds_serial_numbers,
+    Decision("identifier", "a different text in every row"): signs.names_each_row,
+    NUMBERS: signs.holds_numbers,
+    Decision("ignore", "free text"): signs.is_free_text,
+    Decision("category", "texts that repeat"): lambda _: True,
+}
+DECLARED = {
+    "continuous": Decision("number", "declared"),
+    "discrete": Decision("category", "declared"),
+    "output": Decision("category", "declared"),  # when an option names another label
+    "identifier": Decision("identifier", "stands before the declared values"),
+    "ignore": Decision("ignore", "declared as ignore"),
+}
 
 
-def obvious_label(columns: Sequence[Column]) -> Column:
-    """The column named like a label, else the last that could be one."""
-    named = {folded(column.name): column for column in columns}
-    for name in LABELS + POSSIBLE_LABELS:
-        if name in named and (name in LABELS or len(named[name].counts()) <= FEW):
-            return named[name]
-    possible = (
-        c
-        for c in reversed(columns)
-        if not POSSIBLE_IDENTIFIER.fullmatch(c.name) and _is_mostly_filled(c)
-    )
-    return next(possible, columns[-1])
+def decide(column: Column) -> Decision:
+    if column.declared and column.declared.kind in DECLARED and column.known:
+        names = column.index == 0 and column.declared.kind == "ignore"
+        if names and len(column.counts) == len(column):
+            return Decision("identifier", "declared as ignore, and different in every row")
+        return DECLARED[column.declared.kind]
+    return next(decision for decision, holds in RULES.items() if holds(column))
 
 
-def label_in(labels: Table, name: str | None) -> Column:
-    """In a file of labels, which may also have a column of identifiers."""
-    named = find_column(labels, name) if name and labels.headed else None
-    return named or obvious_label(labels.columns)
+def assign(table: Table, settled: Mapping[int, Decision]) -> list[Decision]:
+    """A decision for every column, given those that are already `settled`."""
+    roles = [NUMBERS] * len(table.names)
+    for j in {*np.flatnonzero(~_ordinary(table)).tolist(), *settled}:
+        roles[j] = settled.get(j) or decide(table.column(j))
+    if not any(decision.role == "group" for decision in settled.values()):
+        identifiers = [table.column(j) for j in having(roles, "identifier")]
+        repeating = [column for column in identifiers if 4 <= column.different < column.known]
+        if repeating:
+            column = max(repeating, key=lambda c: (_is_a_persons(c.name), c.different))
+            roles[column.index] = Decision("group", "an identifier that repeats")
+    return roles
 
 
-def find_identifier(columns: Sequence[Column]) -> Column | None:
-    """The column that names the rows: by its heading, else by a different word in every row."""
-    found = chain(filter(_headed_as_identifier, columns), filter(_unique_words, columns))
-    return next(found, None)
+def having(roles: list[Decision], *wanted: str) -> list[int]:
+    return [j for j, decision in enumerate(roles) if decision.role in wanted]
 
 
-def _headed_as_identifier(column: Column) -> bool:
-    """Numbers name the rows only if their heading and their values both say so."""
-    if POSSIBLE_IDENTIFIER.fullmatch(column.name):
-        least = 0.5 if IDENTIFIER.fullmatch(column.name) else 1
-        return not has_fractions(column) and _variety(column) >= least
-    return bool(COUNTER.fullmatch(column.name)) and counts_rows(column)
+def from_options(
+    table: Table, options: Reading, lenient: bool
+) -> tuple[dict[int, Decision], list[str]]:
+    """The roles that options give, and a remark for each name that a `lenient` table lacks."""
+    wishes = [
+        *(("columns", name, role) for name, role in options.columns.items()),
+        *(("drop", name, "ignore") for name in options.drop),
+        *((role, getattr(options, role), role) for role in ("group", "time")),
+    ]
+    settled: dict[int, Decision] = {}
+    remarks = []
+    for option, name, role in (wish for wish in wishes if wish[1]):
+        index = position(name, table.names, numbered=True)
+        if index is None and (option == role or not lenient):
+            raise no_column(table.path, table.names, option, name, role)
+        if index is None:
+            remarks.append(f"no column {name} to {'drop' if role == 'ignore' else 'give a role'}")
+        elif role == "time" and settled.get(index) == ("group", OPTION):
+            raise LinlabError(f"{table.path}: group and time both name {name!r}; keep one of them")
+        else:
+            settled[index] = Decision(role, OPTION)
+    return settled, remarks
 
 
-def _unique_words(column: Column) -> bool:
-    words = column.lexicon.words
-    if len(words) < max(3, len(column.values)) or readings(words[0]) or DATE.fullmatch(words[0]):
-        return False
-    return bool(column.worded().all()) and _variety(column) == 1
+def _is_a_persons(name: str) -> bool:
+    return bool(IDENTIFIER.fullmatch(name) or INDIVIDUAL.fullmatch(name))
 
 
-def identifiers(column: Column) -> Array:
-    if column.plain and np.abs(column.values).max() < 2**53 and not has_fractions(column):
-        return column.values.astype(np.int64)
-    texts, codes = column.distinct
-    return np.array([text[:100] for text in texts])[codes]
+def _ordinary(table: Table) -> Array:
+    """Columns that the rules would surely call numbers, found at once: a table may have thousands.
 
-
-def counts_rows(column: Column) -> bool:
-    """Whether the column runs 1, 2, 3 … or 0, 1, 2 …"""
-    values = column.values
-    if len(values) < 3 or values[0] not in (0, 1) or values[-1] - values[0] != len(values) - 1:
-        return False
-    return column.plain and bool((np.diff(values) == 1).all())
-
-
-def infer_feature(column: Column, name: str) -> Feature | str:
-    """The feature that an undeclared column of the data set `name` makes, or why it makes none."""
-    if _headed_as_identifier(column):
-        return "an identifier"
-    if column.plain:
-        return Feature(column.name)
-    if _is_empty(column):
-        return "empty"
-    if _is_numeric(column):
-        line = f"reading: {{{in_yaml(name)}: {{drop: [{in_yaml(column.name)}]}}}}"
-        check_numbers(column, f", or drop the column with --drop or `{line}`")
-        return Feature(column.name)
-    counts = column.counts()
-    if 2 * sum(bool(DATE.fullmatch(text)) for text in counts) > len(counts):
-        return "dates"
-    levels = _levels(counts)
-    if len(levels) > min(MAX_LEVELS, max(FEW, sum(counts.values()) / 2)):
-        return f"{len(levels):,} different texts"
-    return _discrete(column, levels)
-
-
-def declared_feature(column: Column, attribute: Attribute) -> Feature | str:
-    """The feature that a declared column makes, or why it makes none."""
-    if attribute.kind == "continuous":
-        return Feature(column.name)
-    if attribute.kind == "ignore":
-        return "declared as ignore"
-    levels = attribute.values or _levels(column.counts())
-    return _discrete(column, levels) if levels else "empty"
-
-
-def _discrete(column: Column, levels: tuple[str, ...]) -> Feature:
-    """Of two levels, the one that would be the positive class gets the indicator."""
-    return Feature(column.name, tuple(ranked(list(levels))) if len(levels) == 2 else levels)
-
-
-def _levels(counts: dict[str, int]) -> tuple[str, ...]:
-    """The categories in sort order, each under its commonest spelling."""
-    spellings: dict[str, str] = {}
-    for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        spellings.setdefault(text if GENOTYPE.fullmatch(text) else key(text), text)
-    return tuple(spellings[shared] for shared in sorted(spellings))
-
-
-def _is_numeric(column: Column) -> bool:
-    """Whether any words in the column are slips, and not categories such as 1, 2, 3 and `more`."""
-    worded = column.worded()
-    if not worded.any():
-        return True
-    if column.lexicon.verbatim:
-        return False
-    if all(readings(column.text(row)) for row in np.flatnonzero(worded)[:20]):
-        return True  # numbers in a doubtful notation
-    numbers, words = column.values[~np.isnan(column.values)], int(worded.sum())
-    if has_fractions(column) or len(set(numbers[:10_000].tolist())) > FEW:
-        return len(numbers) > words / 10
-    return len(numbers) > words and (words == 1 or len(numbers) > 20 * words)
-
-
-def _is_mostly_filled(column: Column) -> bool:
-    return column.plain or 2 * sum(column.counts().values()) > len(column.values)
-
-
-def _is_empty(column: Column) -> bool:
-    return not column.plain and bool(np.isnan(column.values).all()) and not column.worded().any()
-
-
-def has_fractions(column: Column) -> bool:
-    return bool((np.trunc(column.values) != column.values)[np.isfinite(column.values)].any())
-
-
-def _variety(column: Column) -> float:
-    """The number of different cells, as a share of the rows."""
-    ordered = np.sort(column.values.view(np.int64))
-    return (1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))) / len(ordered)
+    Such a column has a fraction among its first rows, or else a repeat and no telling heading.
+    """
+    if table.declarations:
+        return np.zeros(len(table.names), bool)
+    head = table.values[: min(48, len(table) // 2)]
+    ordinary = (np.trunc(head) != head).any(axis=0) & table.plain
+    whole = np.flatnonzero(table.plain & ~ordinary)
+    ordered = np.sort(head[:, whole], axis=0)
+    headings = IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING
+    short = (ordered < 1e8).all(axis=0) & (whole > 0)  # and so no serial numbers
+    for j in whole[(ordered[1:] == ordered[:-1]).any(axis=0) & short].tolist():
+        ordinary[j] = not (table.headed and any(h.fullmatch(table.names[j]) for h in headings))
+    return ordinary

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from linlab.config.schema import reading_of
-from linlab.data.discover import Source, find, find_check, name_of, passed_over
+from linlab.data.discover import Source, find, find_check, name_of
+from linlab.data.text import listed
+from linlab.data.unread import unread
 from linlab.errors import LinlabError, choices
 from linlab.workflow.home import HOME
 
@@ -20,15 +22,21 @@ class Inventory:
         self.config = config
         folder = Path(config["data"]).expanduser()
         found, self.check = find(folder), find_check(folder)
-        unread = passed_over(folder)
-        self.remarks = [f"{file}: not read as data" for file in unread]
-        if not found and unread:
-            raise LinlabError(f"{unread[0]}: not read as data; unpack it, or save it as .csv")
+        self.remarks = [
+            f"{folder}: {listed([str(f.relative_to(folder)) for f in files], 5)} not read, {why}"
+            for why, files in unread(folder, found.values()).items()
+        ]
+        if not found and self.remarks:
+            raise LinlabError(self.remarks[0])
         self.samples = not found and folder.resolve() == DEFAULT_FOLDER.resolve()
         if self.samples:
             found = find(folder / "samples") or find(HOME / "pp3data" / "samples")
         if not found:
-            cause = "holds no .csv, .tsv or .data file" if folder.exists() else "does not exist"
+            cause = (
+                "holds no table, workbook or other data file"
+                if folder.exists()
+                else "does not exist"
+            )
             raise LinlabError(f"data: {folder} {cause}")
         self.sources: dict[str, Source] = {n.translate(BRACES): s for n, s in found.items()}
         for name, source in self.sources.items():
@@ -53,5 +61,10 @@ class Inventory:
         if name not in self.sources:
             return {"generated": name, "seed": self.config["seed"]}, ()
         source = self.sources[name]
-        reading = reading_of(self.config, name_of(source.path))
-        return {"path": str(source.path), "reading": reading}, source.files
+        settings = self._settings(source.path)
+        if source.training:
+            settings["training"] = self._settings(source.training)
+        return settings, source.files
+
+    def _settings(self, path: Path) -> dict[str, Any]:
+        return {"path": str(path), "reading": reading_of(self.config, name_of(path))}

@@ -1,85 +1,95 @@
-"""Open a file of any format as a table, and the table of its labels if it has one."""
+"""From bytes to cells. Each format gives a `Table`, with any roles that the file declares."""
 
-from collections.abc import Collection
+import io
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-
-import numpy as np
+from typing import BinaryIO
 
 from linlab.data import discover
 from linlab.data.dataset import Declarations
-from linlab.data.declared import read_declared
-from linlab.data.delimited import read_table
-from linlab.data.names import read_names
-from linlab.data.notation import key
-from linlab.data.table import Lexicon, Table, tabulate
-from linlab.data.text import counted, listed
+from linlab.data.formats.arff import is_arff, read_arff
+from linlab.data.formats.declared import read_declared
+from linlab.data.formats.delimited import read_delimited
+from linlab.data.formats.header import COMMENT
+from linlab.data.formats.layout import SAMPLE, Hints
+from linlab.data.formats.libsvm import is_libsvm, read_libsvm
+from linlab.data.formats.names import C45, CS760, read_names
+from linlab.data.formats.pairs import paired
+from linlab.data.table import Table
+from linlab.data.text import next_line, open_bytes, read_text
 from linlab.errors import LinlabError
 
 
 def open_tables(
     path: Path,
-    names: Path | None,
-    expected: Collection[str],
+    hints: Hints,
+    names: Path | None = None,
     remembered: Declarations | None = None,
     need_labels: bool = True,
 ) -> tuple[Table, Table | None]:
-    """`expected` holds names that a header may have; `remembered` stands in for a `.names` file."""
+    """A file's table, and that of its labels file. `remembered` stands in for a `.names` file."""
     if not path.exists():
         raise LinlabError(f"{path}: no such file")
     if path.is_dir():
         raise LinlabError(f"{path}: this is a folder; name one data file in it")
-    if path.suffix.lower() in discover.BINARY:
-        raise LinlabError(f"{path}: linlab reads only text; unpack the file, or save it as CSV")
-    if path.suffix.lower() == ".names":
-        names = names or path
+    if discover.suffix_of(path) in discover.FOREIGN:
+        raise LinlabError(f"{path}: linlab does not read this format; unpack it, or save it as CSV")
     path = discover.data_file(path)
 
-    if names := names or discover.names_file(path):
-        return read_declared(path, read_names(names), need_labels), None
-    if remembered and path.suffix.lower() in discover.DECLARED:
-        return read_declared(path, remembered, need_labels), None
-    table = read_table(path, expected)
+    beside = names or discover.names_file(path)
+    declarations = read_names(beside) if beside else None
+    if names and not declarations:
+        raise LinlabError(f"{names}: this declares no features, in CS 760 or in C4.5 form")
+    if remembered and remembered.form in (CS760, C45):
+        declared = discover.suffix_of(path) in discover.DECLARED
+        declarations = declarations or (remembered if declared else None)
+    if declarations:
+        return read_declared(path, declarations, need_labels), None
+
+    table = read_table(path, hints)
+    if beside:
+        table = replace(table, remarks=(*table.remarks, f"passed over {beside.name}, as prose"))
     labels = discover.labels_file(path)
-    return table, _read_labels(labels, table) if labels else None
+    return paired(table, read_table(labels, Hints(spaces=False))) if labels else (table, None)
 
 
-def _read_labels(path: Path, data: Table) -> Table:
-    """One label for each row of `data`."""
-    labels = read_table(path, spaces=False)
-    if len(labels) == 1 < len(data) == len(labels.names):
-        labels = _transposed(labels)
-    if len(labels.names) > 2:
-        raise LinlabError(f"{path}: {len(labels.names)} columns; write one label on each line")
-    if len(labels) == len(data) + 1 and not labels.headed and "0" in data.names[:2]:
-        labels = labels.take(np.arange(1, len(labels)))  # pandas headed both files with numbers
-    if len(labels) != len(data):
-        raise LinlabError(
-            f"{path}: {_size(labels, 'label')} for {_size(data, 'row')} in {data.path.name}; "
-            "give each row one label"
-        )
-    _check_order(labels, data)
-    return labels if labels.headed else replace(labels, names=(*labels.names[:-1], "label"))
+def read_table(path: Path, hints: Hints) -> Table:
+    """The table in one file that needs no other."""
+    if discover.suffix_of(path) in discover.WORKBOOKS:
+        from linlab.data.formats.workbook import read_workbook
+
+        table = read_workbook(path, hints)
+    else:
+        table = _read_text(path, hints)
+    if not len(table):
+        raise LinlabError(f"{path}: there is a header but no rows below it")
+    return table
 
 
-def _check_order(labels: Table, data: Table) -> None:
-    """Rows are paired by position, so a column that both files have must agree."""
-    shared = {*labels.names} & {*data.names} if labels.headed and data.headed else set()
-    for name in sorted(shared):
-        ours, theirs = (table.columns[table.names.index(name)] for table in (labels, data))
-        for row in range(len(data)):
-            if key(ours.text(row)) != key(theirs.text(row)):
-                there = f"{data.path.name} has {theirs.text(row)!r}"
-                raise ours.error(row, f"stands where {there}; put both files in the same order")
+def _read_text(path: Path, hints: Hints) -> Table:
+    """UTF-8 streams past, never held whole. A pipe cannot, as it allows no second try."""
+    if path.is_file():
+        with suppress(UnicodeDecodeError), open_bytes(path) as stream:
+            return _read_lines(path, stream, hints)
+    return _read_lines(path, io.BytesIO(read_text(path).encode()), hints)
 
 
-def _size(table: Table, noun: str) -> str:
-    header = f" below the header {listed(table.names, 2)!r}" if table.headed else ""
-    return counted(len(table), noun) + header
-
-
-def _transposed(table: Table) -> Table:
-    """A table of one row as a table of one column."""
-    lexicon = Lexicon()
-    values = tabulate(([column.text(0)] for column in table.columns), [lexicon])
-    return Table(table.path, ("label",), values, [lexicon], lambda *_: table.line(0, 0), ())
+def _read_lines(path: Path, stream: BinaryIO, hints: Hints) -> Table:
+    """Tell the format from the first lines: 200 that count, or as few as three long ones."""
+    with io.TextIOWrapper(stream, "utf-8-sig") as file:
+        lines = iter(partial(next_line, path, file), "")
+        head, count, size = [], 0, 0
+        for line in lines:
+            head.append(line)
+            if len(head) >= (hints.header or 0) and line.strip() and not COMMENT.match(line):
+                count, size = count + 1, size + len(line)
+            if count == SAMPLE or (count > 2 and size > 60_000) or len(head) > 100_000:
+                break
+        if discover.suffix_of(path) == ".arff" or is_arff(head):
+            return read_arff(path, chain(head, lines))
+        if is_libsvm(head):
+            return read_libsvm(path, chain(head, lines), hints.expected)
+        return read_delimited(path, head, file, hints)

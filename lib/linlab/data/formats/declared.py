@@ -1,17 +1,18 @@
-"""Read a `.data` file, and hold it to its declarations."""
+"""Read a `.data` file, in the order of its declarations."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from linlab.data import limits
+from linlab.data.cells import Cells
 from linlab.data.dataset import Attribute, Declarations
-from linlab.data.encode import UNSEEN, level_codes
-from linlab.data.header import column_names
-from linlab.data.names import C45, c45_cells, cs760_cells
-from linlab.data.table import Lexicon, Table, tabulate
-from linlab.data.text import counted, lines_of, listed, read_text
+from linlab.data.formats.header import column_names
+from linlab.data.formats.names import C45, c45_cells, cs760_cells
+from linlab.data.table import Table
+from linlab.data.text import counted, lines_of, read_text
 from linlab.errors import LinlabError
 
 Lines = Iterator[tuple[int, list[str]]]
@@ -36,19 +37,15 @@ def read_declared(path: Path, declarations: Declarations, need_labels: bool) -> 
     attributes = _present(declarations.attributes, first, usual, need_labels)
     width = len(attributes)
     if usual == width:
-        limits.check_size(path, text.count("\n"), width - 2)
+        limits.check_size(path, text.count("\n"), width - limits.SPARE)
 
-    lexicons = [Lexicon(verbatim=attribute.kind != "continuous") for attribute in attributes]
     by_line = usual == width and 2 * count >= len(first)
-    examples = _examples(path, lines, attributes, declarations.form != C45, by_line)
+    gathered = Cells(path, [attribute.kind != "continuous" for attribute in attributes])
+    gathered.add_rows(_examples(path, lines, attributes, declarations.form != C45, by_line))
     names = column_names([attribute.name for attribute in attributes])
     remarks = (f"{declarations.form} format",)
     present = Declarations(declarations.form, attributes)
-    table = Table(
-        path, names, tabulate(examples, lexicons), lexicons, line_of, remarks, True, present
-    )
-    _check_values(table, attributes)
-    return table
+    return Table(path, names, *gathered.finish(), line_of, remarks, declarations=present)
 
 
 def _present(
@@ -73,37 +70,22 @@ def _examples(
     """The cells of every line. In a `stream`, an example need not end where a line does."""
     width = len(attributes)
 
-    def uneven(line: int, count: int) -> LinlabError:
-        lack = f"none for {attributes[count].name}" if count < width else "some to spare"
-        return LinlabError(
-            f"{path}, line {line}: the example has {counted(count, 'value')} where {width} are "
-            f"declared, so {lack}; mend the line, with ? for an unknown value"
-        )
-
+    fault = partial(uneven, path, attributes)
     total = line = 0
     for line, cells in lines():
         if len(cells) != width and not stream:
-            raise uneven(line, len(cells))
+            raise fault(line, len(cells))
         total += len(cells)
         yield cells
     if total % width:  # where examples mostly keep to one line, blame the first that does not
-        odd = (uneven(at, len(cells)) for at, cells in lines() if len(cells) % width)
-        raise next(odd) if by_line else uneven(line, total % width)
+        odd = (fault(at, len(cells)) for at, cells in lines() if len(cells) % width)
+        raise next(odd) if by_line else fault(line, total % width)
 
 
-def _check_values(table: Table, attributes: tuple[Attribute, ...]) -> None:
-    """Report the file's first undeclared value: later ones may only follow from it."""
-    faults = []
-    for column, attribute in zip(table.columns, attributes, strict=True):
-        if attribute.values:
-            wrong = level_codes(column, attribute.values) == UNSEEN
-            fix = f"is not declared; use one of {listed(attribute.values)}, or declare it"
-        elif attribute.kind == "continuous" and not column.plain:
-            wrong, fix = column.worded(), "is not a number; correct it, or write ? if unknown"
-        else:
-            continue
-        if wrong.any():
-            faults.append((int(wrong.argmax()), column.index, fix))
-    if faults:
-        row, index, fix = min(faults)
-        raise table.columns[index].error(row, fix)
+def uneven(path: Path, attributes: tuple[Attribute, ...], line: int, count: int) -> LinlabError:
+    width = len(attributes)
+    lack = f"none for {attributes[count].name}" if count < width else "some to spare"
+    return LinlabError(
+        f"{path}, line {line}: the example has {counted(count, 'value')} where {width} are "
+        f"declared, so {lack}; mend the line, with commas between values and ? for an unknown one"
+    )

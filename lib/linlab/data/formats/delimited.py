@@ -1,145 +1,204 @@
-"""Read a file of rows and separators: by numpy if it is clean, else cell by cell."""
+"""Read a file of rows and separators, a block of lines at a time.
 
-import re
-import warnings
-from collections.abc import Callable, Collection, Iterator
+numpy reads a block if it can, and any other goes cell by cell. So an odd line slows only its own.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, groupby
+from operator import methodcaller
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from linlab.data import limits
-from linlab.data.header import Row
-from linlab.data.headings import POSSIBLE_IDENTIFIER
-from linlab.data.layout import SEPARATORS, Layout, find_layout, head_of, split
-from linlab.data.table import Lexicon, Table, tabulate
-from linlab.data.text import counted, lines_of, read_text
+from linlab.data.cells import Cells, keeps_spelling
+from linlab.data.formats.dialect import (
+    SEPARATORS,
+    find_marks,
+    find_separator,
+    is_well_quoted,
+    split,
+)
+from linlab.data.formats.header import COMMENT, Row
+from linlab.data.formats.layout import Hints, Layout, Record, find_layout
+from linlab.data.notation import CODE, is_word
+from linlab.data.table import Table
+from linlab.data.text import MOST_PACKED, counted, is_packed, next_line, open_bytes
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 
-CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a float would not give back
+BLOCK = 1 << 17  # characters
 
 
-def read_table(path: Path, expected: Collection[str] = (), spaces: bool = True) -> Table:
-    """`expected` holds names that a header may have; `spaces` allows them as the separator."""
-    table = read_clean(path, expected, spaces) or read_any(path, expected, spaces)
-    if not len(table):
-        raise LinlabError(f"{path}: there is a header but no rows below it")
-    return table
+def read_delimited(path: Path, head: list[str], file: TextIO, hints: Hints) -> Table:
+    """`head` holds the first lines, and `file` the rest."""
+    reader = Reader(path, head, file, hints)
+    while block := reader.next_block():
+        if not reader.by_numpy(block):
+            reader.by_cell(block)
+    return reader.table()
 
 
-def read_clean(path: Path, expected: Collection[str], spaces: bool) -> Table | None:
-    """The table that `read_any` would give, at numpy's speed; None if numpy cannot read it."""
-    if not path.is_file():  # a pipe can be read only once
-        return None
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            head = head_of(file)
-        layout = find_layout(path, head, expected, spaces)
-    except (OSError, ValueError):
-        return None
-    _check_size(path, head, layout)
-    if layout.marks != "." or not layout.sample:
-        return None
-    lexicons = _lexicons(layout)
-    converters: dict[int | str, Callable[[str], float]] = {
-        j: lexicons[j].__getitem__
-        for j, cells in enumerate(zip(*layout.sample, strict=True))
-        if lexicons[j].verbatim or not _all_floats(cells)
-    }
-    try:
-        with warnings.catch_warnings(action="error"):
-            values = np.loadtxt(
-                path,
-                delimiter=layout.separator.strip(" ") or None,
-                skiprows=layout.skip,
-                converters=converters or None,
+class Reader:
+    def __init__(self, path: Path, head: list[str], file: TextIO, hints: Hints) -> None:
+        self.path, self.file = path, file
+        self.separator = find_separator(path, head[(hints.header or 1) - 1 :] or head, hints.spaces)
+        self.layout = layout = find_layout(path, list(split(path, head, self.separator)), hints)
+        rows = _estimate_rows(path, layout)
+        self.marks = find_marks(self.separator, layout.sample)
+        self.commas = self.marks == "," != self.separator  # which numpy must see as points
+
+        clean, verbatim = [True] * layout.width, [False] * layout.width
+        if not self._are_floats([cell for row in layout.sample for cell in row]):
+            for j, sample in enumerate(zip(*layout.sample, strict=True)):
+                clean[j] = self._are_floats(sample)
+                verbatim[j] = not clean[j] and keeps_spelling(sample)
+        self.cells, self.clean = Cells(path, verbatim, self.marks, rows), np.array(clean)
+        runs = [(float if plain else object, len(list(run))) for plain, run in groupby(clean)]
+        self.dtype = np.dtype([(f"run{i}", kind, (size,)) for i, (kind, size) in enumerate(runs)])
+
+        self.waiting = "".join(head[layout.skip :])
+        self.done = layout.skip  # lines read so far
+        self.lines: list[Sequence[int]] = []  # for each block, the line of each row
+        self.footer: list[Record] = []  # lone texts, which only the end of the file may follow
+
+    def next_block(self) -> str:
+        block = self.waiting + self.file.read(BLOCK) + next_line(self.path, self.file)
+        self.waiting = ""
+        return block
+
+    def by_numpy(self, block: str) -> bool:
+        """Take the block as `by_cell` would, or leave it and return False."""
+        if self.footer or block.isspace() or (self.marks != "." and "." in block):
+            return False
+        lines = (block.replace(",", ".") if self.commas else block).split("\n")
+        if not lines[-1]:
+            lines.pop()
+        try:
+            parsed = np.loadtxt(
+                lines,
+                self.dtype,
                 comments=None,
+                delimiter=self.separator.strip(" ") or None,
                 quotechar='"',
-                encoding="utf-8-sig",
-                ndmin=2,
+                ndmin=1,
             )
-    except (ValueError, UserWarning):
-        return None
-    # numpy has its own ideas of odd quoting, and keeps a row of empty cells.
-    odd = any(re.search('["\n\0]', "".join(lexicon)) for lexicon in lexicons)
-    if odd or values.shape[1] != layout.width or all("" in lexicon.words for lexicon in lexicons):
-        return None
-    return _table(path, layout, values, lexicons, None)
+        except ValueError:
+            return False
+        numbers, texts = self._parts(parsed)
+        found: Sequence[int] = range(self.done + 1, self.done + 1 + len(lines))
+        if len(parsed) < len(lines) and self.layout.width > 1:
+            found = [at for at, line in zip(found, lines, strict=True) if line]
+        odd = lines[-1].count('"') % 2 or '"' in "".join(texts.flat)  # numpy has its own ideas
+        if odd or len(parsed) != len(found):
+            return False
+        self.cells.add(numbers, np.flatnonzero(~self.clean), texts)
+        self.lines.append(found)
+        self.done += len(lines)
+        return True
 
+    def by_cell(self, block: str) -> None:
+        lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
+        start, end, rows, found = self.done, self.done + len(lines), [], []
 
-def read_any(path: Path, expected: Collection[str], spaces: bool) -> Table:
-    text = read_text(path)
-    layout = find_layout(path, head_of(lines_of(text)), expected, spaces)
-    limits.check_size(path, text.count("\n") - layout.skip, layout.width - 2)
-    lexicons = _lexicons(layout)
-    values = tabulate((row for _, row in _rows(path, text, layout)), lexicons)
-    return _table(path, layout, values, lexicons, None if path.is_file() else text)
+        def more() -> Iterator[str]:  # a quoted cell may run on past the block
+            while line := next_line(self.path, self.file):
+                lines.append(line)
+                yield line
 
+        for record in split(self.path, chain(lines[:], more()), self.separator, start):
+            first, self.done, row = record
+            if self.done > first:
+                self._check_quotes(record, lines[first - start - 1 : self.done - start])
+            if (len(row) == self.layout.width and not self.footer) or self._mend(record):
+                rows.append(row)
+                found.append(first)
+            if self.done >= end:
+                break
+        self.cells.add_rows(rows)
+        self.lines.append(found)
 
-def _all_floats(cells: Collection[str]) -> bool:
-    try:
-        return bool(list(map(float, cells)))
-    except ValueError:
-        return False
+    def table(self) -> Table:
+        layout, blocks = self.layout, self.lines
+        remarks = [*layout.remarks, *(["decimal commas"] if self.marks == "," else [])]
+        if self.footer:
+            remarks.append(f"skipped {counted(len(self.footer), 'line')} below the table")
 
+        def line(row: int, _: int) -> int:
+            return next(at for i, at in enumerate(chain.from_iterable(blocks)) if i == row)
 
-def _check_size(path: Path, head: list[str], layout: Layout) -> None:
-    """Refuse a file far too large, before parsing it. Its rows are counted only if in doubt."""
-    columns = layout.width - 2  # the label and an identifier do not count
-    limits.check_size(path, 0, columns)
-    estimate = path.stat().st_size * len(head) / sum(map(len, head))
-    if estimate * columns > limits.MAX_CELLS / 2:
-        rows = -layout.skip
-        with path.open("rb") as file:
-            for block in iter(partial(file.read, 1 << 24), b""):
-                rows += block.count(b"\n")
-                limits.check_size(path, rows, columns)
+        values, words = self.cells.finish()
+        return Table(self.path, layout.names, values, words, line, tuple(remarks), layout.headed)
 
+    def _are_floats(self, cells: Sequence[str]) -> bool:
+        """Whether numpy reads these cells as numbers, and loses nothing of them."""
+        try:
+            list(map(float, (cell.replace(",", ".") for cell in cells) if self.commas else cells))
+        except ValueError:
+            return False
+        return not any(CODE.fullmatch(cell.strip()) for cell in cells if "." not in cell)
 
-def _lexicons(layout: Layout) -> list[Lexicon]:
-    lexicons = [Lexicon(layout.marks) for _ in layout.names]
-    for j, name in enumerate(layout.names):
-        if POSSIBLE_IDENTIFIER.fullmatch(name):
-            lexicons[j].verbatim = any(CODE.fullmatch(row[j]) for row in layout.sample)
-    return lexicons
+    def _parts(self, parsed: Array) -> tuple[Array, Array]:
+        """A matrix with the clean columns filled in, and the texts of the others."""
+        runs = [parsed[name] for name in self.dtype.names or ()]
+        if self.clean.all():
+            return runs[0], np.empty((len(parsed), 0), object)
+        numbers = np.hstack([np.empty(run.shape) if run.dtype == object else run for run in runs])
+        texts = np.hstack([run for run in runs if run.dtype == object])
+        if self.commas:
+            restored = list(map(methodcaller("replace", ".", ","), texts.ravel().tolist()))
+            texts = np.array(restored, object).reshape(texts.shape)
+        return numbers, texts
 
-
-def _rows(path: Path, text: str, layout: Layout) -> Iterator[tuple[int, Row]]:
-    """The line and the cells of each row of data."""
-    width, separator = layout.width, layout.separator
-    for first, last, row in split(path, lines_of(text), separator):
-        if first <= layout.skip:
-            continue
-        if last > first and any(_swallows_rows(cell, layout) for cell in row):
+    def _mend(self, record: Record) -> bool:
+        """Bring a row of another length to the table's, or return False if it is no row."""
+        row, width = record.cells, self.layout.width
+        filled = [j for j, cell in enumerate(row) if cell.strip()]
+        if not filled:  # in a table of one column, a blank line is an empty cell
+            is_row = not self.footer and (len(row) > 1 or width == 1)
+            row[:] = [""] * width
+            return is_row
+        if len(row) != width and COMMENT.match(row[0]):
+            return False
+        if len(row) == 1 < width and is_word(row[0]) and not any(s in row[0] for s in "\t;|"):
+            self.footer.append(record)
+            return False
+        if self.footer or len(row) < width or filled[-1] >= width:
+            first, _, row = self.footer[0] if self.footer else record
             raise LinlabError(
-                f"{path}, line {first}: a quotation mark left open swallows the next rows; "
-                "close or remove it"
+                f"{self.path}, line {first}: {counted(len(row), 'cell')} where other rows have "
+                f"{width}, separated by {SEPARATORS[self.separator]}; mend or remove the line"
             )
-        if len(row) != width:
-            if len(row) < width or any(map(str.strip, row[width:])):
-                raise LinlabError(
-                    f"{path}, line {first}: {counted(len(row), 'cell')} where other rows have "
-                    f"{width}, separated by {SEPARATORS[separator]}; mend or remove the line"
-                )
-            del row[width:]
-        yield first, row
+        del row[width:]
+        return True
+
+    def _check_quotes(self, record: Record, lines: Row) -> None:
+        if not is_well_quoted(lines, self.separator):
+            raise LinlabError(
+                f"{self.path}, line {record.first}: a quotation mark left open swallows the next "
+                "rows; close or remove it"
+            )
 
 
-def _swallows_rows(cell: str, layout: Layout) -> bool:
-    later = filter(str.strip, cell.split("\n")[1:])
-    return any(line.count(layout.separator) >= layout.width - 1 for line in later)
-
-
-def _table(
-    path: Path, layout: Layout, values: Array, lexicons: list[Lexicon], text: str | None
-) -> Table:
-    """Lines are found only for a message, by reading the file again if no `text` is kept."""
-
-    def line(row: int, _: int) -> int:
-        return next(islice(_rows(path, text or read_text(path), layout), row, None))[0]
-
-    remarks = [f"skipped {counted(layout.title, 'line')} above the table"] if layout.title else []
-    remarks += ["decimal commas"] if layout.marks == "," else []
-    return Table(path, layout.names, values, lexicons, line, tuple(remarks), layout.headed)
+def _estimate_rows(path: Path, layout: Layout) -> int:
+    """From the middle of the file. If they may be too many, they are counted, and then refused."""
+    if not path.is_file():
+        return 0
+    size = path.stat().st_size
+    with open_bytes(path) as file:
+        if is_packed(path):
+            rows, most = 0, size * MOST_PACKED
+        else:
+            file.seek(size // 2)
+            middle = file.read(max(BLOCK, 200 * layout.width))
+            rows = int(1.05 * size * middle.count(b"\n") / max(1, len(middle)))
+            most = 2 * rows * layout.width
+        if most > limits.MAX_CELLS:
+            file.seek(0)
+            rows = -layout.skip
+            for block in iter(partial(file.read, 1 << 22), b""):
+                rows += block.count(b"\n")
+                limits.check_size(path, rows, layout.width - limits.SPARE)
+    return max(0, rows + 1)

@@ -10,7 +10,7 @@ from linlab.errors import LinlabError, choices
 
 CS760, C45 = "CS 760", "C4.5"
 CS760_TYPES = ("discrete", "continuous", "output")
-
+C45_ENTRY = re.compile(r"[^:]+: ?(\S+ ?|discrete \d+|[^,]{1,60}(,[^,]{0,60})+)", re.I)
 
 # An escaped character waits in a private area of Unicode while its line is taken apart.
 SPECIAL = ",:|.\\?"
@@ -36,12 +36,17 @@ def _c45_line(line: str) -> str:
     return line.partition("|")[0].strip()
 
 
-def read_names(path: Path) -> Declarations:
+def read_names(path: Path) -> Declarations | None:
+    """None if the file declares nothing, and only describes the data in prose."""
     lines = [tidy(line) for line in lines_of(read_text(path))]
+    if not any(lines):
+        raise LinlabError(f"{path}: the file is empty")
     if _is_cs760(lines):
         form, found = CS760, list(_cs760(path, lines))
-    else:
+    elif _is_c45(lines):
         form, found = C45, _c45(path, lines)
+    else:
+        return None
 
     seen = set()
     for line, attribute in found:
@@ -56,9 +61,21 @@ def read_names(path: Path) -> Declarations:
 
 
 def _is_cs760(lines: list[str]) -> bool:
-    """Whether some line has a type as its second word, and none of C4.5's colons or bars."""
-    rows = (cs760_cells(line) for line in lines if not re.match(r"[^/]*(: |\|)", line))
-    return any(row[1].lower() in CS760_TYPES and ":" not in row[0] for row in rows if row[1:])
+    """Whether half the lines have a type as their second word, and none of C4.5's marks."""
+    rows = [(line, cells) for line in lines if (cells := cs760_cells(line))]
+    typed = sum(
+        cells[1].lower() in CS760_TYPES and ":" not in cells[0]
+        for line, cells in rows
+        if cells[1:] and not re.match(r"[^/]*(: |\|)", line)
+    )
+    return 0 < len(rows) <= 2 * typed
+
+
+def _is_c45(lines: list[str]) -> bool:
+    """Whether most entries have the form of one, and some declare a feature."""
+    entries = [entry for _, entry in _c45_entries(lines)]
+    features = sum(bool(C45_ENTRY.fullmatch(entry)) for entry in entries)
+    return features > 0 and 3 * features >= 2 * (len(entries) - 1)
 
 
 def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
@@ -82,18 +99,13 @@ def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
 def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
     """The classes, then `name: values` for each feature. In the data, the class comes last."""
     entries = list(_c45_entries(lines))
-    if not entries:
-        raise LinlabError(f"{path}: the file is empty, or holds only comments")
     found = []
     for i, (line, entry) in enumerate(entries):
         name, colon, rest = entry.rpartition(":") if i == 0 else entry.partition(":")
         values = tuple(dict.fromkeys(filter(None, map(_revealed, rest.split(",")))))
         if not values or (len(values) < 2 or colon if i == 0 else not name.strip()):
             wanted = "`name: continuous.` or `name: a, b.`" if i else "the classes, as `yes, no.`"
-            raise LinlabError(
-                f"{path}, line {line}: expected {wanted}; if this file only describes the data "
-                "in prose, remove it and the data will be read as a table"
-            )
+            raise LinlabError(f"{path}, line {line}: expected {wanted}")
         kind = rest.strip().lower()
         if i == 0:
             attribute = Attribute("class", "output", values)

@@ -1,0 +1,82 @@
+"""`linlab inspect`: what was decided about each column of a file, and why."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from linlab.commands.reading import given
+from linlab.config.layers import gather
+from linlab.config.schema import parse, reading_of
+from linlab.data.build import build
+from linlab.data.column import Column
+from linlab.data.discover import data_file, name_of
+from linlab.data.levels import tally
+from linlab.data.loading import facts
+from linlab.data.options import Reading
+from linlab.data.plan import make_plan, settle
+from linlab.data.read import reading, training_cells
+from linlab.data.roles import OPTION, Decision, assign
+from linlab.data.table import Table
+from linlab.data.text import counted
+from linlab.errors import LinlabError
+
+HEADER = ("column", "role", "why", "distinct", "unknown", "examples")
+EXAMPLES, LONGEST = 3, 24
+
+
+def main(data: Path, configfile: Path | None, **flags: Any) -> None:
+    config = parse(gather([configfile] if configfile else []))
+    options = reading(**reading_of(config, name_of(data_file(data)), given(flags)))
+    for line in lines(*training_cells(data, options), options):
+        print(line)
+
+
+def lines(table: Table, labels: Table | None, options: Reading) -> Iterator[str]:
+    """A row for each column, then the data set that they make or else what stands in the way."""
+    try:
+        plan = make_plan(table, labels, options)
+    except LinlabError as error:
+        settled: dict[int, Decision] = {}
+        with suppress(LinlabError):
+            settle(table, labels, options, settled)
+        yield from _columns(table, assign(table, settled))
+        yield "\n" + "; ".join([counted(len(table), "row"), *table.remarks])
+        yield f"Not ready to train on: {error}"
+        return
+    yield from _columns(plan.table, plan.roles)
+    try:
+        data = build(plan, options)
+    except LinlabError as error:
+        yield f"\nNot ready to train on: {error}"
+        return
+    yield "\n" + facts(data)["description"]
+    yield from (f"Caution: {caution}" for caution in data.cautions)
+
+
+def _columns(table: Table, roles: Sequence[Decision]) -> Iterator[str]:
+    rows = [HEADER, *map(_row, table.columns, roles)]
+    widths = [max(len(row[j]) for row in rows) for j in range(len(HEADER))]
+    for row in rows:
+        cells = (f"{cell:{side}{n}}" for cell, side, n in zip(row, "<<<>><", widths, strict=True))
+        yield "  ".join(cells).rstrip()
+
+
+def _row(column: Column, decision: Decision) -> tuple[str, ...]:
+    """The examples are the commonest values of a category, and the first of any other column."""
+    if decision.role in ("category", "label"):
+        values = list(tally(column))
+        distinct, unknown = len(values), len(column) - column.known
+    else:
+        texts = map(column.text, range(min(len(column), 1000)))
+        values = list(dict.fromkeys(text for text in texts if not column.is_unknown(text)))
+        known = len(column.numbers) if decision == ("number", OPTION) else column.known
+        distinct, unknown = column.different, len(column) - known
+    examples = ", ".join(_short(value, LONGEST) for value in values[:EXAMPLES])
+    return _short(column.name, 60), *decision, f"{distinct:,}", f"{unknown:,}", examples
+
+
+def _short(text: str, most: int) -> str:
+    """Without the control characters that a terminal would obey."""
+    text = "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[: most + 1])
+    return text if len(text) <= most else text[: most - 1] + "…"

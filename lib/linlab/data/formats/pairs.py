@@ -1,0 +1,57 @@
+"""Read the labels of a course pair, which stand in a file of their own, one for each row."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linlab.data.cells import Cells
+from linlab.data.notation import key
+from linlab.data.table import Table
+from linlab.data.text import counted, listed
+from linlab.errors import LinlabError
+
+
+def paired(data: Table, labels: Table) -> tuple[Table, Table]:
+    """Both tables, with as many rows each."""
+    if len(labels) != len(data):
+        data, labels = data.without_empty_rows(), labels.without_empty_rows()
+    if len(labels) == 1 < len(data) == len(labels.names):
+        labels = _transposed(labels)
+    if len(labels.names) > 2:
+        raise LinlabError(
+            f"{labels.path}: {len(labels.names)} columns; write one label on each line"
+        )
+    if len(labels) == len(data) + 1 and not labels.headed and "0" in data.names[:2]:
+        labels = labels.take(np.arange(1, len(labels)))  # pandas headed both files with numbers
+    if len(labels) != len(data):
+        raise LinlabError(
+            f"{labels.path}: {_size(labels, 'label')} for {_size(data, 'row')} in "
+            f"{data.path.name}; give each row one label"
+        )
+    _check_order(labels, data)
+    return data, labels if labels.headed else replace(labels, names=(*labels.names[:-1], "label"))
+
+
+def _check_order(labels: Table, data: Table) -> None:
+    """Rows are paired by position, so a column that both files have must agree."""
+    shared = {*labels.names} & {*data.names} if labels.headed and data.headed else set()
+    for name in sorted(shared):
+        ours, theirs = (table.column(table.names.index(name)) for table in (labels, data))
+        for row in range(len(data)):
+            if key(ours.text(row)) != key(theirs.text(row)):
+                raise LinlabError(
+                    f"{ours.cell(row)} stands where {data.path.name} has {theirs.text(row)!r}; "
+                    "put both files in the same order"
+                )
+
+
+def _size(table: Table, noun: str) -> str:
+    header = f" below the header {listed(table.names, 2)!r}" if table.headed else ""
+    return counted(len(table), noun) + header
+
+
+def _transposed(table: Table) -> Table:
+    """A table of one row as a table of one column."""
+    cells = Cells(table.path, [False])
+    cells.add_rows([column.text(0)] for column in table.columns)
+    return Table(table.path, ("label",), *cells.finish(), lambda *_: table.line(0, 0))

@@ -1,0 +1,142 @@
+"""What a column's heading and cells suggest. The rules in `roles.py` put these tests in order."""
+
+import re
+
+import numpy as np
+
+from linlab.data.column import Column
+from linlab.data.dates import is_date
+from linlab.data.headings import IDENTIFIER, INDIVIDUAL, NUMBERING, POSSIBLE_IDENTIFIER
+from linlab.data.notation import readings
+
+FEW = 12  # so many different values may be codes or classes, and not measurements
+MAX_LEVELS = 1000
+BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
+
+
+def is_empty(column: Column) -> bool:
+    return not column.known
+
+
+def holds_dates(column: Column) -> bool:
+    if column.plain or 2 * column.worded.sum() <= column.known:
+        return False
+    texts = [column.text(row) for row in np.flatnonzero(column.worded)[:50]]
+    return 2 * sum(map(is_date, texts)) > len(texts)
+
+
+def has_fractions(column: Column) -> bool:
+    return any((np.trunc(part) != part).any() for part in (column.numbers[:20], column.numbers))
+
+
+def has_few_values(column: Column) -> bool:
+    return len(set(column.numbers[:200].tolist())) <= FEW and len(column.counts) <= FEW
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether it holds numbers that cannot pass for classes."""
+    if column.worded.any():
+        return holds_numbers(column) and not has_few_values(column)
+    return has_fractions(column) or not has_few_values(column) or _variety(column) == 1
+
+
+def headed_as_identifier(column: Column) -> bool:
+    """The less the heading says, the more the values must differ."""
+    name = column.name
+    sure, person = IDENTIFIER.fullmatch(name), INDIVIDUAL.fullmatch(name)
+    likely = sure or person or POSSIBLE_IDENTIFIER.fullmatch(name)
+    if not (likely or NUMBERING.fullmatch(name)) or has_fractions(column):
+        return False
+    count, variety = column.different, _variety(column)
+    if sure:
+        return count >= 4 or variety > 0.5
+    if person and count >= 4 and all(re.search(r"\d", text) for text in column.counts):
+        return True
+    if likely:
+        return count > FEW or variety == 1
+    steps = np.diff(column.numbers)
+    return variety == 1 and (count > FEW or (len(steps) > 1 and bool((steps == 1).all())))
+
+
+def headed_as_code(column: Column) -> bool:
+    """`region_id` over a few values."""
+    name = column.name
+    headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
+    return bool(headed) and not has_fractions(column)
+
+
+def counts_rows(column: Column) -> bool:
+    """Whole numbers that step one way down the file, as row numbers do, even with gaps."""
+    if not _is_whole(column):
+        return False
+    steps = np.diff(column.numbers)
+    if max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
+        return False
+    if _variety(column) < 1:  # two files joined, each counted from its start
+        counted = column.numbers.min() in (0, 1) and (np.abs(steps) == 1).mean() >= 0.9
+        return bool(counted) and _variety(column) >= 0.5 and column.different >= 20
+    close = np.ptp(column.numbers) <= 20 * len(steps)
+    return bool(close or column.index == 0) and not _is_round(column)
+
+
+def never_repeats(column: Column) -> bool:
+    """Whole numbers so close together that measurements would have come twice eight times over."""
+    if not _is_whole(column) or column.known**2 / 16 < np.ptp(column.numbers):
+        return False
+    return _variety(column) == 1
+
+
+def holds_serial_numbers(column: Column) -> bool:
+    """Long whole numbers that hardly repeat. Under a heading, they must be of one length too."""
+    if not _is_whole(column) or column.numbers.min() < 1:
+        return False
+    digits = np.floor(np.log10(column.numbers)) + 1
+    if column.index == 0 and not column.headed:
+        long = np.median(digits) >= 6
+    else:
+        long = digits.min() == digits.max() >= (7 if column.index == 0 else 9)
+    return bool(long) and _variety(column) >= 0.9 and not _is_round(column)
+
+
+def names_each_row(column: Column) -> bool:
+    if column.plain or len(column) < 3 or not column.worded.all():
+        return False
+    return not readings(column.text(0)) and _variety(column) == 1
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether any words among the numbers are slips, and not codes such as 2, 4 and `more`."""
+    if column.plain or not column.worded.any():
+        return True
+    rows = np.flatnonzero(column.worded)
+    texts = {column.text(row) for row in rows[:200]}
+    if all(map(readings, texts)):
+        return True  # numbers in a doubtful notation
+    numbers, words = len(column.numbers), len(rows)
+    if numbers > words and (words == 1 or numbers > 20 * words):
+        return True
+    if len(set(column.numbers[:10_000].tolist())) > FEW:
+        return numbers > words / 10 and len(texts) <= 3
+    return has_fractions(column) and all(map(BOUND.fullmatch, texts))
+
+
+def is_free_text(column: Column) -> bool:
+    count = len({text.casefold() for text in column.counts})
+    return count > min(MAX_LEVELS, max(FEW, column.known / 2))
+
+
+def _is_whole(column: Column) -> bool:
+    """Whether it holds enough whole numbers, and nothing else, to judge by values alone."""
+    numbers = column.numbers
+    if len(numbers) <= FEW or len(set(numbers[:40].tolist())) < 10 or has_fractions(column):
+        return False
+    return column.known == len(numbers) and np.abs(numbers).max() < 1e30
+
+
+def _is_round(column: Column) -> bool:
+    return bool((column.numbers % 5 == 0).mean() > 0.7)
+
+
+def _variety(column: Column) -> float:
+    """The number of different values, as a share of the known cells."""
+    return column.different / max(column.known, 1)
