@@ -47,7 +47,7 @@ def test_in_doubt_the_two_valued_columns_are_listed(write, refusal, columns, can
 
 
 @pytest.mark.parametrize("name", ["weight", "target"])
-@pytest.mark.parametrize("values", [noise(), drawn(range(20, 60)), drawn([0.5, 1.25, 2.5])])
+@pytest.mark.parametrize("values", [noise(), drawn(range(20, 33)), drawn([0.5, 1.25, 2.5])])
 def test_measurements_are_never_advised_as_classes(write, refusal, name, values):
     message = refusal(load, write(table(a=noise(1), **{name: values})))
     assert "--positive" not in message

@@ -173,7 +173,8 @@ def test_na_is_unknown_with_a_remark_and_a_category_on_request(write):
         assert np.isnan(data.X).sum() == unknown
 
 
-def test_every_role_can_be_overruled(write):
+def test_every_role_can_be_overruled(write, refusal):
+    assert "holds no number" in refusal(read, write, drawn("uv"), columns={"c": "number"})
     assert read(write, range(N), columns={"c": "number"}).X[:, 0].tolist() == list(range(N))
     assert read(write, drawn([1, 2, 3]), columns={"c": "category"}).X.shape == (N, 4)
     assert read(write, noise(1), columns={"C": "ignore"}).X.shape == (N, 1)

@@ -27,10 +27,10 @@ def check_declared(columns: Iterable[Column]) -> None:
         else:
             continue
         if wrong.any():
-            row = int(wrong.argmax())
-            faults.append((row, column.index, f"{column.cell(row)} {fix}"))
+            faults.append((int(wrong.argmax()), column, fix))
     if faults:
-        raise LinlabError(min(faults)[-1])
+        row, column, fix = min(faults, key=lambda fault: fault[0])
+        raise LinlabError(f"{column.cell(row)} {fix}")
 
 
 def check_numbers(table: Table, column: Column, has_roles: bool = True) -> None:

@@ -111,12 +111,10 @@ def _named(
 
 def _too_many(path: Path, column: Column, counts: dict[str, int]) -> LinlabError:
     place = f"{column.path}, column {column.name}"
-    if signs.is_measurement(column) and (
-        column.known < 5 * len(counts) or signs.has_fractions(column)
-    ):
+    if signs.is_measurement(column):
         return LinlabError(
-            f"{place}: {len(counts):,} different numbers, which are measurements and not classes; "
-            f"the label needs a column of two classes: {inspection(path)}"
+            f"{place}: {len(counts):,} different numbers, which look like measurements, where a "
+            f"label has two classes; to find another column, {inspection(path)}"
         )
     first, second, *_, last = counts
     sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)

@@ -104,11 +104,13 @@ def features_of(plan: Plan) -> dict[int, Feature]:
     table, features = plan.table, {}
     plain = table.plain.tolist()
     for j, (role, reason) in enumerate(plan.roles):
+        if reason == OPTION and role in FEATURES:
+            column = table.column(j)
+            if not (column.known if role == "category" else len(column.numbers)):
+                problem = f"{table.path}: column {column.name} holds no {role}; instead"
+                raise refusal(problem, table.path, columns={column.name: "ignore"})
         if role == "category":
-            if not (levels := levels_of(table.column(j))):
-                problem = f"{table.path}: column {table.names[j]} is empty; instead"
-                raise refusal(problem, table.path, columns={table.names[j]: "ignore"})
-            features[j] = Feature(table.names[j], levels)
+            features[j] = Feature(table.names[j], levels_of(table.column(j)))
         elif role == "number":
             if not plain[j] and reason != OPTION:
                 check_numbers(table, table.column(j))

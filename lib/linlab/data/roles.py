@@ -7,7 +7,7 @@ import numpy as np
 
 from linlab.data import signs
 from linlab.data.column import Column
-from linlab.data.headings import IDENTIFIER, INDIVIDUAL, NUMBERING, POSSIBLE_IDENTIFIER
+from linlab.data.headings import ANY_IDENTIFIER, IDENTIFIER, INDIVIDUAL
 from linlab.data.options import Reading, no_column
 from linlab.data.table import Table
 from linlab.data.text import position
@@ -102,18 +102,12 @@ def _is_a_persons(name: str) -> bool:
 
 
 def _ordinary(table: Table) -> Array:
-    """Columns that the rules would surely call numbers, found at once: a table may have thousands.
-
-    Such a column has a fraction among its first rows, or else a repeat and no telling heading.
-    """
+    """Columns that need not pass through the rules one by one, as a table may have thousands."""
     if table.declarations:
         return np.zeros(len(table.names), bool)
-    head = table.values[: min(48, len(table) // 2)]
-    ordinary = (np.trunc(head) != head).any(axis=0) & table.plain
+    head = table.values[:20]
+    ordinary = table.plain & (np.trunc(head) != head).any(axis=0)
     whole = np.flatnonzero(table.plain & ~ordinary)
-    ordered = np.sort(head[:, whole], axis=0)
-    headings = IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING
-    short = (ordered < 1e8).all(axis=0) & (whole > 0)  # and so no serial numbers
-    for j in whole[(ordered[1:] == ordered[:-1]).any(axis=0) & short].tolist():
-        ordinary[j] = not (table.headed and any(h.fullmatch(table.names[j]) for h in headings))
+    whole = whole[(whole > 0) & ~signs.may_number_rows(table.values, whole)]
+    ordinary[[j for j in whole.tolist() if not ANY_IDENTIFIER.fullmatch(table.names[j])]] = True
     return ordinary

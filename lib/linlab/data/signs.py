@@ -8,9 +8,11 @@ from linlab.data.column import Column
 from linlab.data.dates import is_date
 from linlab.data.headings import IDENTIFIER, INDIVIDUAL, NUMBERING, POSSIBLE_IDENTIFIER
 from linlab.data.notation import readings
+from linlab.store.record import Array
 
 FEW = 12  # so many different values may be codes or classes, and not measurements
 MAX_LEVELS = 1000
+GOLDEN = (5**0.5 - 1) / 2
 BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
 
 
@@ -96,6 +98,22 @@ def holds_serial_numbers(column: Column) -> bool:
     else:
         long = digits.min() == digits.max() >= (7 if column.index == 0 else 9)
     return bool(long) and _variety(column) >= 0.9 and not _is_round(column)
+
+
+def may_number_rows(values: Array, columns: Array) -> Array:
+    """For many columns at once, from a few rows: whether one of the three tests above may hold."""
+    n = len(values)
+    if n <= FEW:
+        return np.zeros(len(columns), bool)
+    rows = (np.arange(48) * GOLDEN % 1 * (n - 1)).astype(int)  # which fall in with no cycle
+    sample, steps = values[rows][:, columns], (values[rows + 1] - values[rows])[:, columns]
+    stepping = np.maximum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) >= 0.7
+    spans = np.ptp(sample, axis=0)
+    close = spans <= n**2 / 16
+    enough = 16 + int(4 * np.sqrt(spans[close].max(initial=0)))  # rows, for a repeat to turn up
+    ordered = np.sort(values[:enough].T[columns[close]], axis=1)
+    close[close] = (ordered[:, 1:] != ordered[:, :-1]).all(axis=1)
+    return stepping | close | (sample >= 1e8).all(axis=0)
 
 
 def names_each_row(column: Column) -> bool:

@@ -138,7 +138,7 @@ class Reader:
             list(map(float, (cell.replace(",", ".") for cell in cells) if self.commas else cells))
         except ValueError:
             return False
-        return not any(CODE.fullmatch(cell.strip()) for cell in cells if "." not in cell)
+        return not any(map(CODE.fullmatch, {cell.strip() for cell in cells if "." not in cell}))
 
     def _parts(self, parsed: Array) -> tuple[Array, Array]:
         """A matrix with the clean columns filled in, and the texts of the others."""

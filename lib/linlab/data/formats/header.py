@@ -102,12 +102,12 @@ def _is_header(top: Row, below: list[Row], numeric: list[int], known: set[str]) 
     named = (j for j, name in enumerate(top) if name[1:] and name.casefold() in known)
     if any(map(stands_out, named)) or (IDENTIFIER.fullmatch(top[0]) and stands_out(0)):
         return True
+    words = sum(is_word(top[j]) for j in numeric)
+    if 2 * words > len(numeric) or (words > 0 and not any(map(is_number, top))):
+        return True
     if below and _is_scale(top, below, numeric, stands_out(len(top) - 1)):
         return True
-    if numeric:
-        words = sum(is_word(top[j]) for j in numeric)
-        return 2 * words > len(numeric) or (words > 0 and not any(map(is_number, top)))
-    return bool(below) and 2 * sum(map(stands_out, range(len(top)))) > len(top)
+    return bool(below) and not numeric and 2 * sum(map(stands_out, range(len(top)))) > len(top)
 
 
 def _is_scale(top: Row, below: list[Row], numeric: list[int], named_last: bool) -> bool:

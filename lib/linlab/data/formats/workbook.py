@@ -29,6 +29,7 @@ from linlab.data.table import Table
 from linlab.data.text import listed, open_bytes, position
 from linlab.errors import LinlabError
 
+DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError
 LONG = 40  # characters in a cell, beyond which it is a note
 
 
@@ -39,7 +40,9 @@ def read_workbook(path: Path, hints: Hints) -> Table:
         check_extent(path, content)
         content.seek(0)
         sheet, others = _choose(path, CalamineWorkbook.from_filelike(content), hints.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except BaseException as error:  # a panic in calamine is no Exception, and cannot be imported
+        if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise LinlabError(
             f"{path}: not a workbook, or damaged, or locked by a password; save it again, or as CSV"
         ) from None
