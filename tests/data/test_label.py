@@ -35,6 +35,7 @@ def test_the_label_is_found_and_the_reason_given(write, columns, label, reason):
         ({"Died": A, "age": noise(), "biopsy": B}, "Died, biopsy"),
         ({"id": range(N), "Died": A, "age": noise(), "biopsy": B}, "Died, biopsy"),
         ({"age": noise(), "Died": A, "Sex": B}, "Died, Sex"),
+        ({"age": noise(), "owner": A, "sold": B[:20] + [""] * 40}, "owner, sold"),
         ({"class": KINDS, "age": noise(), "lived": B}, "lived"),
         ({"age": noise(), "Died": A, "port": KINDS}, "Died"),
         ({"age": noise(), "Died": A, "sold": [0] * N}, "Died"),

@@ -72,10 +72,15 @@ def _measures(column: Column) -> bool:
 
 
 def _eligible(table: Table, indices: Iterable[int]) -> Iterator[Column]:
-    """Leaving out identifiers, dates, notes, and what is mostly empty."""
+    """Leaving out identifiers, dates, free text, and notes on a few rows."""
     for column in map(table.column, indices):
-        if 2 * column.known > len(column) and decide(column).role in FEATURES:
+        filled = _is_mostly_filled(column) or (column.known > 5 and _is_two_valued(column))
+        if filled and decide(column).role in FEATURES:
             yield column
+
+
+def _is_mostly_filled(column: Column) -> bool:
+    return 2 * column.known > len(column)
 
 
 def _is_two_valued(column: Column) -> bool:
@@ -87,11 +92,12 @@ def _may_be_label(column: Column) -> bool:
 
 
 def _has_rival(table: Table, free: list[int], last: Column) -> bool:
-    """Whether another column is as likely: the first, or any if the last is a person's sex."""
+    """Whether another column is as likely: the first, or any if the last is a sex or has gaps."""
     if table.declarations:  # ARFF has its class last
         return False
     others = _eligible(table, (j for j in free if j != last.index))
-    rivals = others if last.name.casefold() in SEX else filter(None, [next(others, None)])
+    weak = last.name.casefold() in SEX or not _is_mostly_filled(last)
+    rivals = others if weak else filter(None, [next(others, None)])
     return any(
         _is_two_valued(column)
         and _may_be_label(column)
