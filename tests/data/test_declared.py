@@ -93,6 +93,7 @@ def test_faults_name_file_line_and_feature(pair, refusal, names, data, words):
 @pytest.mark.parametrize(
     "prose",
     [
+        "Title: Plants\n",
         "1. Title: Plants\n2. Sources:\n",
         "Plants, as found.\nAll continuous\nThey were measured in May.\nSee the paper.\nsize: cm\n",
     ],

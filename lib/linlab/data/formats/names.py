@@ -10,7 +10,9 @@ from linlab.errors import LinlabError, choices
 
 CS760, C45 = "CS 760", "C4.5"
 CS760_TYPES = ("discrete", "continuous", "output")
-C45_ENTRY = re.compile(r"[^:]+: ?(\S+ ?|discrete \d+|[^,]{1,60}(,[^,]{0,60})+)", re.I)
+C45_ENTRY = re.compile(
+    r"[^:]+: ?((contin\w*|ignore|label|discrete \d+) ?|[^,]{1,60}(,[^,]*)+)", re.I
+)
 
 # An escaped character waits in a private area of Unicode while its line is taken apart.
 SPECIAL = ",:|.\\?"
