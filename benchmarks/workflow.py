@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from harness import Case
 from inputs import FILES, ROOT, available
 from linlab.store.tables import read_table
