@@ -69,7 +69,7 @@ def test_terms_are_the_jackknifes_pseudo_values(name, decimals):
 def test_auc_terms_give_delongs_variance():
     t, a = sample(150, 40, 1)
     wins = (np.sign(a[t == 1, None] - a[t == 0]) + 1) / 2
-    delong = wins.mean(axis=1).var() / 40 + wins.mean(axis=0).var() / 110
+    delong = wins.mean(axis=1).var(ddof=1) / 40 + wins.mean(axis=0).var(ddof=1) / 110
     assert auc(t, a).var() / 150 == pytest.approx(delong)
 
 

@@ -133,11 +133,11 @@ def constant_score(t_train: Array) -> float:
 
 
 def _within(members: Array, values: Array) -> Array:
-    """Terms for the mean of `values` over the `members` alone."""
-    if not (count := np.count_nonzero(members)):
+    """Terms for the mean of `values` over the `members` alone, with Bessel's correction."""
+    if not (count := int(np.count_nonzero(members))):
         return np.full(len(values), np.nan)
     mean = values.dot(members.astype(float)) / count
-    return mean + members * (values - mean) * (len(values) / count)
+    return mean + members * (values - mean) * (len(values) / (count * max(count - 1, 1)) ** 0.5)
 
 
 def _levels(t: Array, a: Array) -> tuple[Array, Array, Array]:
