@@ -131,6 +131,7 @@ def rates(truth: Array, intervals: Array, gaps: Array) -> dict[str, Array]:
         "curve": np.array([curve[..., equal].any(axis=1).mean()] if equal.any() else []),
         "width": np.median(high - low, axis=(0, 2)),
         "power": (ranking & ~wrong)[real],
+        "full power": (ranking & ~wrong)[:, -1][real[:, -1]],
     }
 
 
@@ -157,7 +158,7 @@ def cells(settings: list[dict[str, Array]]) -> Iterator[str]:
         worst = min if key in COVERED else max
         values = 100 * np.concatenate([one[key] for one in settings])
         yield f"{values.mean():.1f} ({worst(values):.0f})"
-    for key in ("width", "power"):
+    for key in ("width", "power", "full power"):
         yield f"{100 * np.concatenate([one[key] for one in settings]).mean():.0f}"
 
 
@@ -174,7 +175,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list the settings that miss")
     arguments = parser.parse_args()
     print("| Splits | Test | Score | Unstable | Gap | False ranking | False curve ", end="")
-    print("| Width | Power |\n|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Width | Power | At fraction 1 |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     misses = []
     for title in (title for title in DESIGNS if arguments.only in title):
         found = defaultdict(list)
