@@ -76,3 +76,8 @@ learners:
   infogain: {use: linlab.learners.infogain:infogain, base: perceptron, colour: "#56B4E9"}
   svm: {use: linlab.learners.svm:svm, colour: "#555555"}
   kernel-blr: {use: linlab.learners.kernel:kernel, base: blr, colour: "#004488"}
+
+  blr-auto: {use: linlab.learners.auto.linear:blr_auto, colour: "#4477AA"}
+  additive: {use: linlab.learners.auto.additive:additive, colour: "#228833"}
+  gp: {use: linlab.learners.auto.gp:gp, colour: "#EE7733"}
+  tuned: {use: linlab.learners.tuned:tuned, base: svm, colour: "#AA3377"}

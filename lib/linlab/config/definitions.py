@@ -8,7 +8,7 @@ from linlab.data.discover import labels_file, name_of
 from linlab.errors import LinlabError, choices
 from linlab.imports import imported, module_name
 from linlab.learners.traits import traits_of
-from linlab.options import Guess, checked
+from linlab.options import Guess, checked, defaults
 
 Use = str | Callable[..., Any]  # an import path or, from Python, the function itself
 
@@ -53,7 +53,23 @@ def define(
     if (base := options.pop("base", None)) is not None:
         base = base if callable(base) else str(base)
         base = define(base, config, f"{where}.base", {}, (*within, name))
+    if traits_of(function).searches:
+        options["grid"] = _grid(defaults(function, skip=3) | options, base, f"{where}.grid", loose)
     return {"use": use, "options": options, "base": base}
+
+
+def _grid(
+    options: dict[str, Any], base: Definition | None, where: str, loose: Any
+) -> dict[str, tuple[Any, ...]]:
+    """The option `grid`, with each value checked as an option of the base."""
+    function = imported(base["use"], where) if base else options["base"]
+    fixed = base["options"] if base else {}
+    if "base" in options["grid"]:
+        raise LinlabError(f"{where}.base: a grid holds options; to compare bases, define each")
+    return {
+        key: tuple(checked(function, fixed | {key: one}, where, 3, loose)[key] for one in values)
+        for key, values in options["grid"].items()
+    }
 
 
 def for_data(definition: Definition, config: Mapping[str, Any], file: Path | None) -> Definition:

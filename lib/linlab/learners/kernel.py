@@ -8,12 +8,13 @@ from typing import Annotated
 import numpy as np
 
 from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.choice import Trial, accuracy, choose
 from linlab.learners.holdout import hold_out
 from linlab.learners.models import Transformed
 from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
-from linlab.learners.steps import Learner, Step, last
+from linlab.learners.steps import Learner, Step
 from linlab.learners.traits import declares, traits_of
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.store.record import Array
@@ -76,18 +77,16 @@ def sweep(
             np.concatenate([distances(X[part[i : i + BLOCK]]) for i in range(0, len(part), BLOCK)])
             for part in (train, held)
         )
-        accuracies, record = [], (0.0, 0.0)
-        for sigma in widths.tolist():
-            K = similarities(D_train, sigma)
-            step = last(standardising(K, t[train], rng))
-            accuracies.append(np.mean(step.model.predict(similarities(D_held, sigma)) == t[held]))
-            if accuracies[-1] >= record[0]:
-                score = accuracies[-1], np.mean(step.model.predict(K) == t[train])
-                if score >= record:
-                    record, best, chosen = score, step, sigma
+
+        def trials(sigma: float) -> list[Trial]:
+            K_train, K_held = similarities(D_train, sigma), similarities(D_held, sigma)
+            return [Trial(standardising, (K_train, t[train]), (K_held, t[held]))]
+
+        winner, best, accuracies = choose(map(trials, widths.tolist()), accuracy, rng)
+        chosen = float(widths[winner])
         notes = noting_cap(best.notes, len(rows), wanted, "exemplars")
         notes = noting_cap(notes, len(used), len(t), "rows")
-        notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=np.array(accuracies))
+        notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=accuracies)
         notes.update(exemplars=len(rows))
         notes.pop("inputs", None)  # the base's word on the similarities, not on X
         yield Step(best.iteration, Similarities(best.model, X[rows], rows, chosen), notes)

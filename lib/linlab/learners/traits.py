@@ -16,11 +16,15 @@ class Traits:
     prior: bool = False  # whether it has a prior on its weights, and the options alpha and scale
     bayesian: bool = False  # whether its probabilities are moderated by its posterior
     step: Literal["", "newton", "fixed", "searched"] = ""  # as an optimiser that races
+    searches: bool = False  # whether its option `grid` holds values for its base's options
+    complexity: int = 2  # 0 if linear, 1 if additive: of tied learners, the lowest is the simplest
 
 
 def declares(passage: str, **traits: Any) -> Callable[[F], F]:
+    simplest: dict[str, Any] = {"complexity": 0} if traits.get("linear") else {}
+
     def mark(learner: F) -> F:
-        learner.__dict__["traits"] = Traits(passage, **traits)
+        learner.__dict__["traits"] = Traits(passage, **(simplest | traits))
         return learner
 
     return mark

@@ -1,0 +1,60 @@
+"""Any learner, with its options picked from a grid by cross-validation in the training rows."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.choice import Trial, accuracy, choose, concordance
+from linlab.learners.steps import Learner, Step, last
+from linlab.learners.svm import svm
+from linlab.learners.traits import declares
+from linlab.options import NOT_EMPTY, Count, Rule
+from linlab.store.record import Array
+
+Values = Annotated[Sequence[Any], NOT_EMPTY]
+Grid = Annotated[Mapping[str, Values], Rule("options with their values, as in {C: [1, 10]}", bool)]
+Folds = Annotated[int, Rule("a whole number, 2 or more", lambda x: x >= 2)]
+GRID = MappingProxyType({"C": (0.1, 1.0, 10.0)})
+MERITS = {"auc": concordance, "error": accuracy}
+
+
+@declares("tuned", searches=True)
+def tuned(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    base: Learner = svm,
+    grid: Grid = GRID,
+    folds: Folds = 5,
+    by: Literal["auc", "error"] = "auc",
+    max_rows: Count = 5000,
+) -> Iterator[Step]:
+    """Try `base` with each combination in `grid` on the same folds, and refit the best on all rows.
+
+    There are no more folds than rows of the rarer class. With one such row, nothing can be held
+    out, and the training rows judge.
+    """
+    points = [dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values())]
+    learners = [partial(base, **point) for point in points]
+    used = rng.permutation(at_most(max(max_rows, 2), t, rng))
+    used = used[np.argsort(t[used], kind="stable")]
+    count = min(folds, np.bincount(t[used]).min())
+    fold = np.arange(len(used)) % count
+
+    def trials(learner: Learner) -> Iterator[Trial]:
+        for k in range(count):
+            held = np.sort(used[fold == k])
+            train = np.sort(used[fold != k]) if count > 1 else held
+            yield Trial(learner, (X[train], t[train]), (X[held], t[held]))
+
+    choice = choose(map(trials, learners), MERITS[by], rng)
+    step = last(learners[choice.winner](X, t, rng))
+    chosen = ", ".join(f"{key} = {value}" for key, value in points[choice.winner].items())
+    notes = noting_cap(step.notes, len(used), len(t), "rows to tune on")
+    yield Step(step.iteration, step.model, notes | {"chosen": chosen, "grid_merit": choice.merits})
