@@ -67,8 +67,9 @@ rule evaluate:
     shell: command()
 
 
-# These write figures/: tables, figures, the check of the weights, the report and the submission.
-for name in ("summarise", "plot", "check", "report", "submission"):
+# These write figures/: the recommended model, tables, figures, the pages of a recommendation, the
+# check of the weights, the report and the submission.
+for name in ("recommend", "summarise", "plot", "answer", "check", "report", "submission"):
     for stage in plan.each(name):
 
         rule:

@@ -12,7 +12,7 @@ import numpy as np
 
 from harness import Case
 from inputs import FILES, ROOT, available
-from linlab.store.tables import read_table
+from linlab.store.tables import Row, read_table
 
 COURSE = FILES["usps"].parent
 BIN = Path(sys.executable).parent
@@ -89,13 +89,20 @@ def studies_case(folder: Path) -> Iterator[Case]:
             settings = (f"data={COURSE}", "studies=[curves,covariance,race,stepsize,crossval]")
             run(empty, *SNAKEMAKE[:-1], project / "Snakefile", "figures/all", "--config", *settings)
             tables = map(read_table, sorted(Path(empty).glob("figures/*/summary.csv")))
-            return [row["error_mean"] for rows in tables for row in rows if row["dataset"] in FILES]
+            return [row["error_mean"] for rows in tables for row in rows if _is_comparable(row)]
 
     def correct(answer: list[float], ours: list[float]) -> bool:
         return len(answer) == len(ours) > 0 and np.allclose(answer, ours, rtol=0, atol=0.01)
 
     peers = {f"linlab 0.1.0 ({FIRST_RELEASE})": partial(studies, released)}
     yield Case("five studies from nothing", "course", 2, partial(studies, ROOT), peers, correct)
+
+
+def _is_comparable(row: Row) -> bool:
+    """The releases scale generated data differently, and order a fold's rows differently."""
+    return row["dataset"] in FILES and (
+        row["runs"] != 10 or row["learner"] in ("lda", "blr", "svm")
+    )
 
 
 def idle_case(folder: Path) -> Case:

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from linlab.api import fit
     from linlab.classifier import load_model
+    from linlab.comparing import compare
     from linlab.data.read import load
     from linlab.errors import LinlabError
     from linlab.learners.models import Linear, Model
     from linlab.learners.steps import Step
 
-__all__ = ["Linear", "LinlabError", "Model", "Step", "fit", "load", "load_model"]
+__all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "load_model"]
 
 HOMES = {
+    "compare": "comparing",
     "fit": "api",
     "load": "data.read",
     "load_model": "classifier",

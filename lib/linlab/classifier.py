@@ -1,5 +1,6 @@
 """A saved model: all that is needed to classify the rows of a new file."""
 
+import math
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,6 +22,12 @@ class Classifier(Transformed):
 
     encoding: Encoding
     history: tuple[tuple[str, str], ...]  # a heading and its text, for people to read
+    threshold: float = 0.5  # the least probability at which a row is called positive
+
+    def decision_function(self, X: Array) -> Array:
+        if self.threshold == 0.5:
+            return super().decision_function(X)
+        return self.log_odds(X) - math.log(self.threshold / (1 - self.threshold))
 
     def transform(self, X: Array) -> Array:
         return X

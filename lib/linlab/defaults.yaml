@@ -18,6 +18,12 @@ scale: auto
 as_given: [A, B, usps]
 
 study:
+  compare:
+    title: Which classifier?
+    recommend: true
+    split: {method: folds, folds: 5, fractions: [0.125, 0.25, 0.5, 1], max_rows: 100000}
+    learners: [blr-auto, additive, gp]
+    figures: [growth, importance, shapes, use]
   curves:
     title: Learning curves
     split: &thirds

@@ -54,7 +54,7 @@ def make_study():
             outcome = evaluate(found, dataset(X, t, bayes_error=bayes), splits, name, measure)
             outcomes[name] = replace(outcome, data=replace(outcome.data, d=d))
         methods = {k: method(k, KNOWN[(like or {}).get(k, k)], KNOWN) for k in curves}
-        settings = {"title": "Trial", "timings": 0, "measure": measure}
+        settings = {"title": "Trial", "timings": 0, "recommend": False, "measure": measure}
         pictures = {"weights": dict.fromkeys(errors, Picture("", 0))}
         among = [*errors] if alone or len(errors) > 1 else [*errors, "another"]
         return Study("trial", settings, methods, outcomes, pictures, among)

@@ -16,6 +16,28 @@ def parser() -> argparse.ArgumentParser:
         prog="linlab", description="Which classifier, with how much data, trained how?"
     )
     commands = top.add_subparsers(dest="command", required=True)
+    compare = commands.add_parser("compare", help="find the best classifier for one table")
+    reading.add_options(compare)
+    add = compare.add_argument
+    add("data", metavar="DATA", type=Path)
+    add(
+        "-o",
+        "--output",
+        metavar="FOLDER",
+        type=Path,
+        default=Path("figures/compare"),
+        help="for the report, the model and the tables (default: %(default)s)",
+    )
+    add("--measure", metavar="M", help="auc (the default), error, log_loss, balanced_error, …")
+    add("--learners", metavar="A,B", help="in place of blr-auto,additive,gp")
+    add(
+        "--threshold",
+        metavar="P",
+        help="the saved model calls a row positive from this probability on",
+    )
+    add("--seed", help="the seed of every random choice (default: 0)")
+    add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
+
     commands.add_parser(
         "run",
         add_help=False,
@@ -43,6 +65,7 @@ def parser() -> argparse.ArgumentParser:
     add = predict.add_argument
     add("model", metavar="MODEL.npz", type=Path)
     add("data", metavar="DATA", type=Path, help="rows with or without labels")
+    add("--threshold", metavar="P", help="call a row positive from this probability on")
     add("--trust", metavar="MODULE", action="append", default=[], help="import this, for its class")
 
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument

@@ -1,6 +1,7 @@
 """`linlab predict`: a saved model's verdict on each row of a file. Remarks go to standard error."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,18 @@ from linlab.classifier import load_model
 from linlab.commands.reading import given
 from linlab.data.options import advising_flags_only
 from linlab.data.read import read_examples
-from linlab.errors import say
+from linlab.errors import LinlabError, say
 from linlab.imports import blaming_users_code
+from linlab.options import Share, convert
 from linlab.store.tables import write_rows
 
 
-def main(model: Path, data: Path, trust: list[str], **reading: Any) -> None:
+def main(model: Path, data: Path, trust: list[str], threshold: str | None, **reading: Any) -> None:
     classifier = load_model(model, trust)
+    if threshold is not None:
+        if not classifier.probabilistic:
+            raise LinlabError(f"--threshold: {model} gives no probabilities to set it on")
+        classifier = replace(classifier, threshold=convert(threshold, Share, "--threshold"))
     with advising_flags_only():
         examples = read_examples(data, classifier.encoding, **given(reading))
     remarks, classes = list(examples.remarks), classifier.encoding.classes
@@ -28,7 +34,8 @@ def main(model: Path, data: Path, trust: list[str], **reading: Any) -> None:
         }
         if classifier.probabilistic:
             table["probability"] = classifier.predict_proba(examples.X)[:, 1].tolist()
-            remarks.append(f"probability is that of class {classes[1]!r}")
+            called = f"called from {classifier.threshold:g} on"
+            remarks.append(f"probability is that of class {classes[1]!r}, {called}")
     if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):
         right = np.count_nonzero(predicted == examples.t)
         remarks.append(f"accuracy {right / labelled:.4f} ({right}/{labelled})")

@@ -18,7 +18,7 @@ Only what a change affects is made again.
 
 targets:
   figures/all            every study and the report (the default)
-  figures/STUDY/all      one of curves, covariance, race, stepsize and crossval
+  figures/STUDY/all      one of compare, curves, covariance, race, stepsize and crossval
   submission             figures/pp3.zip and figures/everything.pdf"""
 EPILOGUE = """Any other option goes to Snakemake (see `snakemake --help`), such as:
   -j N  jobs at a time (4)   -n  only list the jobs   -p  print commands   -F  redo all"""

@@ -1,10 +1,9 @@
 """`linlab show`: a saved model, or any artifact of the workflow, for people to read."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
@@ -13,10 +12,9 @@ from linlab.data.dataset import Dataset
 from linlab.data.loading import facts
 from linlab.errors import LinlabError
 from linlab.store.archive import read_arrays, rebuild
+from linlab.store.display import Rows, aligned
 from linlab.store.record import Array, Record
 from linlab.store.tables import read_table
-
-MOST_ROWS = 40
 
 
 class Unopened(SimpleNamespace, Record):
@@ -33,9 +31,7 @@ def lines(file: Path) -> Iterator[str]:
             rows = read_table(file)
         except (UnicodeError, TypeError):
             raise LinlabError(f"{file}: not a table that linlab wrote") from None
-        yield from (
-            table({key: [row[key] for row in rows] for key in rows[0]}) if rows else ["No rows"]
-        )
+        yield repr(Rows(rows))
         return
     arrays = read_arrays(file)
     yield f"{file}: format {arrays.pop('format_version')}"
@@ -51,7 +47,7 @@ def lines(file: Path) -> Iterator[str]:
         yield from (f"{name}: {value}" for name, value in fields.items() if isinstance(value, str))
     else:
         yield ""
-        yield from table({name: array for name, array in arrays.items() if array.ndim == 1})
+        yield from aligned({name: array for name, array in arrays.items() if array.ndim == 1})
     for name, array in arrays.items():
         if array.ndim > (0 if record else 1):
             yield f"\n{name}: {' × '.join(map(str, array.shape))}, {array.dtype}"
@@ -68,23 +64,4 @@ def classifier_lines(classifier: Classifier) -> Iterator[str]:
             columns["posterior s.d."] = std
         positive = classifier.encoding.classes[1]
         yield f"\nWeights, in the file's units; positive ones favour class {positive!r}:"
-        yield from table(columns)
-
-
-def table(columns: Mapping[str, Sequence[Any] | Array]) -> Iterator[str]:
-    """Aligned columns. Of a long table, the beginning and the end."""
-    count = len(next(iter(columns.values()), ()))
-    half = MOST_ROWS // 2
-    shown = range(count) if count <= MOST_ROWS else [*range(half), *range(count - half, count)]
-    cells = [[name, *(_cell(values[i]) for i in shown)] for name, values in columns.items()]
-    widths = [max(map(len, column)) for column in cells]
-    for i, row in enumerate(zip(*cells, strict=True)):
-        if i == half + 1 and count > MOST_ROWS:
-            yield f"… {count - MOST_ROWS:,} more rows …"
-        yield "  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True))
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else f"{value:.4g}"
-    return "" if value is None else str(value)
+        yield from aligned(columns)

@@ -38,7 +38,7 @@ def define(
         if name in within:
             raise LinlabError(f"{where}: {name!r} would wrap itself")
         where, options = f"learners.{name}", {"use": entry} if isinstance(entry, str) else entry
-        if not isinstance(options, dict) or not isinstance(options.get("use"), str):
+        if not isinstance(options, dict) or isinstance(options.get("use", []), list | dict):
             raise LinlabError(f"{where}.use: a new learner needs one, as in `use: myfile:function`")
     options = {
         key: config["alpha"] if isinstance(value, str) and value == "$alpha" else value

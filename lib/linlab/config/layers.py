@@ -105,15 +105,15 @@ def gather(
     """The defaults, then the working folder's config.yaml, then `files`, then `overrides`."""
     layers = map(read_yaml, [*filter(Path.exists, [LOCAL]), *files])
     typed = {key: None if value == "null" else value for key, value in (overrides or {}).items()}
-    return _over_defaults(*layers, typed)
+    return over_defaults(*layers, typed)
 
 
 def gather_for_module(config: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults and a module's `config:`. The host's own keys and files are not linlab's."""
-    return _over_defaults({key: value for key, value in config.items() if key in KEYS})
+    return over_defaults({key: value for key, value in config.items() if key in KEYS})
 
 
-def _over_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:
+def over_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:
     defaults = read_yaml(DEFAULTS)
     return _unset(reduce(merged, layers, defaults), defaults)
 

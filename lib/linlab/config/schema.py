@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
 from linlab.data.options import Reading
-from linlab.options import NOT_EMPTY, Positive, Rule, Whole, checked, convert
+from linlab.options import NOT_EMPTY, Positive, Rule, Share, Whole, checked, convert
 
 Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
 
@@ -18,6 +18,7 @@ class Study:
     figures: Annotated[Names, NOT_EMPTY] = ("curve",)
     measure: str = ""
     generated: Names = ()
+    recommend: bool = False
     trace: bool = False
     timings: Whole = 0
 
@@ -29,6 +30,7 @@ class Config(Reading):
     studies: Names
     seed: Whole
     measure: str
+    threshold: Share | None = None
     alpha: Positive
     scale: Literal["auto", "standard", "none"]
     as_given: Names

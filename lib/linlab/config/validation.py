@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from linlab.config.definitions import define
 from linlab.config.schema import Names, parse
+from linlab.config.studies import EXPLAINERS
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitters import SPLITTERS
-from linlab.options import NOT_EMPTY, Rule, checked, convert, defaults
+from linlab.options import NOT_EMPTY, Count, Rule, checked, convert, defaults
 from linlab.plot.kinds import KINDS
 
 Fractions = Annotated[
@@ -23,10 +24,19 @@ SPARE_COLOURS = ("#EE3377", "#33BBEE", "#997700", "#6699CC", "#994455", "#225555
 RESERVED = {"data", "jobs", "receipts", "splits", "all"}
 
 
-def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Plain data in which each learner is a `Definition` and each default is filled in."""
+def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
+    """Plain data in which each learner is a `Definition` and each default is filled in.
+
+    For `only` one study, the learners that it does not use are left out, and so not imported.
+    """
     config = parse(settings)
-    learners = {name: define(name, config, "learners") for name in config["learners"]}
+    wanted = list(config["learners"])
+    if only:
+        config["study"], config["studies"] = {only: config["study"][only]}, (only,)
+        wanted = [
+            k for k in wanted if k in (*config["study"][only]["learners"], *EXPLAINERS.values())
+        ]
+    learners = {name: define(name, config, "learners") for name in wanted}
     colours = {
         name: convert(entry["colour"], Colour, f"learners.{name}.colour")
         for name, entry in config["learners"].items()
@@ -42,14 +52,19 @@ def validate(settings: Mapping[str, Any]) -> dict[str, Any]:
         for kind in study["figures"]:
             if KINDS[kind].traced and not study["trace"]:
                 raise LinlabError(f"{where}.trace: the figure {kind} needs `trace: true`")
+            if KINDS[kind].answers and not study["recommend"]:
+                raise LinlabError(f"{where}.recommend: the figure {kind} needs `recommend: true`")
         study["measure"] = study["measure"] or config["measure"]
+        if study["recommend"] and study["measure"] == "auto":
+            study["measure"] = "auc"  # the threshold is chosen afterwards
         _check_members([study["measure"]], ["auto", *MEASURES], f"{where}.measure")
         _check_members(study["generated"], DISTINCT, f"{where}.generated")
         study["learners"] = [_join(n, learners, config, where) for n in study["learners"]]
         convert(study["learners"], Names, f"{where}.learners")
     _check_members(config["studies"], config["study"], "studies")
     for name in learners:
-        _check_name(name, f"learners.{name}")
+        if not only:
+            _check_name(name, f"learners.{name}")
         if name not in colours:
             spare = [c for c in SPARE_COLOURS if c not in colours.values()] or list(SPARE_COLOURS)
             colours[name] = spare[zlib.crc32(name.encode()) % len(spare)]
@@ -75,9 +90,15 @@ def _split(options: dict[str, Any], where: str) -> dict[str, Any]:
     method = convert(options.pop("method", ""), str, f"{where}.method")
     _check_members([method], SPLITTERS, f"{where}.method")
     fractions = convert(options.pop("fractions", 1), Fractions, f"{where}.fractions")
+    most = convert(options.pop("max_rows", None), Count | None, f"{where}.max_rows")
     splitter = SPLITTERS[method]
     options = defaults(splitter, skip=2) | checked(splitter, options, where, skip=2)
-    return {"method": method, "fractions": sorted(set(fractions)), "options": options}
+    return {
+        "method": method,
+        "fractions": sorted(set(fractions)),
+        "options": options,
+        "max_rows": most,
+    }
 
 
 def _check_members(names: Any, known: Any, where: str) -> None:

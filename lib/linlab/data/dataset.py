@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 from linlab.store.record import Array, Record
 
@@ -67,6 +69,12 @@ class Encoding(Record):
     def columns(self) -> list[str]:
         """A name for each column of X, such as `age` or `colour=red`."""
         return [name for feature in self.features for name in feature.columns]
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each feature's columns of X."""
+        ends = accumulate((len(feature.indicated) or 1 for feature in self.features), initial=0)
+        return [slice(*pair) for pair in pairwise(ends)]
 
 
 @dataclass(frozen=True, eq=False)

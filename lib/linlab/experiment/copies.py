@@ -1,7 +1,7 @@
 """Rows that are exact copies of one another, where chance does not explain that."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -40,12 +40,11 @@ def copies(data: Dataset) -> Array | None:
 def _hashes(data: Dataset) -> Iterator[Array]:
     """For each feature, 64 bits for each row's value. Their sum stands for the whole row."""
     rng = stream("hashes")
-    widths = [len(feature.columns) for feature in data.encoding.features]
-    for start, end in pairwise(np.cumsum([0, *widths])):
-        bits = (data.X[:, start:end] + 0.0).view(np.uint64)  # −0 is 0
+    for span in data.encoding.spans:
+        bits = (data.X[:, span] + 0.0).view(np.uint64)  # −0 is 0
         for _ in range(2):
             bits ^= bits >> 32
-            bits *= rng.integers(2**63, size=end - start, dtype=np.uint64) * 2 + 1
+            bits *= rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1
         yield bits.sum(axis=1)
 
 

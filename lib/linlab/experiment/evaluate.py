@@ -40,7 +40,7 @@ def evaluate(
             own.scores(-1),
             own.scores(-1, plug_in=True) if "plug_in" in own.arrays else None,
             own.vectors(),
-            own.weights(len(data.t)),
+            own.weights(splits.sampled or len(data.t)),
             own.first_intercept(),
         )
         for learner, own in trained.items()
@@ -54,6 +54,7 @@ def evaluate(
         splits.description,
         splits.together,
         splits.copies,
+        splits.sampled,
         tuple(splits.fractions.tolist()),
         tuple(round(size) for size in splits.sizes.mean(axis=0)),
         splits.test,

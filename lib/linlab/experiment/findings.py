@@ -12,7 +12,7 @@ def findings(outcomes: Sequence[Outcome], timed: bool) -> dict[str, list[str]]:
     real = [outcome for outcome in outcomes if outcome.data.bayes_error is None]
     return {
         "findings": [f"{o.dataset}: {(timed and _fastest(o)) or _leader(o)}" for o in real],
-        "cautions": [f"{o.dataset}: {text}" for o in real for text in _cautions(o)],
+        "cautions": [f"{o.dataset}: {text}" for o in real for text in cautions(o)],
     }
 
 
@@ -37,9 +37,12 @@ def _fastest(outcome: Outcome) -> str:
     return f"converged: {arrived}" + (f"; did not: {listed(failed, 3)}" if failed else "")
 
 
-def _cautions(outcome: Outcome) -> Iterator[str]:
+def cautions(outcome: Outcome) -> Iterator[str]:
+    """As clauses."""
     if outcome.together:
         yield outcome.together
+    if outcome.sampled:
+        yield f"the scores are from a random {outcome.sampled:,} of the {outcome.data.n:,} rows"
     if outcome.method == "shuffled":
         yield "the file is sorted by class, so its rows were shuffled"
     if (rarer := min(outcome.data.positives, outcome.data.n - outcome.data.positives)) < 10:

@@ -153,11 +153,12 @@ class Outcome(Record):
     dataset: str
     data: Profile
     measure_name: str
-    method: str  # these five are the splits' own
+    method: str  # these six are the splits' own
     noun: str
     description: str
     together: str
     copies: int
+    sampled: int
     fractions: tuple[float, ...]
     sizes: tuple[int, ...]  # the mean number of training rows at each fraction
     test: Array  # each run's test rows, padded with −1

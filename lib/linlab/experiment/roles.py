@@ -1,6 +1,6 @@
 """What a splitter may know of a data set: its classes, which rows belong together, their order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,13 @@ class Roles:
     together: str = ""  # a clause on the groups
     clock: str = ""  # the column that gives the times
     copies: int = 0  # rows that repeat an earlier one
+
+    def only(self, rows: Array) -> "Roles":
+        groups = (
+            None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
+        )
+        times = None if self.times is None else self.times[rows]
+        return replace(self, t=self.t[rows], groups=groups, times=times)
 
     def rarer(self) -> int:
         """How many rows, or else groups, hold the rarer class."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from linlab.errors import LinlabError
 from linlab.experiment.roles import Roles
+from linlab.experiment.sides import at_random
 from linlab.experiment.splits import Splits, padded
 from linlab.experiment.splitters import SPLITTERS
 from linlab.seeds import stream
@@ -22,13 +23,18 @@ def split(
     method: str,
     fractions: Sequence[float],
     options: Mapping[str, Any],
+    max_rows: int | None = None,
 ) -> Splits:
+    """With more than `max_rows` rows, the runs use a random sample of about that many."""
     if roles.groups is not None and not roles.groups.any():
         raise LinlabError("all the rows are in one group, so none can be held out")
     if roles.times is not None and not np.ptp(roles.times):
         raise LinlabError(f"every row has the same {roles.clock}, so none is later than another")
-    scheme = SPLITTERS[method](roles, lambda run: stream(seed, dataset, run), **options)
-    runs = [(train, test) for train, test in scheme.runs if len(train) and len(test)]
+    used = np.arange(len(roles.t))
+    if max_rows and max_rows < len(used):
+        used = np.sort(at_random(roles, 1 - max_rows / len(used), stream(seed, "sample"))[0])
+    scheme = SPLITTERS[method](roles.only(used), lambda run: stream(seed, dataset, run), **options)
+    runs = [(used[train], used[test]) for train, test in scheme.runs if len(train) and len(test)]
     if not runs:
         raise LinlabError(f"{method} leaves no rows to train or none to test; add groups or rows")
     for run in runs:
@@ -46,6 +52,7 @@ def split(
         scheme.sentence,
         roles.together,
         roles.copies,
+        len(used) if len(used) < len(roles.t) else 0,
     )
 
 

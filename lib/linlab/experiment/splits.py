@@ -26,6 +26,7 @@ class Splits(Record):
     description: str
     together: str  # which rows stay on one side, if any do
     copies: int  # rows that stay with an earlier one, which they repeat
+    sampled: int  # how many rows the runs use, if not all
 
     def run(self, i: int) -> tuple[Array, Array]:
         return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]

@@ -51,7 +51,11 @@ def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
         return forward(roles, rng, folds=folds)
     count, order = max(min(folds, roles.rarer()), 2), sides.shuffled(roles, rng(0))
     fold = sides.dealt(roles, order, count)
-    runs = [(order[fold != k], np.sort(order[fold == k])) for k in range(count)]
+    # In one shared order, the folds' smaller training sets would be nearly the same rows.
+    runs = [
+        (_mixed(roles, order[fold != k], rng(k + 1)), np.sort(order[fold == k]))
+        for k in range(count)
+    ]
     why = f" (the rarer class is too small for {folds:,})" if count < folds else ""
     sentence = (
         f"The rows are dealt into {count:,} folds{why} with the classes in proportion, and each "

@@ -1,7 +1,8 @@
 """The summarise stage: outcomes as the rows of a study's tables."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean, stdev
 
 from linlab.experiment.endings import ending
@@ -9,7 +10,7 @@ from linlab.experiment.measures import MEASURES
 from linlab.experiment.results import Fit, Moment, Outcome, Point
 from linlab.experiment.statistics import wilson
 from linlab.learners.steps import Status
-from linlab.store.tables import Row
+from linlab.store.tables import Row, write_table
 
 COMPARISON_COLUMNS = (
     *("dataset", "fraction", "n_train", "first", "second", "runs", "test"),
@@ -18,6 +19,13 @@ COMPARISON_COLUMNS = (
 )
 MISTAKE_COLUMNS = ("learner", "fraction", "row", "example", "missed_in")
 WITH_PROBABILITIES = [name for name in MEASURES if MEASURES[name].needs == "probabilities"]
+
+
+def write_tables(paths: Sequence[Path], outcomes: Sequence[Outcome]) -> None:
+    """In the order of `linlab.store.paths.TABLES`."""
+    for path, table in zip(paths, (summary, runs, comparisons, confusion), strict=True):
+        header = COMPARISON_COLUMNS if table is comparisons else ()
+        write_table(path, [row for outcome in outcomes for row in table(outcome)], header)
 
 
 def _points(outcome: Outcome) -> Iterator[tuple[Row, int, Point]]:

@@ -69,6 +69,15 @@ def train(
     return {name: _column([entry.get(name) for entry in entries]) for name in names} | kept.named()
 
 
+def refitted(
+    learner: Learner, data: Dataset, splits: Splits, dataset: str, seed: int
+) -> Iterator[Model]:
+    """Each run's final model at the largest size, again as `train` made it."""
+    for run, n in enumerate(splits.sizes[:, -1]):
+        rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
+        yield last(_fit(learner, data.X[rows], data.t[rows], names)).model
+
+
 def _fit(learner: Learner, X: Array, t: Array, names: tuple[Any, ...]) -> Iterator[Step]:
     return learner(X, t, stream(*names))
 

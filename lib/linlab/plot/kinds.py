@@ -10,6 +10,7 @@ class Kind(NamedTuple):
     caption: str  # {measure} stands for the measure's title
     printed: int = 1  # on how many data sets the report shows it
     traced: bool = False  # whether it needs every step of a fit
+    answers: bool = False  # whether it needs a recommendation
 
 
 KINDS = {
@@ -29,4 +30,8 @@ KINDS = {
         "linlab.plot.calibration:draw", "Predicted probabilities against observed frequencies"
     ),
     "weights": Kind("linlab.plot.weights:draw", "The weights of the linear learners"),
+    "growth": Kind("linlab.plot.answer:growth", "How much data", answers=True),
+    "importance": Kind("linlab.plot.answer:importance", "What matters", answers=True),
+    "shapes": Kind("linlab.plot.answer:shapes", "The leading features' effects", answers=True),
+    "use": Kind("linlab.plot.answer:use", "Calibration and thresholds", answers=True),
 }

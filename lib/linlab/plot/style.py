@@ -1,8 +1,11 @@
 """The look that all figures share, and saving them."""
 
+import io
 import math
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -14,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from linlab.answer.records import Recommendation
 from linlab.experiment.measures import Measure
 from linlab.experiment.results import Outcome
 from linlab.plot.kinds import KINDS
@@ -51,6 +55,12 @@ class Subject(NamedTuple):
 
     outcome: Outcome
     colours: dict[str, str]  # by learner
+    recommendation: Recommendation | None = None
+
+    @property
+    def answer(self) -> Recommendation:
+        assert self.recommendation, "only a study that recommends has one"
+        return self.recommendation
 
     def look(self, learner: str) -> dict[str, Any]:
         """A learner's colour, and a marker so that colour is never the only cue."""
@@ -58,19 +68,39 @@ class Subject(NamedTuple):
         return {"color": self.colours[learner], "marker": MARKERS[place % len(MARKERS)]}
 
 
-def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
-    """The figure's width in points; or 0, if it only says why there was nothing to draw."""
+class Sheet(Figure):
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """For a notebook, which knows how to show only pyplot's figures."""
+        self.savefig(file := io.BytesIO(), format="png")
+        return file.getvalue(), {"width": round(100 * self.get_figwidth())}
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # once for each letter of a name
-        drawn = figure = resolve_name(KINDS[kind].draw)(subject)
-        if isinstance(drawn, str):
-            figure, (axes,) = panels(subject, kind, drawn, height=0.4)
+        yield
+
+
+def drawn(kind: str, subject: Subject) -> tuple[Figure, float]:
+    """The figure and its width in points; or 0, if it only says why there was nothing to draw."""
+    with _styled():
+        made = figure = resolve_name(KINDS[kind].draw)(subject)
+        if isinstance(made, str):
+            figure, (axes,) = panels(subject, kind, made, height=0.4)
             axes.set_axis_off()
         figure.get_layout_engine().execute(figure)  # once, and not again for each file
         figure.set_layout_engine(None)
+    return figure, 0 if isinstance(made, str) else 72 * figure.get_figwidth()
+
+
+def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
+    """Its width, as `drawn` gives it."""
+    figure, width = drawn(kind, subject)
+    with _styled():
         figure.savefig(png, pil_kwargs={"compress_level": 3})
         figure.savefig(pdf, metadata={"CreationDate": None})
-    return 0 if isinstance(drawn, str) else 72 * figure.get_figwidth()
+    return width
 
 
 def panels(
@@ -87,7 +117,7 @@ def panels(
     heading = textwrap.wrap(f"{short(subject.outcome.dataset)}: {title}", int(width * 10.5))
     lines = textwrap.wrap(note, int(width * 16.5))
     top = 0.08 + 0.18 * len(heading) + 0.135 * len(lines)
-    figure = Figure((width, height + top), dpi=200, layout="constrained")
+    figure = Sheet((width, height + top), dpi=200, layout="constrained")
     figure.get_layout_engine().set(rect=(0, 0, 1, height / (height + top)))  # type: ignore
     left, inch = 0.06 / width, 1 / (height + top)
     figure.text(left, 1 - 0.06 * inch, "\n".join(heading), va="top", size=11)

@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from linlab.answer.records import Recommendation
 from linlab.errors import LinlabError
 from linlab.experiment.results import Outcome
-from linlab.report.methods import describe, method
+from linlab.report.answer import Answer, pages
+from linlab.report.methods import describe, glosses, method
 from linlab.report.section import section
 from linlab.report.study import Picture, Study
 from linlab.report.topics import data, provenance
@@ -18,7 +20,7 @@ from linlab.report.typeset.blocks import Block, heading, prose
 from linlab.report.typeset.typesetter import Typesetter
 from linlab.report.typeset.words import when
 from linlab.store.archive import restore
-from linlab.store.paths import CHECK, DRAWN, OUTCOME
+from linlab.store.paths import CHECK, DRAWN, MODEL, OUTCOME, RECOMMENDATION
 
 TITLE_ROOM = 32  # characters
 
@@ -31,22 +33,57 @@ def write_report(
     if not studies:
         raise LinlabError("no study has any results to tell")
     typesetter = Typesetter()
-    blocks = body(studies, settings["samples"], failures)
+    answers = (a for s in studies for a in answers_of(s.name, settings, made, failures))
+    blocks = [block for answer in answers for block in pages(answer)]
+    blocks += body(studies, settings["samples"], failures)
     if discussion := settings["discussion"]:
         blocks += [heading("Discussion"), typesetter.include(Path(discussion), "discussion")]
     blocks += [
         heading("Reproducing this report"),
         *provenance.section(settings, Path(CHECK) in made),
     ]
-    for block in (inner for outer in blocks for inner in outer.get("blocks", ())):
-        for image in block.get("images", ()):
-            image["file"] = typesetter.attach(Path(image["file"]))
     real = [name for name, found in _outcomes(studies).items() if found.data.bayes_error is None]
     subject = words.joined(real or ["generated data"])
     if len(subject) > TITLE_ROOM and len(real) > 1:
         subject = words.counted(len(real), "data set")
     front = {"title": f"Two-class learners on {subject}", "author": settings["author"]}
+    _typeset(typesetter, front, blocks, output)
+
+
+def write_answers(answers: Sequence[Answer], author: str, output: Path) -> None:
+    """The pages of the recommendations alone."""
+    blocks = [block for answer in answers for block in pages(answer)]
+    _typeset(Typesetter(), {"title": "", "author": author}, blocks, output)
+
+
+def _typeset(
+    typesetter: Typesetter, front: dict[str, str], blocks: list[Block], output: Path
+) -> None:
+    for block in (inner for outer in blocks for inner in outer.get("blocks", [outer])):
+        for image in block.get("images", ()):
+            image["file"] = typesetter.attach(Path(image["file"]))
     typesetter.write("report.typ", front | {"blocks": blocks}, output)
+
+
+def answers_of(
+    name: str, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
+) -> list[Answer]:
+    """The study's recommendations, if it makes any."""
+    study = settings["studies"][name]["recommend"] and _study(name, settings, made)
+    if not study:
+        return []
+    answers = []
+    for dataset, outcome in study.outcomes.items():
+        if (path := Path(RECOMMENDATION.format(study=name, dataset=dataset))) in made:
+            pictures = {kind: own[dataset] for kind, own in study.pictures.items()}
+            titles = {k: f"{k} on {dataset}" for k in study.settings["learners"]}
+            lost = {k: failures[title] for k, title in titles.items() if title in failures}
+            model = MODEL.format(study=name, dataset=dataset)
+            known = glosses({k: settings["learners"][k] for k in outcome.learners})
+            answers.append(
+                Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)
+            )
+    return answers
 
 
 def _study(name: str, settings: Mapping[str, Any], made: Collection[Path]) -> Study | None:
@@ -78,21 +115,28 @@ def body(
     counts = Counter(block["kind"] for block in overview)
     if failures:
         findings.append(f"- *Missing.* {missing(failures)}")
-    if warnings := cautions(studies):
+    told = [study for study in studies if not study.settings["recommend"]]  # the rest have pages
+    if warnings := cautions(told):
         findings.append(f"- *Cautions.* {warnings}")
-    for study in studies:
+    for study in told:
         blocks, finding = section(study, counts, said)
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
     outcomes = [outcome for study in studies for outcome in study.outcomes.values()]
     return [
-        heading("Findings"),
-        *prose([_opening(studies, outcomes, samples), "\n\n".join(findings)]),
+        *(
+            [
+                heading("Findings"),
+                *prose([_opening(told, outcomes, samples), "\n\n".join(findings)]),
+            ]
+            if findings
+            else []
+        ),
         heading("Data"),
         *overview,
         heading("Methods"),
         describe((m for study in studies for m in study.methods.values()), outcomes),
-        {"kind": "packed", "blocks": [heading("Results"), *results]},
+        *([{"kind": "packed", "blocks": [heading("Results"), *results]}] if results else []),
     ]
 
 
@@ -116,8 +160,8 @@ def _opening(studies: Sequence[Study], outcomes: Sequence[Outcome], samples: boo
 def _glossary(studies: Sequence[Study]) -> str:
     """The findings come before the methods, so the names that need it are explained."""
     plain = {k: m for s in studies for k, m in s.methods.items() if not m.has(shrink=True)}
-    glosses = words.alike(plain, lambda name: plain[name].traits.gloss)
-    parts = [f"{words.code(names[0])} is {words.plain(gloss)}" for gloss, names in glosses.items()]
+    groups = words.alike(plain, lambda name: plain[name].traits.gloss)
+    parts = [f"{words.code(names[0])} is {words.plain(gloss)}" for gloss, names in groups.items()]
     return f"Here {words.joined(parts)}." if parts else ""
 
 

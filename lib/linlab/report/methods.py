@@ -46,6 +46,10 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     return Method(name, str(definition["use"]), traits_of(function), options, base, doc)
 
 
+def glosses(learners: Mapping[str, Definition]) -> dict[str, str]:
+    return {name: traits_of(imported(own["use"], name)).gloss for name, own in learners.items()}
+
+
 def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
     """For each function in use, who uses it and with which values of each option."""
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}

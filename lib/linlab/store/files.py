@@ -10,14 +10,18 @@ from typing import Any
 
 @contextmanager
 def replacing(*paths: Path) -> Iterator[list[Path]]:
-    """Drafts to write, with the same suffixes. They replace the paths if the block succeeds."""
+    """Drafts to write, with the same suffixes. If the block succeeds they replace the paths,
+    and a path whose draft was not written is removed."""
     drafts = [path.with_name(f".{os.getpid()}.{path.name}") for path in paths]
     try:
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
         yield drafts
         for draft, path in zip(drafts, paths, strict=True):
-            draft.replace(path)
+            if draft.exists():
+                draft.replace(path)
+            else:
+                path.unlink(missing_ok=True)
     finally:
         for draft in drafts:
             draft.unlink(missing_ok=True)

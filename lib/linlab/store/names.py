@@ -1,6 +1,16 @@
 """What a record's class is called in a file. The name stays when the class moves."""
 
 MODULES = {  # of linlab, with the classes that its files may hold
+    "answer.records": (
+        "Cut",
+        "Expected",
+        "Growth",
+        "Importance",
+        "Odds",
+        "Recommendation",
+        "Shape",
+    ),
+    "answer.thresholds": ("Calibrated",),
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
     "experiment.profile": ("Profile",),

@@ -12,6 +12,15 @@ MISTAKES = "intermediate/{study}/{dataset}/mistakes.csv"
 TABLES = [
     f"figures/{{study}}/{table}.csv" for table in ("summary", "runs", "comparisons", "confusion")
 ]
+RECOMMENDATION = "intermediate/{study}/{dataset}/recommendation.npz"
+MODEL = "figures/{study}/models/{dataset}.npz"
+PREDICTIONS = "figures/{study}/predictions/{dataset}.csv"
+ANSWER_TABLES = [
+    f"figures/{{study}}/{table}.csv"
+    for table in ("recommendation", "importance", "odds", "shapes", "thresholds")
+]
+ANSWERS = "figures/{study}/report.pdf"
+ADVICE = "intermediate/{study}/advice.json"
 FINDINGS = "intermediate/{study}/findings.json"
 ORDER = "intermediate/jobs/{stage}/{job}.json"
 DONE = "intermediate/jobs/{stage}/{job}.done"

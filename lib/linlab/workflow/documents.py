@@ -25,7 +25,17 @@ PROJECT = (
     *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
 )
 FIRST_LEARNERS = ("steps.py", "models.py", "gaussian/", "logistic/", "racers.py")
-PARTS = ("experiment", "data", "plot", "report", "config", "store", "workflow", "commands")
+PARTS = (
+    "experiment",
+    "answer",
+    "data",
+    "plot",
+    "report",
+    "config",
+    "store",
+    "workflow",
+    "commands",
+)
 # The order of the printed code, after the user's own. A file goes with its longest prefix here.
 READING_ORDER = (
     *("Snakefile", "lib/linlab/defaults.yaml", "scripts/"),
@@ -45,23 +55,17 @@ class Documents:
         data = dict.fromkeys(f for name in self.survey.facts for f in inventory.source(name)[1])
         changed = {k: v for k, v in self._changed().items() if k not in ("author", "discussion")}
         settings = {
-            "studies": studies,
-            "learners": {k: config["learners"][k] for s in studies.values() for k in s["learners"]},
+            **self._describing(studies),
             **{key: config[key] for key in ("seed", "author", "discussion")},
             "changed": as_yaml(changed),
             "samples": inventory.samples,
             "digests": [(file.name, self.survey.memo.digest(file)) for file in data],
             "unread": self.survey.failures,
         }
-        parts = [paths.CHECK] if inventory.check else []
-        for name, study in studies.items():
-            for dataset, figures in study["figures"].items():
-                both = (p.format(study=name, dataset=dataset) for p in (paths.OUTCOME, paths.DRAWN))
-                parts += [*both, *figures.values()]
+        parts = [*([paths.CHECK] if inventory.check else []), *self._results(studies)]
         attached = self._attached().values()
         made = [os.path.relpath(file) for file in attached if _is_ours(file)]
-        templates = [path for path in sorted(TEMPLATES.glob("*.typ")) if path.stem != "everything"]
-        files = [str(path) for path in (*templates, *self._discussion().values())]
+        files = [*_templates(), *map(str, self._discussion().values())]
         return Task(
             "report",
             "the report",
@@ -71,6 +75,36 @@ class Documents:
             files=files,
             keeps=True,
         )
+
+    def answer(self, study: str) -> Task:
+        """The tables and the pages of a study that recommends."""
+        studies = {study: self._study(study)}
+        return Task(
+            f"answer/{study}",
+            f"the pages of {study}",
+            self._describing(studies) | {"author": self.config["author"]},
+            [
+                path.format(study=study)
+                for path in (paths.ADVICE, paths.ANSWERS, *paths.ANSWER_TABLES)
+            ],
+            parts={path: path for path in self._results(studies)},
+            files=_templates(),
+        )
+
+    def _describing(self, studies: dict[str, Any]) -> dict[str, Any]:
+        names = (name for study in studies.values() for name in study["learners"])
+        return {"studies": studies, "learners": {k: self.config["learners"][k] for k in names}}
+
+    def _results(self, studies: dict[str, Any]) -> Iterator[str]:
+        for name, study in studies.items():
+            patterns = [
+                paths.OUTCOME,
+                paths.DRAWN,
+                *([paths.RECOMMENDATION] if study["recommend"] else []),
+            ]
+            for dataset, figures in study["figures"].items():
+                yield from (pattern.format(study=name, dataset=dataset) for pattern in patterns)
+                yield from figures.values()
 
     def submission(self) -> Task:
         files = {**dict(_shipped()), **self._discussion()}
@@ -124,6 +158,10 @@ class Documents:
         if missing := [file for file in kept.values() if not file.is_file()]:
             raise LinlabError(f"{path}: there is no file {missing[0]}")
         return {f"discussion{path.suffix}": path, **kept}
+
+
+def _templates() -> list[str]:
+    return [str(path) for path in sorted(TEMPLATES.glob("*.typ")) if path.stem != "everything"]
 
 
 def _is_ours(file: Path) -> bool:

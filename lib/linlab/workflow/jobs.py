@@ -41,6 +41,12 @@ class Job:
         ]
         return shown or [paths.DONE.format(stage=self.stage, job=self.key)]
 
+    @property
+    def products(self) -> list[str]:
+        """Those outputs that it always makes."""
+        optional = {path for task in self.tasks for path in task.optional}
+        return [path for path in self.outputs if path not in optional]
+
 
 def jobs_of(survey: Survey) -> dict[tuple[str, str], Job]:
     """By stage and key, each after the jobs that make its tasks' inputs."""
@@ -87,9 +93,13 @@ def _tasks(survey: Survey) -> Iterator[tuple[str, tuple[str, ...], list[str], st
                     yield "train", names, lot, study, task
         for study, dataset in pairs:
             yield "evaluate", (study, lot[0]), lot, study, stages.evaluate(study, dataset)
+            if survey.studies[study]["recommend"]:
+                yield "recommend", (study, lot[0]), lot, study, stages.recommend(study, dataset)
             yield "plot", (study, lot[0]), lot, study, stages.plot(study, dataset)
     for study in survey.studies:
         yield "summarise", (study,), survey.datasets(study), study, stages.summarise(study)
+        if survey.studies[study]["recommend"]:
+            yield "answer", (study,), survey.datasets(study), study, documents.answer(study)
     for task in (*stages.check(), documents.report(), documents.submission()):
         yield task.name, (), everything, "", task
 

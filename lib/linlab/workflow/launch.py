@@ -90,7 +90,10 @@ def _attempt(script: Path, task: Task, memo: Memo) -> None:
             stage(Work(dict(task.settings), needs, parts, drafts, failures))
             if marks != _marks(task) or digests != {p: memo.digest(p) for p in digests}:
                 raise LinlabError("a file changed while it was being read")
-            digests |= zip(task.outputs, map(digest_of, drafts), strict=True)
+            for output, draft in zip(task.outputs, drafts, strict=True):
+                digests[output] = (
+                    digest_of(draft) if draft.exists() or output not in task.optional else None
+                )
             code = sources.snapshot()
         task.sign(failures, digests=digests, code=code)
     except (Exception, SystemExit) as error:

@@ -24,6 +24,7 @@ from linlab.workflow.survey import Survey
 
 P = ParamSpec("P")
 T = TypeVar("T")
+STUDY_STAGES = ("recommend", "summarise", "plot", "answer", "check")
 ONE_THREAD = " ".join(f"{name}_NUM_THREADS=1" for name in ("OMP", "OPENBLAS", "MKL"))
 
 
@@ -75,21 +76,21 @@ class Plan:
 
     def results(self, *studies: str) -> list[str]:
         """Their tables and figures, and the check of the weights."""
-        shown = (job for job in self.jobs.values() if job.stage in ("summarise", "plot", "check"))
-        return [path for job in shown if job.study in ("", *studies) for path in job.outputs]
+        shown = (job for job in self.jobs.values() if job.stage in STUDY_STAGES)
+        return [path for job in shown if job.study in ("", *studies) for path in job.products]
 
     def _is_stale(self, job: Job) -> bool:
         return (
             any(map(self.engine.is_forced, job.outputs))
             or any(map(self.is_stale, job.after))
-            or not all(map(os.path.exists, job.outputs))
+            or not all(map(os.path.exists, job.products))
             or not all(task.is_fresh(self.survey.memo) for task in job.tasks)
         )
 
     @refusing
     def inputs(self, job: Job) -> list[Any]:
         """Asked as the job joins the graph. If stale it is forced; if fresh, clocks are ignored."""
-        inputs = [path for earlier in job.after for path in earlier.outputs]
+        inputs = [path for earlier in job.after for path in earlier.products]
         if not self.engine.is_main:
             return inputs
         if job not in self.wanted:
@@ -103,7 +104,7 @@ class Plan:
         if self.is_stale(job):
             self.engine.force(job.outputs)
             return inputs
-        made = min(map(os.path.getmtime, job.outputs))
+        made = min(map(os.path.getmtime, job.products))
         return [ancient(p) if Path(p).stat().st_mtime >= made else p for p in inputs]
 
 

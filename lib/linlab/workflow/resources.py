@@ -7,7 +7,13 @@ from pathlib import Path
 from linlab.workflow.jobs import Job
 from linlab.workflow.survey import Survey
 
-COPIES = {"load": 3, "split": 2, "train": 6, "evaluate": 2}  # of X, at a stage's peak
+COPIES = {
+    "load": 3,
+    "split": 2,
+    "train": 6,
+    "evaluate": 2,
+    "recommend": 6,
+}  # of X, at a stage's peak
 USABLE = 0.85  # of the machine's memory
 LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -17,7 +23,7 @@ def memory(job: Job, survey: Survey) -> int:
     n, d = _largest(job, survey)
     learners = len(survey.studies[job.study]["learners"]) if job.stage == "evaluate" else 1
     needed = 8 * n * d * COPIES.get(job.stage, 0) + 4 * n * _fits(job, survey) * learners
-    if job.stage == "train":
+    if job.stage in ("train", "recommend"):
         needed += 64 * min(n, d) ** 2 + min(40_000 * n, 600_000_000)
     return 400 + needed // 10**6
 

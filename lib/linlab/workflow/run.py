@@ -76,9 +76,9 @@ class Run:
                 self.terminal.record(f"{task.title}: {found['detail']}")
             if "digests" in found:
                 made.update(task.outputs)
-        for path in (Path(path) for job in jobs for path in job.outputs if path not in made):
+        for path in (Path(path) for job in jobs for path in job.outputs):
             if path.parts[0] == "figures" and path.exists() and not path.stat().st_size:
-                path.unlink()  # it only stood in for a result that failed
+                path.unlink()  # it only stood in for a result that was not made
         self._tell(survey, made)
         if failures:
             lines = [f"{title}: {cause}" for title, cause in failures.items()]
@@ -94,11 +94,15 @@ class Run:
             if (path := paths.FINDINGS.format(study=study)) in made:
                 found = json.loads(Path(path).read_bytes())
                 cautions += found["cautions"]
-                findings += [f"{study} on {line}" for line in found["findings"]]
+                lines = found["findings"]
+                if (path := paths.ADVICE.format(study=study)) in made:
+                    lines = json.loads(Path(path).read_bytes())
+                findings += [f"{study} on {line}" for line in lines]
         self.terminal.section("Cautions", list(dict.fromkeys(cautions)), 6)
         self.terminal.section("Findings", findings, 20)
-        if paths.REPORT in made:
-            self.terminal.say(f"The report is {Path(paths.REPORT).resolve()}")
+        reports = [paths.REPORT, *(paths.ANSWERS.format(study=study) for study in survey.studies)]
+        if report := next(filter(made.__contains__, reports), None):
+            self.terminal.say(f"The report is {Path(report).resolve()}")
         elif any(path.startswith("figures/") for path in made):
             self.terminal.say(f"The results are in {Path('figures').resolve()}")
         if self.terminal.log and self.terminal.total:

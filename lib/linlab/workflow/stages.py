@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from linlab.config.definitions import for_data, is_foreign
+from linlab.config.studies import answering, seeding
 from linlab.store import paths
 from linlab.workflow.survey import Survey
 from linlab.workflow.task import Task
@@ -29,7 +31,7 @@ class Stages:
 
     def split(self, study: str, dataset: str) -> Task:
         at = partial(str.format, study=study, dataset=dataset)
-        settings = {"dataset": dataset, "seed": self.config["seed"], **self.studies[study]["split"]}
+        settings = seeding(self.config, study, dataset) | self.studies[study]["split"]
         name, title = f"split/{study}/{dataset}", f"{study} on {dataset}"
         return Task(name, title, settings, [at(paths.SPLITS)], {"data": at(paths.DATA)})
 
@@ -37,7 +39,8 @@ class Stages:
         """The studies that would make the same fits as this one. They are made once."""
 
         def fits(name: str) -> str:
-            return json.dumps([self.studies[name]["split"], self._recording(name)], sort_keys=True)
+            split, seeds = self.studies[name]["split"], seeding(self.config, name, dataset)
+            return json.dumps([split, seeds, self._recording(name)], sort_keys=True)
 
         return tuple(
             other
@@ -54,15 +57,12 @@ class Stages:
 
     def train(self, studies: tuple[str, ...], dataset: str, learner: str) -> Task:
         at = partial(str.format, study=studies[0], dataset=dataset, learner=learner)
-        source = self.survey.inventory.sources.get(dataset)
-        definition = for_data(
-            self.config["learners"][learner], self.config, source.path if source else None
-        )
-        settings = {"learner": definition, "foreign": is_foreign(definition), "dataset": dataset}
+        definition = for_data(self.config["learners"][learner], self.config, self._file(dataset))
+        settings = {"learner": definition, "foreign": is_foreign(definition)}
         return Task(
             f"train/{studies[0]}/{dataset}/{learner}",
             f"{learner} on {dataset}",
-            settings | {"seed": self.config["seed"], **self._recording(studies[0])},
+            settings | seeding(self.config, studies[0], dataset) | self._recording(studies[0]),
             [at(paths.TRAINED, study=study) for study in studies],
             {"data": at(paths.DATA), "splits": at(paths.SPLITS)},
         )
@@ -77,6 +77,21 @@ class Stages:
             {"data": at(paths.DATA), "splits": at(paths.SPLITS)},
             {name: at(paths.TRAINED, learner=name) for name in self.studies[study]["learners"]},
         )
+
+    def recommend(self, study: str, dataset: str) -> Task:
+        at = partial(str.format, study=study, dataset=dataset)
+        return Task(
+            f"recommend/{study}/{dataset}",
+            f"the recommendation for {dataset}",
+            answering(self.config, study, dataset, self._file(dataset)),
+            [at(paths.RECOMMENDATION), at(paths.PREDICTIONS), at(paths.MODEL)],
+            {"data": at(paths.DATA), "splits": at(paths.SPLITS), "outcome": at(paths.OUTCOME)},
+            optional=[at(paths.MODEL)],
+        )
+
+    def _file(self, dataset: str) -> Path | None:
+        source = self.survey.inventory.sources.get(dataset)
+        return source.path if source else None
 
     def summarise(self, study: str) -> Task:
         outcomes = {
@@ -95,5 +110,6 @@ class Stages:
             f"the figures of {study} on {dataset}",
             {"figures": own["figures"], "colours": colours},
             [at(paths.DRAWN), *(f"{stem}.{suffix}" for stem in stems for suffix in ("png", "pdf"))],
-            {"outcome": at(paths.OUTCOME)},
+            {"outcome": at(paths.OUTCOME)}
+            | ({"recommendation": at(paths.RECOMMENDATION)} if own["recommend"] else {}),
         )

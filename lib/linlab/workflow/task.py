@@ -22,6 +22,7 @@ class Task:
     files: list[str] = field(default_factory=list)  # what it reads that no task makes
     makers: dict[str, str] = field(default_factory=dict)  # the task behind each need and part
     keeps: bool = False  # whether its earlier outputs stay when it fails
+    optional: list[str] = field(default_factory=list)  # outputs that it may have no reason to write
 
     def read(self) -> list[str]:
         return [*self.needs.values(), *self.parts.values(), *self.files]

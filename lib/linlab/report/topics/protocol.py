@@ -24,7 +24,12 @@ def _splits(study: Study) -> str:
     rest = (f"For {words.datasets(names)}: {words.plain(text)}" for text, names in others)
     together = words.alike(study.datasets, lambda name: study[name].together).items()
     kept = (f"In {words.datasets(names)}, {words.plain(text)}." for text, names in together)
-    return words.sentences(words.plain(usual), *rest, *kept)
+    samples = (
+        f"Of {words.dataset(name)}, a random {outcome.sampled:,} rows are used."
+        for name, outcome in study.outcomes.items()
+        if outcome.sampled
+    )
+    return words.sentences(words.plain(usual), *rest, *kept, *samples)
 
 
 def _fractions(study: Study) -> str:

@@ -58,8 +58,21 @@
   captioned(item, row, kind: image, gap: 0.4em)
 }
 
+// Tables or figures that the text beside them explains, with a note and no number.
+#let panel(item) = block(width: 100%, breakable: false, spacing: 9pt, align(center, {
+  item.grids.map(ruled).join()
+  let images = item.images.map(it => image(it.file, width: it.width * 0.79pt))
+  if images != () { grid(columns: images.len(), align: top, ..images) }
+  if item.note != "" { block(above: 5pt, align(left, text(size: 8.5pt, markup(item.note)))) }
+}))
+
 #let rendered(item, zoom: 1) = if item.kind == "heading" {
+  set heading(numbering: none) if not item.at("numbered", default: true)
   heading(level: item.level, markup(item.text))
+} else if item.kind == "panel" {
+  panel(item)
+} else if item.kind == "break" {
+  pagebreak(weak: true)
 } else if item.kind == "text" {
   markup(item.text) + parbreak()
 } else if item.kind == "table" {

@@ -110,21 +110,23 @@
 
 #let comparisons(tests) = if tests != () [
   *Comparisons.* Learners are compared in pairs on identical splits.
-  #if "corrected resampled t" in tests [
-    Over $J$ runs, with differences in error of mean $macron(delta)$ and variance $s^2$, Nadeau and
-    Bengio's (2003) corrected statistic
-    $ t = macron(delta) slash sqrt((1 slash J + n_"test" slash n_"rest") s^2) $
-    has $J - 1$ degrees of freedom. The second term allows for the overlap between runs; $n_"rest"$
-    counts all the rows outside the test set, whatever share of them trains.
-    #if "plain" in tests [The plain paired $t$-test leaves that term out.]
+  #if tests.any(name => name.ends-with(" t")) [
+    Each test row contributes a term: its loss or, for a measure such as AUC, its influence. The mean
+    difference over the runs, each trained on $m$ rows, is tested by Student's $t$ with the variance
+    $ V + w max(T, u sigma^2 slash m). $
+    $V$ comes from the independent test units: rows, groups or stretches of time. $T$ is the variance
+    between training sets that the runs show, and $w$ the share of training rows that two runs have in
+    common. The last term allows for what shared rows hide; $sigma^2$ is a term's variance, and $u$ the
+    part of it that depends on the training set.
+    #if "plain" in tests [The plain paired $t$-test treats the folds as independent.]
   ]
   #if "exact McNemar" in tests [
     On a single split, McNemar's exact test is applied to the rows that only one of the two gets
     wrong.
   ]
-  Holm's method adjusts the $p$-values over all pairs and sizes of one study on one data set, so a
-  larger study asks more of the same pair; intervals are not adjusted. _No detectable difference_
-  means that the adjusted $p$ is 0.05 or more, not that the learners are equally good.
+  Holm's method adjusts the $p$-values over the claim being made: one pair's sizes for a curve, and
+  all pairs at one size for a ranking. Intervals are not adjusted. _No detectable difference_ means
+  that the adjusted $p$ is 0.05 or more; learners are called equal only within their interval.
 ]
 
 #let methods(learners, tests) = {

@@ -5,14 +5,14 @@
 #import "style.typ": ink, styled
 
 #let data = json("data.json")
-#show: styled.with(data.title, data.author)
+#show: styled.with(if data.title == "" { "Which classifier?" } else { data.title }, data.author)
 #set heading(numbering: "1.1")
 
-#align(center, {
+#if data.title != "" { align(center, {
   set par(justify: false)
   text(size: 18pt, weight: "bold", fill: ink, data.title)
   if data.author != "" { block(above: 1.1em, text(size: 12pt, data.author)) }
-})
+}) }
 
 #for item in data.blocks {
   if item.kind == "packed" { packed(item.blocks) } else { rendered(item) }

@@ -1,0 +1,115 @@
+"""The answer in plain sentences, the same on the terminal, in Python and on the page."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+
+from linlab.answer.records import Recommendation
+from linlab.data.text import listed
+from linlab.experiment.findings import cautions as study_cautions
+from linlab.experiment.results import Outcome
+
+MOST_NAMED = 5  # features
+
+
+def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str]) -> list[str]:
+    """Leaks first."""
+
+    def clauses() -> Iterator[str]:
+        yield from (f"{title} is missing: {cause}" for title, cause in failures.items())
+        yield from study_cautions(outcome)
+        if found.capped:
+            yield f"the saved model used {found.capped}"
+        if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
+            yield f"no probabilities, and so no {outcome.measure.title}, from {listed(left)}"
+
+    return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
+
+
+def which(outcome: Outcome, found: Recommendation) -> str:
+    measure, text = outcome.measure, outcome.measure.text
+    score = (
+        f"{measure.title} {text(outcome.score(found.leader))} "
+        f"(95% interval {text(found.interval[0])} to {text(found.interval[1])})"
+    )
+    baseline = f"{measure.baseline} ({text(outcome.baseline())})"
+    if not found.best:
+        return (
+            f"No learner is detectably better than {baseline}, so none is recommended. "
+            f"The nearest, {found.leader}, has {score}."
+        )
+    opening = f"{found.best}, with {score} against {baseline}."
+    if not found.tied:
+        return opening + (" It beats every other learner." if len(outcome.scored) > 1 else "")
+    rivals = f"{opening} It cannot be told from {listed(found.tied)}"
+    if found.simplest == found.best:
+        return f"{rivals}, and none is simpler."
+    return f"{rivals}; the simplest is {found.simplest} ({text(outcome.score(found.simplest))})."
+
+
+def how_much(outcome: Outcome, found: Recommendation) -> str:
+    if not (growth := found.growth):
+        return ""
+    measure, text = outcome.measure, outcome.measure.text
+    change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
+    last = f"The curve is still improving: the last doubling of the rows {change}."
+    if not growth.rising:
+        last = f"The last doubling of the rows {change}, which shows no sure improvement."
+    if not growth.expected:
+        return last
+    twice, fourfold = (
+        f"{text(e.score)} ({text(e.low)} to {text(e.high)})" for e in growth.expected
+    )
+    return f"{last} Expect {twice} with twice the rows, and {fourfold} with four times."
+
+
+def what_matters(outcome: Outcome, found: Recommendation) -> str:
+    measure, features = outcome.measure, len(outcome.data.encoding.features)
+    sure = [one for one in found.importance if one.low > 0]
+    named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
+    text = f"Shuffling a feature costs most {measure.title} for {listed(named, MOST_NAMED)}."
+    if not sure:
+        text = (
+            f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "
+            f"most ({measure.gap(found.importance[0].loss)})."
+        )
+    if len(found.importance) < features:
+        text += (
+            f" Of {features:,} features only the {len(found.importance)} that {found.linear} "
+            "favours were tried, which flatters them a little."
+        )
+    return text
+
+
+def how_to_use(outcome: Outcome, found: Recommendation) -> str:
+    assert found.cut
+    cut, positive = found.cut, outcome.data.encoding.classes[1]
+    right = "" if cut.precision is None else f"; {cut.precision:.0%} of those called were right"
+    return (
+        f"Call a row {positive!r} from probability {cut.threshold:g} on ({found.why}). On held-out "
+        f"rows that found {cut.sensitivity:.0%} of them and cleared {cut.specificity:.0%} of the "
+        f"others{right}."
+    )
+
+
+def command(model: str) -> str:
+    return f"linlab predict {shlex.quote(model)} new.csv"
+
+
+def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
+    parts = {"Which": which(outcome, found), "How much data": how_much(outcome, found)}
+    if found.best:
+        parts["What matters"] = what_matters(outcome, found)
+        parts["How to use it"] = how_to_use(outcome, found)
+    return {heading: text for heading, text in parts.items() if text}
+
+
+def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
+    """A learner against the leader, in a few words."""
+    if learner == found.leader:
+        return "leader"
+    test, measure = outcome.tests(found.leader, learner)[-1], outcome.measure
+    if learner not in found.tied:
+        return f"worse by {measure.gap(abs(test.difference))}"
+    if test.reach() <= measure.slight:
+        return f"tied: equal within {measure.gap(test.reach())}"
+    return "tied: too little data to say"

@@ -1,0 +1,69 @@
+"""What matters: how much the held-out score suffers when one feature is shuffled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linlab.answer.records import Importance
+from linlab.data.dataset import Dataset
+from linlab.experiment.measures import Measure
+from linlab.experiment.splits import Splits, padded
+from linlab.experiment.uncertainty import Judge
+from linlab.learners.models import Model
+from linlab.seeds import stream
+from linlab.store.record import Array
+
+MOST_FEATURES = 100
+MOST_CELLS = 30_000_000  # in all the shuffled copies together
+LEAST_ROWS, MOST_ROWS = 1000, 3000  # that are shuffled, where there are so many
+LEAST_DRAWS = 600  # a small table is shuffled several times over
+
+
+def how_many(data: Dataset) -> int:
+    """The number of features that there is time to shuffle."""
+    n, d = data.X.shape
+    return max(min(MOST_FEATURES, MOST_CELLS // (min(n, LEAST_ROWS) * d)), 10)
+
+
+def importance(
+    models: Sequence[Model],
+    data: Dataset,
+    splits: Splits,
+    measure: Measure,
+    features: Sequence[int],
+) -> tuple[tuple[Importance, ...], int]:
+    """The `features`, the most important first, and the number of rows that were shuffled.
+
+    `models` are those of the runs. A feature's indicator columns are shuffled together.
+    """
+    rng, tested = stream("importance"), int(np.count_nonzero(splits.test >= 0))
+    wanted = np.clip(MOST_CELLS // (len(features) * data.X.shape[1]), LEAST_ROWS, MOST_ROWS)
+    tests = [_some(splits.run(i)[1], data.t, wanted / tested, rng) for i in range(len(models))]
+    repeats, spans = -(-LEAST_DRAWS // tested), data.encoding.spans
+    before: list[Array] = []
+    after: list[list[Array]] = [[] for _ in features]
+    for model, rows in zip(models, tests, strict=True):
+        score = model.log_odds if measure.needs == "probabilities" else model.decision_function
+        X, t = data.X[rows], data.t[rows]
+        before.append(measure.terms(t, score(X)))
+        copies = np.tile(X, (repeats, 1))
+        donors = np.concatenate([rng.permutation(len(rows)) for _ in range(repeats)])
+        for terms, span in zip(after, (spans[j] for j in features), strict=True):
+            kept, copies[:, span] = copies[:, span].copy(), X[:, span][donors]
+            scores = score(copies).reshape(repeats, -1)
+            terms.append(np.mean([measure.terms(t, a) for a in scores], axis=0))
+            copies[:, span] = kept
+    judge = Judge(replace(splits, test=padded(tests, -1)), -1, data.t, measure)
+    pairs = ((before, terms) if measure.higher else (terms, before) for terms in after)
+    found = [
+        Importance(data.encoding.features[j].name, *judge.difference(*pair)[:3])
+        for j, pair in zip(features, pairs, strict=True)
+    ]
+    return tuple(sorted(found, key=lambda one: -one.loss)), sum(map(len, tests))
+
+
+def _some(rows: Array, t: Array, share: float, rng: np.random.Generator) -> Array:
+    """That share of each class."""
+    classes = (rng.permutation(rows[t[rows] == k]) for k in (0, 1))
+    return np.concatenate([own[: int(np.ceil(share * len(own)))] for own in classes])

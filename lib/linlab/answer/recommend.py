@@ -1,0 +1,96 @@
+"""The recommend stage: from a study's outcome to advice, and a model to act on it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from linlab.answer import choice, effects, thresholds
+from linlab.answer.growth import growth
+from linlab.answer.importance import how_many, importance
+from linlab.answer.records import Recommendation
+from linlab.classifier import Classifier
+from linlab.data.dataset import Dataset
+from linlab.data.loading import facts
+from linlab.experiment.results import Outcome
+from linlab.experiment.splits import Splits
+from linlab.experiment.train import refitted
+from linlab.imports import imported
+from linlab.learners.assembly import assemble, fit
+from linlab.learners.steps import Step
+from linlab.learners.traits import traits_of
+
+if TYPE_CHECKING:
+    from linlab.config.definitions import Definition
+
+MOST_ODDS = 200  # features
+MOST_SHAPES = 4
+
+
+def recommend(
+    outcome: Outcome,
+    data: Dataset,
+    splits: Splits,
+    *,
+    learners: Mapping[str, "Definition"],
+    linear: str,
+    additive: str,
+    dataset: str,
+    seed: int,
+    threshold: float | None,
+) -> tuple[Recommendation, Classifier | None]:
+    """`learners` define the study's own, and the `linear` and `additive` ones that explain."""
+
+    @cache
+    def on_all_rows(name: str) -> Step:
+        return fit(assemble(learners[name]), data.X, data.t, seed)
+
+    leader, tied, interval = outcome.ranked()[0], choice.tied(outcome), choice.interval(outcome)
+    simplest = min(
+        (leader, *tied), key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity
+    )
+    probabilities, calibration = thresholds.held_out(outcome, leader)
+    grown = growth(outcome, leader, interval)
+    found = Recommendation(
+        leader, None, interval, tied, simplest, grown, probabilities, bool(calibration)
+    )
+    if outcome.learners[leader].curve[-1].lead < 1:
+        return found, None
+
+    threshold, why = (threshold, "as asked") if threshold else thresholds.default(data.t)
+    steps = sorted({threshold, *(k / 100 for k in range(1, 100))})
+    screened = effects.by_evidence(on_all_rows(linear).model, data)
+    models = list(refitted(assemble(learners[leader]), data, splits, dataset, seed))
+    matters, rows = importance(models, data, splits, outcome.measure, screened[: how_many(data)])
+    places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
+    leading = [places[one.feature] for one in matters]
+    posterior = effects.Posterior(on_all_rows(linear).model, data, splits.units)
+    shapes = effects.shapes(on_all_rows(additive).model, posterior, leading)
+    final = on_all_rows(leader)
+    found = replace(
+        found,
+        best=leader,
+        cut=thresholds.cut(probabilities, data.t, threshold),
+        why=why,
+        cuts=tuple(thresholds.cut(probabilities, data.t, step) for step in steps),
+        importance=matters,
+        shuffled_rows=rows,
+        linear=linear,
+        odds=tuple(effects.odds(posterior, [*dict.fromkeys(leading + screened)][:MOST_ODDS])),
+        additive=additive,
+        shapes=tuple(islice(shapes, MOST_SHAPES)),
+        capped=str(final.notes.get("capped", "")),
+    )
+    text = outcome.measure.text
+    history = (
+        ("Learner", f"{leader}, the best of {', '.join(outcome.scored)}; seed {seed}"),
+        ("Data", f"{outcome.dataset}: {facts(data)['description']}"),
+        (
+            f"Held-out {outcome.measure.title}",
+            f"{text(outcome.score(leader))} ({text(interval[0])} to {text(interval[1])})",
+        ),
+        ("Threshold", f"{threshold:g} ({why})"),
+    )
+    model = thresholds.Calibrated(calibration, final.model) if calibration else final.model
+    return found, Classifier(model, data.encoding, history, threshold)

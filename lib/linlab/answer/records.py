@@ -1,0 +1,88 @@
+"""A recommendation and its parts, as tables, figures, pages and Python all read them."""
+
+from dataclasses import dataclass
+
+from linlab.store.record import Array, Record
+
+
+@dataclass(frozen=True)
+class Expected(Record):
+    """The score with `factor` times the rows, and its 95% interval."""
+
+    factor: int
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Growth(Record):
+    gain: float  # from the last doubling of the rows; above 0 if it helped
+    rising: bool  # whether that is more than noise
+    expected: tuple[Expected, ...]  # empty where the curve cannot be carried on
+
+
+@dataclass(frozen=True)
+class Importance(Record):
+    """How much worse the held-out score is when a feature is shuffled."""
+
+    feature: str
+    loss: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Odds(Record):
+    """The factor on the odds of the positive class, with the other features held fixed."""
+
+    feature: str
+    change: str  # such as "+10" or "red, not green"
+    ratio: float
+    low: float
+    high: float
+    per_unit: float | None  # the log odds for +1, if the feature is a number
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(Record):
+    """A feature's part of the log odds, at evenly spaced quantiles of its values."""
+
+    feature: str
+    values: Array
+    effect: Array
+    std: Array
+
+
+@dataclass(frozen=True)
+class Cut(Record):
+    """What calling a row positive from this probability on gave, on held-out rows."""
+
+    threshold: float
+    sensitivity: float
+    specificity: float
+    precision: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Recommendation(Record):
+    """If nothing beats the baseline, `best` is None and the parts from `cut` on are empty."""
+
+    leader: str
+    best: str | None
+    interval: tuple[float, float]  # allowing for the leader's having been chosen
+    tied: tuple[str, ...]
+    simplest: str  # of the leader and those tied with it
+    growth: Growth | None  # None for a study of one size
+    probabilities: Array  # the leader's, for each row when held out; NaN if it never was
+    calibrated: bool  # whether they were fitted to scores that were no probabilities
+    cut: Cut | None = None
+    why: str = ""  # that threshold
+    cuts: tuple[Cut, ...] = ()
+    importance: tuple[Importance, ...] = ()
+    shuffled_rows: int = 0  # on how many rows that was measured
+    linear: str = ""  # the learners behind the odds and the shapes
+    odds: tuple[Odds, ...] = ()
+    additive: str = ""
+    shapes: tuple[Shape, ...] = ()
+    capped: str = ""  # what limited the final fit

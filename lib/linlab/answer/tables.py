@@ -1,0 +1,90 @@
+"""A recommendation as the rows of tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from linlab.answer import advice
+from linlab.answer.effects import Z
+from linlab.answer.records import Recommendation
+from linlab.data.dataset import Dataset
+from linlab.experiment.results import Outcome
+from linlab.store.tables import Row
+
+
+def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+    """The learners at the largest size, the best first, and then the baseline."""
+    for learner in outcome.ranked():
+        point = outcome.learners[learner].curve[-1]
+        low, high = found.interval if learner == found.leader else point.interval
+        yield {
+            "learner": learner,
+            outcome.measure_name: point.score,
+            "low": low,
+            "high": high,
+            **{name: point.mean(name) for name in _others(outcome)},
+            "verdict": advice.standing(outcome, found, learner),
+        }
+    baseline = outcome.baselines[-1]
+    row: Row = {
+        "learner": "baseline",
+        outcome.measure_name: outcome.baseline(),
+        "low": None,
+        "high": None,
+    }
+    yield row | {name: baseline.get(name) for name in _others(outcome)} | {"verdict": None}
+
+
+def _others(outcome: Outcome) -> list[str]:
+    return [name for name in ("auc", "error", "log_loss") if name != outcome.measure_name]
+
+
+def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+    """`learner` is empty where nothing beats the baseline."""
+    row = {
+        "learner": found.best,
+        "measure": outcome.measure_name,
+        "score": outcome.score(found.leader),
+        "low": found.interval[0],
+        "high": found.interval[1],
+        "tied": "; ".join(found.tied),
+        "simplest": found.best and found.simplest,
+        "leader": found.leader,
+        "baseline": outcome.baseline(),
+        "rising": found.growth and int(found.growth.rising),
+    }
+    expected = {e.factor: asdict(e) for e in found.growth.expected} if found.growth else {}
+    for factor in (2, 4):
+        row |= {f"{k}_{factor}x": expected.get(factor, {}).get(k) for k in ("score", "low", "high")}
+    cut = asdict(found.cut) if found.cut else {}
+    yield row | {k: cut.get(k) for k in ("threshold", "sensitivity", "specificity", "precision")}
+
+
+def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    for shape in found.shapes:
+        for i in np.unique(shape.values, return_index=True)[1]:
+            effect, reach = float(shape.effect[i]), Z * float(shape.std[i])
+            row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
+            yield row | {"low": effect - reach, "high": effect + reach}
+
+
+def _listing(part: str) -> Callable[[Outcome, Recommendation], Iterator[Row]]:
+    return lambda _, found: map(asdict, getattr(found, part))
+
+
+TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
+    "recommendation": recommendation,
+    "importance": _listing("importance"),
+    "odds": _listing("odds"),
+    "shapes": shapes,
+    "thresholds": _listing("cuts"),
+}
+
+
+def predictions(data: Dataset, found: Recommendation) -> Iterator[tuple[str, str, float, str]]:
+    """Each example that was held out: its class, its probability, and what it would be called."""
+    rows, classes = np.flatnonzero(~np.isnan(found.probabilities)), data.encoding.classes
+    columns = (data.names(rows.tolist()), data.t[rows].tolist(), found.probabilities[rows].tolist())
+    for name, k, p in zip(*columns, strict=True):
+        yield name, classes[k], p, classes[p >= found.cut.threshold] if found.cut else ""

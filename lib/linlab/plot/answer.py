@@ -1,0 +1,120 @@
+"""The figures of a recommendation: more data, what matters, its shapes, and thresholds."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from linlab.answer.effects import Z
+from linlab.plot.reliability import NOTE, reliability
+from linlab.plot.style import (
+    BASELINE,
+    GREY,
+    WIDE,
+    Subject,
+    legend,
+    panels,
+    percent,
+    score_axis,
+    short,
+)
+
+MOST_CURVES, MOST_FEATURES = 5, 12
+NOTHING = "No learner is recommended."
+RATES = {"sensitivity": "#0072B2", "specificity": "#D55E00", "precision": "#009E73"}
+
+
+def growth(subject: Subject) -> Figure:
+    outcome, found = subject.outcome, subject.answer
+    expected = found.growth.expected if found.growth else ()
+    note = f"Bars are 95% intervals for {short(found.leader)}."
+    note += " Hollow points are what to expect with more rows." if expected else ""
+    figure, (axes,) = panels(subject, "how much data", note, height=2.2)
+    sizes, entries = list(outcome.sizes), []
+    for learner in outcome.ranked()[:MOST_CURVES]:
+        scores = [point.score for point in outcome.learners[learner].curve]
+        width = 1.6 if learner == found.leader else 0.9
+        [line] = axes.plot(sizes, scores, lw=width, **subject.look(learner))
+        entries.append((line, short(learner, 20)))
+    baseline = [outcome.baseline(at) for at in range(len(sizes))]
+    entries.append((axes.plot(sizes, baseline, **BASELINE)[0], outcome.measure.baseline))
+    look, curve = subject.look(found.leader), outcome.learners[found.leader].curve
+    ahead = [sizes[-1] * one.factor for one in expected]
+    bars = [*(p.interval for p in curve[:-1]), found.interval, *((e.low, e.high) for e in expected)]
+    axes.vlines(sizes + ahead, *np.transpose(bars), color=look["color"], lw=1, alpha=0.6)
+    scores = [curve[-1].score, *(one.score for one in expected)]
+    axes.plot([sizes[-1], *ahead], scores, ls=":", mfc="white", markevery=slice(1, None), **look)
+    axes.set(xscale="log", xlabel="Training rows")
+    axes.set_xticks(sizes + ahead, [f"{n:,}" for n in sizes + ahead])
+    axes.minorticks_off()
+    score_axis(axes, "y", outcome.measure, "Held-out")
+    legend(figure, entries)
+    return figure
+
+
+def importance(subject: Subject) -> Figure | str:
+    measure, found = subject.outcome.measure, subject.answer
+    if not found.best:
+        return NOTHING
+    shown, colour = found.importance[:MOST_FEATURES], subject.colours[found.best]
+    note = f"For {short(found.best)}, with 95% intervals; a hollow point's holds 0."
+    figure, (axes,) = panels(
+        subject, "what matters", note, height=max(0.7 + 0.155 * len(shown), 1.2)
+    )
+    loss, low, high = np.array([(one.loss, one.low, one.high) for one in shown]).T
+    y = np.arange(len(shown))
+    axes.axvline(0, color=GREY, lw=0.8)
+    axes.hlines(y, low, high, color=colour, lw=1.3)
+    axes.scatter(loss, y, 16, np.where(low > 0, colour, "white"), edgecolors=colour, zorder=3)
+    axes.set_yticks(y, [short(one.feature, 22) for one in shown])
+    worse = "Fall" if measure.higher else "Rise"
+    axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel=f"{worse} in {measure.title} when shuffled")
+    axes.locator_params(axis="x", nbins=5)
+    if measure.percent:
+        percent(axes.xaxis)
+    return figure
+
+
+def shapes(subject: Subject) -> Figure | str:
+    found = subject.answer
+    if not found.shapes:
+        return (
+            "No leading feature is a number with more than two values." if found.best else NOTHING
+        )
+    positive = short(subject.outcome.data.encoding.classes[1])
+    note = (
+        f"Each feature's part in the log odds of {positive!r}"
+        f", by {short(found.additive)}, with 95% bands. Ticks mark every 3% of the rows."
+    )
+    count = len(found.shapes)
+    figure, row = panels(subject, "shapes", note, count, 1.5, WIDE if count > 1 else 0, sharey=True)
+    for axes, shape in zip(row, found.shapes, strict=True):
+        x, y, reach, colour = shape.values, shape.effect, Z * shape.std, RATES["sensitivity"]
+        axes.axhline(0, color=GREY, lw=0.8)
+        axes.fill_between(x, y - reach, y + reach, color=colour, alpha=0.15, lw=0)
+        axes.plot(x, y, color=colour)
+        axes.plot(x, 0 * x + 0.02, "|", color=GREY, mew=0.6, transform=axes.get_xaxis_transform())
+        axes.set_xlabel(short(shape.feature, 22))
+        axes.locator_params(nbins=4)
+        axes.xaxis.set_major_formatter("{x:,.6g}")
+    row[0].set_ylabel("Log odds")
+    return figure
+
+
+def use(subject: Subject) -> Figure | str:
+    outcome, found = subject.outcome, subject.answer
+    if not (found.best and found.cut):
+        return NOTHING
+    figure, (left, right) = panels(subject, f"using {short(found.best)}", NOTE, 2, 1.9)
+    rows = np.flatnonzero(~np.isnan(found.probabilities))
+    left.plot([0, 1], [0, 1], color=GREY, lw=0.7)
+    reliability(left, found.probabilities[rows], outcome.t[rows], rows, subject.look(found.best))
+    left.set(xlabel="Predicted probability", ylabel="Share positive")
+    x, entries = [cut.threshold for cut in found.cuts], []
+    for (name, colour), style in zip(RATES.items(), ("-", "--", "-."), strict=True):
+        rates = np.array([getattr(cut, name) for cut in found.cuts], float)
+        entries.append((right.plot(x, rates, style, color=colour)[0], name))
+    line = right.axvline(found.cut.threshold, color=GREY, ls=":", lw=1.2)
+    right.set(xlabel="Threshold", xlim=(0, 1), ylim=(-0.02, 1.02))
+    for axes in (left, right):
+        percent(axes.yaxis)
+    legend(figure, [*entries, (line, f"the saved threshold, {found.cut.threshold:g}")])
+    return figure

@@ -1,0 +1,167 @@
+"""The pages of a recommendation: cautions, which, how much data, what matters, how to use it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from linlab.answer import advice, tables
+from linlab.answer.records import Odds, Recommendation
+from linlab.data.text import counted
+from linlab.experiment.measures import MEASURES
+from linlab.experiment.results import Outcome
+from linlab.report.study import Picture
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block, grid, heading, prose
+from linlab.report.typeset.words import plain, when
+
+MOST_ODDS = 10
+THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
+
+
+class Answer(NamedTuple):
+    outcome: Outcome
+    found: Recommendation
+    pictures: Mapping[str, Picture]  # by kind
+    model: str  # the file
+    failures: Mapping[str, str]
+    glosses: Mapping[str, str]  # a few words on each learner
+
+
+def pages(answer: Answer) -> list[Block]:
+    outcome, found = answer.outcome, answer.found
+    said = {k: f"#lead[{k}.] {plain(v)}" for k, v in advice.sections(outcome, found).items()}
+    warnings = advice.cautions(outcome, found, answer.failures)
+    blocks = [
+        heading(f"Which classifier for {words.dataset(outcome.dataset)}?") | {"numbered": False},
+        *prose([when(warnings, f"#lead[Cautions.] {plain(' '.join(warnings))}"), said["Which"]]),
+        _ranking(answer),
+        *prose([said.get("How much data", ""), said.get("What matters", "")]),
+        *_line(answer, "growth", "importance"),
+    ]
+    if found.best:
+        blocks += [*_odds(answer), *_line(answer, "shapes")]
+        command = f"#raw({words.literal(advice.command(answer.model))}, block: true)"
+        refitted = (
+            f" {words.code(found.best)} was refitted on all the rows and saved. For new ones:"
+        )
+        blocks += prose([said["How to use it"] + refitted + command])
+        blocks += [*_line(answer, "use"), _thresholds(found)]
+    others = [
+        kind for kind in answer.pictures if kind not in ("growth", "importance", "shapes", "use")
+    ]
+    blocks += [block for kind in others for block in _line(answer, kind)]
+    return [*blocks, *prose([_method(answer)]), {"kind": "break"}]
+
+
+def _plain_table(note: str, *parts: Block) -> Block:
+    return {"kind": "panel", "grids": parts, "images": [], "note": note}
+
+
+def _line(answer: Answer, *kinds: str) -> list[Block]:
+    drawn = [
+        answer.pictures[k]._asdict()
+        for k in kinds
+        if k in answer.pictures and answer.pictures[k].width
+    ]
+    return [{"kind": "panel", "grids": [], "images": drawn, "note": ""}] if drawn else []
+
+
+def _ranking(answer: Answer) -> Block:
+    outcome, rows = answer.outcome, list(tables.ranking(answer.outcome, answer.found))
+    first, *others = measures = [name for name in rows[0] if name in MEASURES]
+    lines = []
+    for row in rows:
+        name, ends = row["learner"], (row["low"], row["high"])
+        scores = ["–" if row[k] is None else MEASURES[k].text(row[k]) for k in measures]
+        who = [words.code(name), plain(answer.glosses.get(name, ""))]
+        if row is rows[-1]:
+            who, span = ["_baseline_", "ignoring the features"], ""
+        else:
+            span = "~to~".join(map(outcome.measure.text, ends))
+        lines.append([*who, scores[0], span, *scores[1:], plain(row["verdict"] or "")])
+    titles = [words.sentences(MEASURES[name].title) for name in (first, *others)]
+    header = ["Learner", "", titles[0], "95% interval", *titles[1:], "Against the leader"]
+    return _plain_table(
+        "", grid("llrr" + "r" * len(others) + "l", header, [lines[:-1], lines[-1:]])
+    )
+
+
+def _odds(answer: Answer) -> list[Block]:
+    """For the leading features; of a category's values, the two that differ most surely."""
+    found, shown = answer.found, []
+    for feature in dict.fromkeys(one.feature for one in found.odds):
+        own = [one for one in found.odds if one.feature == feature]
+        shown += sorted(own, key=lambda one: -max(one.low, 1 / one.high))[:2]
+    if not (shown := shown[:MOST_ODDS]):
+        return []
+
+    def rows(part: Sequence[Odds]) -> list[list[str]]:
+        return [
+            [
+                words.code(o.feature),
+                plain(o.change),
+                _ratio(o),
+                f"{words.rounded(o.low)}~to~{words.rounded(o.high)}",
+            ]
+            for o in part
+        ]
+
+    note = (
+        f"Factors on the odds of {words.code(answer.outcome.data.encoding.classes[1])}, by "
+        f"{words.code(found.linear)}, with the other features held fixed; bold ones' intervals "
+        "leave out 1. They are shrunk towards 1, assume a straight line, and show association, not "
+        "cause."
+    )
+    header = ["Feature", "Change", "Odds ratio", "95% interval"]
+    return [_plain_table(note, grid("llrr", header, [rows(shown)]))]
+
+
+def _ratio(odds: Odds) -> str:
+    text = words.rounded(odds.ratio)
+    return text if odds.low <= 1 <= odds.high else f"*{text}*"
+
+
+def _thresholds(found: Recommendation) -> Block:
+    assert found.cut
+    cuts = [cut for cut in found.cuts if cut.threshold in (*THRESHOLDS, found.cut.threshold)]
+    header = [
+        "Threshold",
+        *(f"*{c.threshold:g}*" if c == found.cut else f"{c.threshold:g}" for c in cuts),
+    ]
+    rows = [
+        [name.title(), *("–" if (v := getattr(cut, name)) is None else f"{v:.0%}" for cut in cuts)]
+        for name in ("sensitivity", "specificity", "precision")
+    ]
+    note = "`--threshold` sets another. Precision holds only at this share of positives."
+    return _plain_table(note, grid("l" + "r" * len(cuts), header, [rows]))
+
+
+def _method(answer: Answer) -> str:
+    outcome, found = answer.outcome, answer.found
+    data, (negative, positive) = outcome.data, outcome.data.encoding.classes
+    text = words.sentences(
+        f"{data.n:,} rows of {counted(len(data.encoding.features), 'feature')}: "
+        f"{data.positives:,} of class {positive!r} and {data.n - data.positives:,} of {negative!r}.",
+        when(data.remarks, f"Reading: {'; '.join(data.remarks)}."),
+        when(
+            data.incomplete, f"In {data.incomplete:,} rows, unknown values became training means."
+        ),
+        outcome.description,
+        when(
+            outcome.measure_name == "auc",
+            "AUC is the chance that a positive row scores above a negative one.",
+        ),
+        "Differences are tested in pairs at the 5% level, adjusted for their number.",
+        when(
+            found.calibrated,
+            f"The scores of {found.leader} were made probabilities by Platt's method.",
+        ),
+        when(
+            found.best,
+            "Features that stand in for each other can matter and still cost little when shuffled.",
+        ),
+        when(
+            0 < found.shuffled_rows < (outcome.test >= 0).sum(),
+            f"Shuffling used {found.shuffled_rows:,} of the rows.",
+        ),
+    )
+    return f"#text(size: 8.5pt)[#lead[Data and method.] {plain(text)}]"

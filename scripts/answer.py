@@ -1,0 +1,16 @@
+import json
+
+from linlab.answer import advice
+from linlab.answer.files import write_tables
+from linlab.report.document import answers_of, write_answers
+from linlab.workflow.task import Work
+
+
+def main(work: Work) -> None:
+    made, [study] = set(work.parts.values()), work.settings["studies"]
+    answers = answers_of(study, work.settings, made, work.failures)
+    told, report, *tables = work.outputs
+    write_tables(tables, [(answer.outcome, answer.found) for answer in answers])
+    write_answers(answers, work.settings["author"], report)
+    lines = [f"{one.outcome.dataset}: {advice.which(one.outcome, one.found)}" for one in answers]
+    told.write_text(json.dumps(lines))
