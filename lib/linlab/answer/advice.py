@@ -1,14 +1,17 @@
 """The answer in plain sentences, the same on the terminal, in Python and on the page."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from linlab.answer.records import Recommendation
-from linlab.data.text import listed
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
 
 MOST_NAMED = 5  # features
+
+
+def _joined(names: Sequence[str], last: str) -> str:
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str]) -> list[str]:
@@ -20,7 +23,7 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
         if found.capped:
             yield f"the saved model used {found.capped}"
         if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
-            yield f"no probabilities, and so no {outcome.measure.title}, from {listed(left)}"
+            yield f"no probabilities, and so no {outcome.measure.title}, from {_joined(left, 'or')}"
 
     return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
 
@@ -40,7 +43,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
     opening = f"{found.best}, with {score} against {baseline}."
     if not found.tied:
         return opening + (" It beats every other learner." if len(outcome.scored) > 1 else "")
-    rivals = f"{opening} It cannot be told from {listed(found.tied)}"
+    rivals = f"{opening} It cannot be told from {_joined(found.tied, 'or')}"
     if found.simplest == found.best:
         return f"{rivals}, and none is simpler."
     return f"{rivals}; the simplest is {found.simplest} ({text(outcome.score(found.simplest))})."
@@ -66,7 +69,9 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
     measure, features = outcome.measure, len(outcome.data.encoding.features)
     sure = [one for one in found.importance if one.low > 0]
     named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
-    text = f"Shuffling a feature costs most {measure.title} for {listed(named, MOST_NAMED)}."
+    text = f"By what shuffling them costs in {measure.title}, the model needs {_joined(named[:MOST_NAMED], 'and')}."
+    if len(sure) > MOST_NAMED:
+        text += f" {len(sure) - MOST_NAMED:,} more are detectably needed."
     if not sure:
         text = (
             f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "

@@ -3,6 +3,8 @@
 from statistics import NormalDist
 
 from linlab.experiment.results import Outcome
+from linlab.experiment.splits import Splits
+from linlab.experiment.uncertainty import Judge
 
 
 def tied(outcome: Outcome) -> tuple[str, ...]:
@@ -11,16 +13,24 @@ def tied(outcome: Outcome) -> tuple[str, ...]:
     return tuple(learner for learner in others if learner not in outcome.beaten(leader))
 
 
-def interval(outcome: Outcome) -> tuple[float, float]:
-    """The leader's 95% interval, with its worse end moved out by the luck of having been chosen.
+def intervals(outcome: Outcome, splits: Splits) -> dict[str, tuple[float, float]]:
+    """For each learner as trained on this table, the 95% interval of its score on fresh rows.
 
-    The best of k equals is too good by the expected largest of k normal errors (Blom's formula).
-    Each error is the part that a learner does not share with the leader.
+    The leader's worse end moves out by the luck of having been chosen. The best of k equals is too
+    good by the expected largest of k normal errors (Blom's formula), each error being the part that
+    a learner does not share with the leader.
     """
     leader, measure = outcome.ranked()[0], outcome.measure
+    judge, found = Judge(splits, -1, outcome.t, measure), {}
+    for learner, own in outcome.scored.items():
+        terms = [measure.terms(t, a) for t, a in outcome.held_out(own.scores)]
+        found[learner] = judge.interval(terms, as_trained=True)
     tests = [outcome.tests(leader, rival)[-1] for rival in tied(outcome)]
     spreads = [(test.high - test.low) / (2 * 1.96 * 2**0.5) for test in tests]
     k = len(tests) + 1
     luck = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * sum(spreads) / max(len(spreads), 1)
-    (low, high), (least, most) = outcome.learners[leader].curve[-1].interval, measure.range
-    return (max(low - luck, least), high) if measure.higher else (low, min(high + luck, most))
+    (low, high), (least, most) = found[leader], measure.range
+    found[leader] = (
+        (max(low - luck, least), high) if measure.higher else (low, min(high + luck, most))
+    )
+    return found

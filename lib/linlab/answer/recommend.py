@@ -46,14 +46,15 @@ def recommend(
     def on_all_rows(name: str) -> Step:
         return fit(assemble(learners[name]), data.X, data.t, seed)
 
-    leader, tied, interval = outcome.ranked()[0], choice.tied(outcome), choice.interval(outcome)
+    leader, tied = outcome.ranked()[0], choice.tied(outcome)
+    interval = (intervals := choice.intervals(outcome, splits))[leader]
     simplest = min(
         (leader, *tied), key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity
     )
     probabilities, calibration = thresholds.held_out(outcome, leader)
     grown = growth(outcome, leader, interval)
     found = Recommendation(
-        leader, None, interval, tied, simplest, grown, probabilities, bool(calibration)
+        leader, None, intervals, tied, simplest, grown, probabilities, bool(calibration)
     )
     if outcome.learners[leader].curve[-1].lead < 1:
         return found, None

@@ -1,5 +1,6 @@
 """A recommendation and its parts, as tables, figures, pages and Python all read them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from linlab.store.record import Array, Record
@@ -70,7 +71,7 @@ class Recommendation(Record):
 
     leader: str
     best: str | None
-    interval: tuple[float, float]  # allowing for the leader's having been chosen
+    intervals: Mapping[str, tuple[float, float]]  # of each learner's score on fresh rows
     tied: tuple[str, ...]
     simplest: str  # of the leader and those tied with it
     growth: Growth | None  # None for a study of one size
@@ -86,3 +87,7 @@ class Recommendation(Record):
     additive: str = ""
     shapes: tuple[Shape, ...] = ()
     capped: str = ""  # what limited the final fit
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.intervals[self.leader]

@@ -17,7 +17,7 @@ def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     """The learners at the largest size, the best first, and then the baseline."""
     for learner in outcome.ranked():
         point = outcome.learners[learner].curve[-1]
-        low, high = found.interval if learner == found.leader else point.interval
+        low, high = found.intervals[learner]
         yield {
             "learner": learner,
             outcome.measure_name: point.score,

@@ -32,13 +32,14 @@ class Judge:
         self.name = "exact McNemar" if self.exact else by_terms
         self.rows, self.units = _evidence(splits, t, measure.classes)
 
-    def interval(self, terms: Terms) -> tuple[float, float]:
+    def interval(self, terms: Terms, as_trained: bool = False) -> tuple[float, float]:
         """The 95% interval of one learner's mean over the runs.
 
         It is Wilson's, for as many trials as would give the same variance, and so leans away from
-        the ends of the measure's range.
+        the ends of the measure's range. `as_trained` asks instead about models trained on these very
+        rows, so that other training sets have no part in it.
         """
-        mean, variance, freedom = self._spread(np.concatenate(terms), paired=False)
+        mean, variance, freedom = self._spread(np.concatenate(terms), False, as_trained)
         if self.exact:
             return wilson(mean, self.rows)
         least, most = self.measure.range
@@ -64,12 +65,14 @@ class Judge:
         span = self.measure.range[1] - self.measure.range[0]
         return Estimate(mean, max(low, -span), min(high, span), p)
 
-    def _spread(self, terms: Array, paired: bool) -> tuple[float, float, int]:
+    def _spread(
+        self, terms: Array, paired: bool, as_trained: bool = False
+    ) -> tuple[float, float, int]:
         """The mean, its variance and their degrees of freedom, which the scarcer class limits.
 
         The variance allows for one more row that goes the other way: agreement is not certainty.
         """
-        mean, variance, freedom = self.layout.spread(terms, paired)
+        mean, variance, freedom = self.layout.spread(terms, paired, as_trained)
         doubt = 1 / (self.rows * self.units) if self.units > 1 else 1.0
         return mean, variance + doubt, max(round(min(freedom, self.units - 1)), 1)
 

@@ -42,12 +42,13 @@ class Layout:
         # The share of one run's training rows that another has too.
         self.overlap = float(uses @ (uses - 1) / (max(len(sizes) - 1, 1) * sizes.sum()))
 
-    def spread(self, terms: Array, paired: bool) -> Spread:
+    def spread(self, terms: Array, paired: bool, as_trained: bool = False) -> Spread:
         """From all the runs' terms, end to end: V + w·max(T, u·σ²/m).
 
-        V comes from the test units. T is the variance between training sets that the runs show,
-        and u·σ²/m allows for what they hide by sharing their rows. Unless the terms are `paired`
-        differences the two are added, as a row that is hard to classify also harms training.
+        V comes from the test units, and is all that models `as_trained` have. T is the variance
+        between training sets that the runs show, and u·σ²/m allows for what they hide by sharing
+        their rows. Unless the terms are `paired` differences the two are added, as a row that is
+        hard to classify also harms training.
         """
         values = np.add.reduceat(terms, self.starts) / self.lengths
         values = values[~np.isnan(values)]
@@ -58,7 +59,7 @@ class Layout:
         bessel = self.count / max(self.count - 1, 1)
         squares, alone = bessel * by_unit**2, bessel * float(by_cell @ by_cell)
         testing, freedom = float(squares.sum()), self._freedom(squares)
-        if runs == 1 or not alone:
+        if runs == 1 or as_trained or not alone:
             return Spread(mean, testing, freedom)
 
         noise = runs * alone  # the variance of one run's value, from its test units

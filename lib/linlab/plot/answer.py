@@ -38,8 +38,8 @@ def growth(subject: Subject) -> Figure:
     entries.append((axes.plot(sizes, baseline, **BASELINE)[0], outcome.measure.baseline))
     look, curve = subject.look(found.leader), outcome.learners[found.leader].curve
     ahead = [sizes[-1] * one.factor for one in expected]
-    bars = [*(p.interval for p in curve[:-1]), found.interval, *((e.low, e.high) for e in expected)]
-    axes.vlines(sizes + ahead, *np.transpose(bars), color=look["color"], lw=1, alpha=0.6)
+    bars = [found.interval, *((e.low, e.high) for e in expected)]
+    axes.vlines([sizes[-1], *ahead], *np.transpose(bars), color=look["color"], lw=1, alpha=0.6)
     scores = [curve[-1].score, *(one.score for one in expected)]
     axes.plot([sizes[-1], *ahead], scores, ls=":", mfc="white", markevery=slice(1, None), **look)
     axes.set(xscale="log", xlabel="Training rows")

@@ -157,7 +157,7 @@ def _method(answer: Answer) -> str:
         ),
         when(
             found.best,
-            "Features that stand in for each other can matter and still cost little when shuffled.",
+            "Features that stand in for each other can matter, yet cost little when shuffled.",
         ),
         when(
             0 < found.shuffled_rows < (outcome.test >= 0).sum(),
