@@ -95,6 +95,14 @@ def test_forward_tests_each_late_row_once_after_all_before_it():
     assert [len(train) for train, _ in found] == [50, 60, 70, 80, 90]
 
 
+def test_beyond_max_rows_the_runs_use_a_sample_of_whole_groups():
+    t, groups = visits(0, 300)
+    splits = split(Roles(t, groups), "d", 0, "folds", [1], {}, max_rows=500)
+    used = np.concatenate(splits.run(0))
+    assert splits.sampled == len(used) == pytest.approx(500, abs=12)
+    assert np.isin(groups, groups[used]).sum() == len(used)
+
+
 def test_with_times_a_file_sorted_by_class_is_not_shuffled():
     [(train, test)] = runs(Roles(np.repeat([0, 1], 30), times=np.arange(60.0)), "leading")
     assert (train.max(), test.min()) == (39, 40)

@@ -18,7 +18,7 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     """Leaks first."""
 
     def clauses() -> Iterator[str]:
-        yield from (f"{title} is missing: {cause}" for title, cause in failures.items())
+        yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
         if found.capped:
             yield f"the saved model used {found.capped}"
@@ -69,7 +69,8 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
     measure, features = outcome.measure, len(outcome.data.encoding.features)
     sure = [one for one in found.importance if one.low > 0]
     named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
-    text = f"By what shuffling them costs in {measure.title}, the model needs {_joined(named[:MOST_NAMED], 'and')}."
+    leading = _joined(named[:MOST_NAMED], "and")
+    text = f"The model relies on {leading}, by what shuffling each costs in {measure.title}."
     if len(sure) > MOST_NAMED:
         text += f" {len(sure) - MOST_NAMED:,} more are detectably needed."
     if not sure:

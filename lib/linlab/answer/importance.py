@@ -17,7 +17,7 @@ from linlab.store.record import Array
 MOST_FEATURES = 100
 MOST_CELLS = 30_000_000  # in all the shuffled copies together
 LEAST_ROWS, MOST_ROWS = 1000, 3000  # that are shuffled, where there are so many
-LEAST_DRAWS = 600  # a small table is shuffled several times over
+LEAST_DRAWS = 1500  # a small table is shuffled several times over
 
 
 def how_many(data: Dataset) -> int:
@@ -57,7 +57,7 @@ def importance(
     judge = Judge(replace(splits, test=padded(tests, -1)), -1, data.t, measure)
     pairs = ((before, terms) if measure.higher else (terms, before) for terms in after)
     found = [
-        Importance(data.encoding.features[j].name, *judge.difference(*pair)[:3])
+        Importance(data.encoding.features[j].name, *judge.difference(*pair, as_trained=True)[:3])
         for j, pair in zip(features, pairs, strict=True)
     ]
     return tuple(sorted(found, key=lambda one: -one.loss)), sum(map(len, tests))

@@ -36,8 +36,8 @@ class Judge:
         """The 95% interval of one learner's mean over the runs.
 
         It is Wilson's, for as many trials as would give the same variance, and so leans away from
-        the ends of the measure's range. `as_trained` asks instead about models trained on these very
-        rows, so that other training sets have no part in it.
+        the ends of the measure's range. `as_trained` asks instead about models trained on these
+        very rows, so that other training sets have no part in it.
         """
         mean, variance, freedom = self._spread(np.concatenate(terms), False, as_trained)
         if self.exact:
@@ -51,10 +51,10 @@ class Judge:
         low, high = wilson(rate, trials, student_reach(LEVEL, freedom))
         return least + span * low, least + span * high
 
-    def difference(self, first: Terms, second: Terms) -> Estimate:
+    def difference(self, first: Terms, second: Terms, as_trained: bool = False) -> Estimate:
         """The first learner's mean less the second's."""
         gaps = np.concatenate(first) - np.concatenate(second)
-        mean, variance, freedom = self._spread(gaps, paired=True)
+        mean, variance, freedom = self._spread(gaps, True, as_trained)
         _, low, high, p = student(mean, variance, freedom)
         if self.exact:
             # McNemar's interval takes the number of disagreements as given. Its end nearer to 0
@@ -65,9 +65,7 @@ class Judge:
         span = self.measure.range[1] - self.measure.range[0]
         return Estimate(mean, max(low, -span), min(high, span), p)
 
-    def _spread(
-        self, terms: Array, paired: bool, as_trained: bool = False
-    ) -> tuple[float, float, int]:
+    def _spread(self, terms: Array, paired: bool, as_trained: bool) -> tuple[float, float, int]:
         """The mean, its variance and their degrees of freedom, which the scarcer class limits.
 
         The variance allows for one more row that goes the other way: agreement is not certainty.

@@ -45,10 +45,11 @@ class Layout:
     def spread(self, terms: Array, paired: bool, as_trained: bool = False) -> Spread:
         """From all the runs' terms, end to end: V + w·max(T, u·σ²/m).
 
-        V comes from the test units, and is all that models `as_trained` have. T is the variance
-        between training sets that the runs show, and u·σ²/m allows for what they hide by sharing
-        their rows. Unless the terms are `paired` differences the two are added, as a row that is
-        hard to classify also harms training.
+        V comes from the test units. T is the variance between training sets that the runs show,
+        and u·σ²/m allows for what they hide by sharing their rows. Unless the terms are `paired`
+        differences the two are added, as a row that is hard to classify also harms training.
+
+        Models `as_trained` on these very rows have no T, and their own score has V alone.
         """
         values = np.add.reduceat(terms, self.starts) / self.lengths
         values = values[~np.isnan(values)]
@@ -59,12 +60,12 @@ class Layout:
         bessel = self.count / max(self.count - 1, 1)
         squares, alone = bessel * by_unit**2, bessel * float(by_cell @ by_cell)
         testing, freedom = float(squares.sum()), self._freedom(squares)
-        if runs == 1 or as_trained or not alone:
+        if runs == 1 or (as_trained and not paired) or not alone:
             return Spread(mean, testing, freedom)
 
         noise = runs * alone  # the variance of one run's value, from its test units
         common = (testing - alone) * runs / (runs - 1)  # how much of it two runs have in common
-        between = max(float(values.var(ddof=1)) - (noise - common), 0)
+        between = 0 if as_trained else max(float(values.var(ddof=1)) - (noise - common), 0)
         hidden = self._unsteady(testing / alone) * noise * float(self.lengths.mean()) / self.size
         weight = self.overlap + (1 - self.overlap) / runs
         variance = testing + weight * (max(between, hidden) if paired else between + hidden)

@@ -100,13 +100,13 @@ def _odds(answer: Answer) -> list[Block]:
                 words.code(o.feature),
                 plain(o.change),
                 _ratio(o),
-                f"{words.rounded(o.low)}~to~{words.rounded(o.high)}",
+                f"{_factor(o.low)}~to~{_factor(o.high)}",
             ]
             for o in part
         ]
 
     note = (
-        f"Factors on the odds of {words.code(answer.outcome.data.encoding.classes[1])}, by "
+        f"Factors on the odds of class {words.code(answer.outcome.data.encoding.classes[1])}, by "
         f"{words.code(found.linear)}, with the other features held fixed; bold ones' intervals "
         "leave out 1. They are shrunk towards 1, assume a straight line, and show association, not "
         "cause."
@@ -115,8 +115,12 @@ def _odds(answer: Answer) -> list[Block]:
     return [_plain_table(note, grid("llrr", header, [rows(shown)]))]
 
 
+def _factor(value: float) -> str:
+    return f"{value:.2f}" if 0.1 <= value < 10 else words.rounded(value, 2)
+
+
 def _ratio(odds: Odds) -> str:
-    text = words.rounded(odds.ratio)
+    text = _factor(odds.ratio)
     return text if odds.low <= 1 <= odds.high else f"*{text}*"
 
 
@@ -157,7 +161,7 @@ def _method(answer: Answer) -> str:
         ),
         when(
             found.best,
-            "Features that stand in for each other can matter, yet cost little when shuffled.",
+            "A feature for which others can stand in costs little when shuffled.",
         ),
         when(
             0 < found.shuffled_rows < (outcome.test >= 0).sum(),
