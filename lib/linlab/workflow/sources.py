@@ -22,7 +22,6 @@ ROOTS = {
     "<scripts>": HOME / "scripts",
     "<linlab>": PACKAGE,
 }  # these may move, as in a copied folder
-DISTRIBUTIONS = {"yaml": "pyyaml", "sklearn": "scikit_learn", "pil": "pillow"}
 STANDARD = str(Path(os.__file__).parent) + os.sep
 
 seen: dict[str, str] = {}  # each file's path, and its digest
@@ -91,10 +90,23 @@ def apart() -> Iterator[None]:
 
 def snapshot() -> dict[str, dict[str, str]]:
     """The files and the libraries in use so far."""
-    tops = {name.partition(".")[0].lower() for name in sys.modules} - {"linlab"}
-    names = {DISTRIBUTIONS.get(top, top) for top in tops} & installed().keys()
+    tops = {name.partition(".")[0] for name in sys.modules} - {"linlab"}
+    names = set(map(_distribution, tops)) & installed().keys()
     files = {name: digest for path, digest in seen.items() for name in _names(Path(path))}
     return {"files": files, "libraries": {name: installed()[name] for name in sorted(names)}}
+
+
+@cache
+def _distribution(package: str) -> str:
+    """Most go by their package's name. Another, like scikit-learn, lists it among its files."""
+    file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
+    known = package.lower() in installed() or package in sys.stdlib_module_names
+    if not known and file.name == "__init__.py":
+        entry = f"\n{package}/__init__.py,".encode()
+        for record in file.parents[1].glob("*.dist-info/RECORD"):
+            if entry in b"\n" + record.read_bytes():
+                return record.parent.name.partition("-")[0].lower()
+    return package.lower()
 
 
 def _names(path: Path) -> list[str]:
