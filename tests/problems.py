@@ -6,6 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from linlab.config.layers import DEFAULTS, read_yaml
 
 LEARNERS = list(read_yaml(DEFAULTS)["learners"])
+# The modules of the types in `forest` and `boosting` for which skops does not vouch.
+TREES = ["sklearn.tree._tree", "sklearn.ensemble._hist_gradient_boosting.predictor"]
 
 
 def blobs(n=200, d=4, seed=0, gap=3.0, share=0.5):

@@ -12,7 +12,7 @@ import linlab
 from linlab.commands import run
 from linlab.data.read import read_examples
 from linlab.store import archive
-from problems import LEARNERS
+from problems import LEARNERS, TREES
 from workspace import ROOT
 
 MODELS = ROOT / "tests" / "models"
@@ -176,7 +176,7 @@ def test_run_passes_reading_options_on_as_text(command, monkeypatch):
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*/*.npz")), ids=lambda path: path.stem)
 def test_released_models_still_open_and_answer_as_they_did(path, command):
     expected = json.loads(path.with_name("log-odds.json").read_text())[path.stem]
-    model = linlab.load_model(path)
+    model = linlab.load_model(path, trust=TREES if path.stem in ("forest", "boosting") else ())
     X = read_examples(PENGUINS, model.encoding).X[: len(expected)]
     assert model.log_odds(X) == pytest.approx(expected, rel=1e-4, abs=1e-6)
     assert "Training accuracy" in command("show", path)[1]

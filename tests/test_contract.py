@@ -14,7 +14,7 @@ from linlab.experiment.split import split
 from linlab.experiment.train import train
 from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, save
-from problems import LEARNERS, blobs
+from problems import LEARNERS, TREES, blobs
 
 pytestmark = pytest.mark.parametrize("learner", LEARNERS)
 
@@ -66,7 +66,7 @@ def test_saved_and_loaded(learner, problem, tmp_path):
     X, t = problem
     model = linlab.fit(learner, X, t)
     save(tmp_path / "model.npz", model)
-    loaded = restore(tmp_path / "model.npz", linlab.Model)
+    loaded = restore(tmp_path / "model.npz", linlab.Model, trust=TREES)
     assert np.array_equal(loaded.decision_function(X), model.decision_function(X))
     assert loaded.log_odds(X) == pytest.approx(model.log_odds(X), rel=1e-12)
     with np.load(tmp_path / "model.npz") as bare:

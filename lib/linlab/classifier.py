@@ -12,7 +12,8 @@ from linlab.data.dataset import Encoding
 from linlab.errors import LinlabError
 from linlab.imports import import_module, module_name
 from linlab.learners.models import Transformed
-from linlab.store.archive import imported_record, restore
+from linlab.store import estimators
+from linlab.store.archive import imported_record, read_arrays, restore
 from linlab.store.record import Array, Record
 
 
@@ -42,10 +43,13 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
 
     A model of a user's own class needs that class's module. Importing runs it, so it is imported
     only if `trust` names it, or a learner in the working folder's config.yaml is defined in it.
+    In another library's estimator, a type for which skops does not vouch opens only if `trust`
+    names it or its module.
     """
+    named = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
 
     def find(module: str, name: str) -> type[Record]:
-        trusted = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
+        trusted = [one for one in named if one not in _untrusted_types(path)]
         if module not in trusted:
             trusted += own_modules()
         for one in [module] if module in trusted else trusted:  # another may import it in turn
@@ -59,4 +63,13 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
             f"you trust it, add --trust {shlex.quote(module)} (from Python, trust={module!r})"
         )
 
-    return restore(Path(path), Classifier, find)
+    return restore(Path(path), Classifier, find, named)
+
+
+def trust_flags(path: str | Path) -> str:
+    """The words with which `linlab predict` opens the estimators in a model's file, if any."""
+    return estimators.flags(_untrusted_types(path))
+
+
+def _untrusted_types(path: str | Path) -> list[str]:
+    return estimators.untrusted(read_arrays(Path(path)), Path(path))

@@ -87,3 +87,7 @@ learners:
   additive: {use: linlab.learners.auto.additive:additive, colour: "#228833"}
   gp: {use: linlab.learners.auto.gp:gp, colour: "#EE7733"}
   tuned: {use: linlab.learners.tuned:tuned, base: svm, colour: "#AA3377"}
+
+  # scikit-learn's, which need the `sklearn` extra.
+  forest: {use: linlab.learners.foreign:forest, colour: "#225522"}
+  boosting: {use: linlab.learners.foreign:boosting, colour: "#663333"}

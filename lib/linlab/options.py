@@ -29,11 +29,17 @@ WANTED = {float: "a number", int: "a whole number", bool: "true or false", str: 
 
 
 def checked(
-    function: Callable[..., Any], given: Any, where: str, skip: int = 0, loose: Any = Any
+    function: Callable[..., Any],
+    given: Any,
+    where: str,
+    skip: int = 0,
+    loose: Any = Any,
+    typed: bool = True,
 ) -> dict[str, Any]:
     """`given` as keyword arguments of `function`, whose first `skip` parameters are not options.
 
-    An option of which neither annotation nor default tells the type is taken as a `loose`.
+    An option of which neither annotation nor default tells the type is taken as a `loose`,
+    and so is every option unless the function is `typed`.
     """
     try:
         signature = inspect.signature(function, eval_str=True)
@@ -49,7 +55,7 @@ def checked(
     for key, parameter in known.items():
         if key not in given and parameter.default is parameter.empty:
             raise LinlabError(f"{prefix}{key}: this key is required")
-    kinds = {key: _kind(parameter) for key, parameter in known.items()}
+    kinds = {key: _kind(parameter) for key, parameter in known.items() if typed}
     return {k: convert(value, kinds.get(k) or loose, prefix + k) for k, value in given.items()}
 
 

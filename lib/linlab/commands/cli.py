@@ -66,7 +66,7 @@ def parser() -> argparse.ArgumentParser:
     add("model", metavar="MODEL.npz", type=Path)
     add("data", metavar="DATA", type=Path, help="rows with or without labels")
     add("--threshold", metavar="P", help="call a row positive from this probability on")
-    add("--trust", metavar="MODULE", action="append", default=[], help="import this, for its class")
+    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument
     add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linlab.classifier import Classifier
+from linlab.classifier import Classifier, trust_flags
 from linlab.commands.reading import given
 from linlab.commands.show import classifier_lines
 from linlab.config.definitions import Definition, define, for_data, is_foreign
@@ -57,6 +57,8 @@ def main(
     with replacing(output) as (draft,):
         save(draft, classifier)
     print(*classifier_lines(classifier), f"\nSaved to {output}", sep="\n")
+    if flags := trust_flags(output):
+        print(f"To open it, linlab predict needs {flags}")
 
 
 def _option(text: str) -> tuple[str, str | list[str]]:

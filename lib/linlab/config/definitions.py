@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from linlab.data.discover import labels_file, name_of
 from linlab.errors import LinlabError, choices
-from linlab.imports import imported, module_name
+from linlab.imports import imported, is_estimator, module_name
 from linlab.learners.traits import traits_of
 from linlab.options import Guess, checked, defaults
 
-Use = str | Callable[..., Any]  # an import path or, from Python, the function itself
+READY = "linlab.learners.foreign"  # the learners that fit an estimator of scikit-learn's
+
+
+class Estimator(Protocol):
+    def fit(self, X: Any, y: Any, /) -> Any: ...
+
+
+Use = str | Callable[..., Any] | Estimator  # an import path or, from Python, the thing itself
 
 
 class Definition(TypedDict):
@@ -47,11 +54,18 @@ def define(
     }
     use = options.pop("use")
     function = imported(use, where)
+    if options and (path := traits_of(function).estimator):
+        function = imported(path, where)  # only now, as the defaults must work without it
+    if is_estimator(function):
+        from linlab.learners.foreign.prototypes import checked_options  # which imports numpy
+
+        options = checked_options(function, options, where, loose)
+        return {"use": use, "options": options, "base": None}
     options = checked(function, options, where, skip=3, loose=loose)
     if traits_of(function).prior:
         options.setdefault("scale", "auto")
     if (base := options.pop("base", None)) is not None:
-        base = base if callable(base) else str(base)
+        base = base if callable(base) or is_estimator(base) else str(base)
         base = define(base, config, f"{where}.base", {}, (*within, name))
     if traits_of(function).searches:
         options["grid"] = _grid(defaults(function, skip=3) | options, base, f"{where}.grid", loose)
@@ -93,4 +107,4 @@ def modules(definition: Definition) -> list[str]:
 
 def is_foreign(definition: Definition) -> bool:
     """Whether it runs any code but linlab's."""
-    return any(not name.startswith("linlab.") for name in modules(definition))
+    return any(name == READY or not name.startswith("linlab.") for name in modules(definition))

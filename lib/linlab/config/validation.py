@@ -3,15 +3,17 @@
 import re
 import zlib
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Annotated, Any
 
-from linlab.config.definitions import define
+from linlab.config.definitions import READY, define, modules
 from linlab.config.schema import Names, parse
 from linlab.config.studies import EXPLAINERS
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitters import SPLITTERS
+from linlab.imports import NEEDS_EXTRA
 from linlab.options import NOT_EMPTY, Count, Rule, checked, convert, defaults
 from linlab.plot.kinds import KINDS
 
@@ -69,6 +71,9 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
             spare = [c for c in SPARE_COLOURS if c not in colours.values()] or list(SPARE_COLOURS)
             colours[name] = spare[zlib.crc32(name.encode()) % len(spare)]
     studies = config["studies"] or list(config["study"])
+    for name in (name for study in studies for name in config["study"][study]["learners"]):
+        if READY in modules(learners[name]) and not find_spec("sklearn"):
+            raise LinlabError(f"learners.{name}: {NEEDS_EXTRA}")
     return config | {"studies": studies, "learners": learners, "colours": colours}
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linlab.imports import imported
+from linlab.imports import imported, is_estimator
 from linlab.learners.guard import guarded
 from linlab.learners.steps import Learner, Step, last
 from linlab.store.record import Array
@@ -26,4 +26,9 @@ def fit(learner: Learner, X: Array, t: Array, seed: int) -> Step:
 
 def _with_options(definition: "Definition") -> Learner:
     base = {"base": _with_options(definition["base"])} if definition["base"] else {}
-    return partial(imported(definition["use"], "use"), **definition["options"], **base)
+    learner = imported(definition["use"], "use")
+    if is_estimator(learner):
+        from linlab.learners.foreign.adapter import learn  # which no other result need depend on
+
+        learner = partial(learn, prototype=learner)
+    return partial(learner, **definition["options"], **base)

@@ -18,6 +18,7 @@ class Traits:
     step: Literal["", "newton", "fixed", "searched"] = ""  # as an optimiser that races
     searches: bool = False  # whether its option `grid` holds values for its base's options
     complexity: int = 2  # 0 if linear, 1 if additive: of tied learners, the lowest is the simplest
+    estimator: str = ""  # the class of scikit-learn's that it fits, and whose options it takes
 
 
 def declares(passage: str, **traits: Any) -> Callable[[F], F]:

@@ -1,13 +1,14 @@
 """What each learner is, going by its definition and traits. methods.typ holds the words."""
 
+import importlib.metadata
 import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from linlab.config.definitions import Definition
 from linlab.experiment.results import Outcome
-from linlab.imports import imported
+from linlab.imports import imported, is_estimator
 from linlab.learners.traits import Traits, traits_of
 from linlab.options import defaults
 from linlab.report.typeset import words
@@ -24,6 +25,7 @@ class Method:
     options: dict[str, Any]  # defaults included
     base: "Method | None" = None
     doc: str = ""
+    library: str = ""  # whose estimator it fits, with its version
 
     def has(self, **wanted: Any) -> bool:
         """Whether these are its traits and options."""
@@ -34,6 +36,8 @@ class Method:
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
     """`known` learners lend their names to a wrapper's base."""
     function = imported(definition["use"], name)
+    if path := str(definition["use"]) if is_estimator(function) else traits_of(function).estimator:
+        return _estimator(name, definition, function, path)
     options = defaults(function, skip=3)
     default, inner, base = options.pop("base", None), definition["base"], None
     if not inner and default and traits_of(default).passage:
@@ -41,9 +45,23 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     if inner:
         called = next((k for k in known if known[k] == inner), str(inner["use"]).partition(":")[2])
         base = method(called, inner, known)
-    doc = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
     options |= definition["options"]
-    return Method(name, str(definition["use"]), traits_of(function), options, base, doc)
+    return Method(name, str(definition["use"]), traits_of(function), options, base, _doc(function))
+
+
+def _estimator(name: str, definition: Definition, found: Any, path: str) -> Method:
+    """Only the options that were set are told: the library's version stands for the rest."""
+    instance = is_estimator(found) and not isinstance(found, type)
+    package = (type(found).__module__ if instance else path).partition(":")[0].partition(".")[0]
+    owners = importlib.metadata.packages_distributions().get(package, [])
+    library = "".join(f"{owner} {importlib.metadata.version(owner)}" for owner in owners[:1])
+    doc = " ".join(repr(found).split()) if instance else _doc(found)
+    traits = replace(traits_of(found), estimator=path)
+    return Method(name, str(definition["use"]), traits, definition["options"], None, doc, library)
+
+
+def _doc(function: Any) -> str:
+    return " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
 
 
 def glosses(learners: Mapping[str, Definition]) -> dict[str, str]:
@@ -57,7 +75,7 @@ def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
     passages = words.alike(everyone, lambda k: everyone[k].traits.passage or everyone[k].use)
     for passage, names in passages.items():
         users = [everyone[name] for name in names]
-        options = {key: _values(key, users) for key in users[0].options}
+        options = {key: _values(key, users) for user in users for key in user.options}
         bases = dict.fromkeys(m.base.name for m in users if m.base)
         entries[passage] = {
             "who": words.learners(names),
@@ -65,6 +83,9 @@ def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
             "linear": _named(m for m in users if m.options.get("kernel") == "linear"),
             "options": options | ({"base": words.learners(bases, "or")} if bases else {}),
             "doc": users[0].doc,
+            "estimator": users[0].traits.estimator,
+            "several": len(users) > 1,
+            "library": users[0].library,
         }
     compared = [test for outcome in outcomes for test in outcome.comparisons]
     tests = {test.test for test in compared} | {

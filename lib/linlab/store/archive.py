@@ -5,7 +5,7 @@ import importlib
 import json
 import sys
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from linlab.errors import LinlabError
+from linlab.imports import is_estimator
+from linlab.store import estimators
 from linlab.store.names import HOMES, home_of, name_of
 from linlab.store.record import Array, Record, now
 
@@ -60,6 +62,9 @@ def save(path: Path, record: Record) -> None:
             return {"map": {name: flatten(item, f"{key}.{i}") for i, (name, item) in items}}
         if isinstance(value, str | int | float | np.generic | None):
             return value.item() if isinstance(value, np.generic) else value
+        if is_estimator(value):
+            arrays[key + estimators.SUFFIX] = estimators.packed(value)
+            return {"estimator": key + estimators.SUFFIX}
         raise LinlabError(
             f"cannot save {key}, a {type(value).__name__}: a model must be a dataclass of arrays, "
             "numbers, strings, tuples and other models"
@@ -72,17 +77,31 @@ def save(path: Path, record: Record) -> None:
 Finder = Callable[[str, str], Callable[..., Record] | None]  # module, name ↦ the class
 
 
-def restore(path: Path, kind: type[R], foreign: Finder = lambda module, name: None) -> R:
+def restore(
+    path: Path,
+    kind: type[R],
+    foreign: Finder = lambda module, name: None,
+    trust: Collection[str] = (),
+) -> R:
     """The record that `save` stored, which must be a `kind`.
 
     A file makes us import only the modules that `linlab.store.names` lists. For any other class
-    that is not yet imported, `foreign` is asked.
+    that is not yet imported, `foreign` is asked. `trust` must cover what skops does not.
     """
-    return rebuild(read_arrays(path), kind, path, foreign)
+    arrays = read_arrays(path)
+    types = estimators.untrusted(arrays, path)
+    estimators.require_trust(types, trust, path)
+    return rebuild(arrays, kind, path, foreign, lambda data: estimators.unpacked(data, types, path))
 
 
-def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path, foreign: Finder) -> R:
-    """`restore`, from arrays already read from `path`."""
+def rebuild(
+    arrays: Mapping[str, Array],
+    kind: type[R],
+    path: Path,
+    foreign: Finder,
+    unpack: Callable[[Array], Any] = lambda data: None,
+) -> R:
+    """`restore`, from arrays already read from `path`. Estimators are left to `unpack`."""
 
     @cache
     def maker(name: str) -> Callable[..., Record]:
@@ -100,6 +119,8 @@ def rebuild(arrays: Mapping[str, Array], kind: type[R], path: Path, foreign: Fin
             return node
         if "array" in node:
             return arrays[node["array"]]
+        if "estimator" in node:
+            return unpack(arrays[node["estimator"]])
         if "map" in node:
             return {name: build(value) for name, value in node["map"].items()}
         fields = {name: build(value) for name, value in node["fields"].items()}

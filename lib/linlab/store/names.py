@@ -28,6 +28,7 @@ MODULES = {  # of linlab, with the classes that its files may hold
     "learners.auto.gp": ("Process",),
     "learners.auto.ranks": ("Ranks",),
     "learners.boosted": ("Committee",),
+    "learners.foreign.adapter": ("Foreign",),
     "learners.gaussian": ("Quadratic",),
     "learners.guard": ("Imputed",),
     "learners.kernel": ("Similarities",),

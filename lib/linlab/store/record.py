@@ -12,8 +12,8 @@ T = TypeVar("T")
 class Record:
     """Base of the frozen dataclasses that `linlab.store.archive` saves.
 
-    A field holds an array, a number, a string, None, a record, or a tuple or mapping of these.
-    A class that files hold is listed in `linlab.store.names`.
+    A field holds an array, a number, a string, None, a record, a fitted estimator, or a tuple or
+    mapping of these. A class that files hold is listed in `linlab.store.names`.
     """
 
 

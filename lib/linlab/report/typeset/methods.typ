@@ -8,6 +8,15 @@
 #let features = $bold(phi.alt)$
 #let T = $sans(T)$
 
+// Whose estimator an entry fits, and the options that were set.
+#let borrowed(m) = {
+  let options = m.options.pairs().map(((key, value)) => [#code(key) = #markup(value)])
+  code(m.estimator)
+  if m.library != "" [ (#m.library)]
+  if options == () [, with no option changed] else [, with #options.join[, ]]
+  if options != () and m.several [ where set]
+}
+
 // By the passage that a learner declares. `m` is its entry from methods.py; `o` gives an option.
 #let texts = (
   lda: (m, o) => ([One shared covariance], [
@@ -106,6 +115,15 @@
       #if "None" not in m.options.sigma [$sigma$ = #o("sigma").]
     ]
   ]),
+  forest: (m, o) => ([Random forest], [
+    Each tree grows on a bootstrap sample of the standardised rows, choosing each split among a
+    random few of the columns, and the probability is the mean of the trees' (Breiman, 2001). It is
+    #borrowed(m).
+  ]),
+  boosting: (m, o) => ([Gradient boosting], [
+    The log odds are a sum of small trees on binned columns, each fitted to the gradient of the
+    log-loss that the earlier ones leave (Friedman, 2001). It is #borrowed(m).
+  ]),
 )
 
 #let comparisons(tests) = if tests != () [
@@ -153,6 +171,10 @@
     }
   }
   for (path, entry) in learners.pairs().filter(((name, _)) => name not in texts) {
+    if entry.estimator != "" {
+      [#parbreak() #markup(entry.who): the estimator #borrowed(entry). #entry.doc]
+      continue
+    }
     let options = entry.options.pairs().map(((key, value)) => [#code(key) = #markup(value)])
     [#parbreak() #markup(entry.who): the function #code(path)]
     if options != () [, with #options.join[, ]]
