@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-SUITES = ("b555", "cs760", "reading", "workflow", "growth")
+SUITES = ("b555", "cs760", "adapters", "reading", "workflow", "growth")
 
 
 def main() -> None:

@@ -1,0 +1,104 @@
+"""linlab's learners as scikit-learn estimators."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from linlab.api import fit
+from linlab.errors import LinlabError
+from linlab.imports import NEEDS_EXTRA
+from linlab.learners.models import sigmoid
+from linlab.store.record import Array
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils import check_random_state
+    from sklearn.utils.metaestimators import available_if
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(f"linlab.sklearn {NEEDS_EXTRA}", name=error.name) from None
+
+READING = {"dtype": np.float64, "ensure_all_finite": False}  # linlab fills NaN and refuses ∞
+HAIR = 1e-12  # linlab calls a score of 0 positive, but scikit-learn only one above it
+
+
+def _gives_probabilities(estimator: "Estimator") -> bool:
+    """Only a model knows. When scikit-learn asks before `fit`, a tiny one is made to tell."""
+    if hasattr(estimator, "model_"):
+        return estimator.model_.probabilistic
+    t = np.arange(40) % 2
+    X = np.random.default_rng(0).normal(t[:, None], size=(40, 2))
+    try:
+        return fit(estimator.name, X, t, **estimator._options).probabilistic
+    except LinlabError:  # which is for `fit` to report
+        return True
+
+
+class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A binary classifier that fits the learner `name` with its `options`, as `linlab.fit` does.
+
+    Each option is a parameter, for `set_params` and a grid search. After `fit`, `model_` is
+    linlab's model, and `classes_[1]` its positive class.
+    """
+
+    def __init__(self, name: Any = "blr", *, random_state: Any = 0, **options: Any) -> None:
+        self.name, self.random_state, self._options = name, random_state, options
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return super().get_params(deep) | self._options
+
+    def set_params(self, **params: Any) -> Self:
+        """Any other name is taken for an option, which `fit` will check."""
+        own = {key: params.pop(key) for key in ("name", "random_state") if key in params}
+        self._options = self._options | params
+        return super().set_params(**own)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, **READING)
+        if y.dtype.kind not in "biu":  # whole numbers always pass, and the check is slow
+            check_classification_targets(y)
+        classes = np.unique(y)
+        if len(classes) == 1:
+            raise LinlabError("y holds only one class; a classifier needs two")
+        if len(classes) > 2:
+            raise LinlabError(
+                f"Only binary classification is supported. y holds {len(classes)} classes; "
+                "wrap the estimator in OneVsRestClassifier"
+            )
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        self.model_ = fit(self.name, X, y == classes[1], **{"seed": seed} | self._options)
+        self.classes_ = classes
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """Above 0 for `classes_[1]`; the log odds, if the learner gives probabilities."""
+        check_is_fitted(self, "model_")
+        scores = self.model_.log_odds(validate_data(self, X, reset=False, **READING))
+        return np.where(scores == 0, HAIR, scores)
+
+    def predict(self, X: Any) -> Array:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        a = self.decision_function(X)
+        return sigmoid(np.column_stack([-a, a]))
+
+    @property
+    def coef_(self) -> Array:
+        """A linear learner's weights, 1 × d, in the units of X."""
+        return self.model_.weights[None, 1:]
+
+    @property
+    def intercept_(self) -> Array:
+        return self.model_.weights[:1]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = True
+        return tags

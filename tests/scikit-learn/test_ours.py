@@ -1,0 +1,81 @@
+"""linlab's learners as scikit-learn estimators."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.ensemble import StackingClassifier
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.utils.estimator_checks import check_estimator
+
+import linlab
+from linlab.sklearn import Estimator
+from problems import LEARNERS, blobs, logistic_optimum
+
+X, t = blobs(150, gap=2)
+
+
+@pytest.mark.filterwarnings("ignore:Skipping check check_array_api_input")
+@pytest.mark.parametrize("name", LEARNERS)
+def test_check_estimator(name):
+    check_estimator(Estimator(name, **{"n_estimators": 10} if name == "forest" else {}))
+
+
+def test_it_answers_as_linlab_fit_does_in_the_users_labels():
+    gaps, labels = np.where(X > 2, np.nan, X), np.array(["no", "yes"])
+    ours = Estimator("mlp", hidden=5, random_state=3).fit(gaps, labels[t])
+    model = linlab.fit("mlp", gaps, t, hidden=5, seed=3)
+    assert np.array_equal(ours.predict_proba(gaps), model.predict_proba(gaps))
+    assert np.array_equal(ours.predict(gaps), labels[model.predict(gaps)])
+
+
+def test_a_linear_learner_has_coefficients():
+    ours = Estimator("blr", scale="none").fit(X, t)
+    assert np.r_[ours.intercept_, ours.coef_[0]] == pytest.approx(logistic_optimum(X, t), abs=1e-3)
+    assert not hasattr(Estimator("qda").fit(X, t), "coef_")
+
+
+def test_a_score_of_zero_is_positive_in_every_method():
+    ours = Estimator("lda").fit([[1.0], [1.0]], [0, 1])
+    assert ours.model_.decision_function([[1.0]]) == 0
+    assert ours.predict([[1.0]]) == ours.predict_proba([[1.0]]).argmax() == 1
+
+
+def test_cross_val_score():
+    folds = StratifiedKFold(3).split(X, t)
+    expected = [np.mean(linlab.fit("svm", X[a], t[a]).predict(X[b]) == t[b]) for a, b in folds]
+    assert cross_val_score(Estimator("svm"), X, t, cv=3) == pytest.approx(expected)
+
+
+def test_a_grid_search_over_options_and_learners_in_a_pipeline():
+    ring = (np.abs(X[:, 0]) > 1).astype(int)
+    pipeline = make_pipeline(PolynomialFeatures(), Estimator("blr"))
+    grid = [{"estimator__alpha": [1e6, 0.1]}, {"estimator__name": ["lda"]}]
+    search = GridSearchCV(pipeline, grid, cv=3, scoring="neg_log_loss").fit(X, ring)
+    assert search.best_params_ == {"estimator__alpha": 0.1} and search.score(X, ring) > -0.2
+    assert pipeline[-1].get_params() == {"name": "blr", "random_state": 0}
+    assert repr(clone(search.best_estimator_[-1])) == "Estimator(alpha=0.1)"
+
+
+@pytest.mark.parametrize("name", ["blr", "svm"])
+def test_one_against_the_rest(name):
+    flowers, kinds = load_iris(return_X_y=True)
+    assert OneVsRestClassifier(Estimator(name)).fit(flowers, kinds).score(flowers, kinds) > 0.93
+    with pytest.raises(ValueError, match="OneVsRestClassifier"):
+        Estimator(name).fit(flowers, kinds)
+
+
+def test_whether_it_gives_probabilities_is_known_before_fitting():
+    members = [("a", Estimator("svm")), ("b", Estimator("kernel", base="blr"))]
+    stack = StackingClassifier(members, cv=2).fit(X, t)
+    assert stack.stack_method_ == ["decision_function", "predict_proba"]
+
+
+def test_mistakes_are_named_by_fit():
+    with pytest.raises(linlab.LinlabError, match="did you mean 'alpha'"):
+        Estimator("blr", alpa=1).fit(X, t)
+    with pytest.raises(linlab.LinlabError, match="infinite"):
+        Estimator("blr").fit(np.where(X > 2, np.inf, X), t)
