@@ -1,4 +1,4 @@
-# linlab: load → split → train → evaluate → summarise, plot → report, written once for all studies.
+# linlab: load → split → train → evaluate → recommend → summarise, plot → report, for every study.
 #
 # Each rule runs the script of its name in scripts/, on the tasks that lib/linlab/workflow/stages.py
 # lists for it. A job is stale when a task's settings, data or code differ from its receipt.

@@ -5,10 +5,13 @@
 # datasets: [A, usps]         # only these
 # studies: [curves, race]     # only these, in figures/all and the report
 # seed: 0
+# measure: auc                # what decides; auto is error, or auc if one class is rare
 # alpha: 0.1                  # the precision of the logistic learners' prior
 
 # label: outcome              # a table's label column
 # drop: [notes]               # columns to leave out
+# group: patient              # rows that stay on one side of every split
+# time: date                  # no study then trains on the future
 
 # author: Your Name
 # discussion: discussion.md   # your own text, for the report

@@ -71,7 +71,8 @@ def stump(X, t, rng): yield Step(1, Stump(X[:, 0].mean()))
 def own_model(command, table):
     """A model of a user's class, whose module has not been imported and leaves a mark if it is."""
     Path("stumps.py").write_text(STUMPS)
-    assert command("fit", "stumps:stump", table, "-o", "m.npz", "--label", "state")[0] == 0
+    said = command("fit", "stumps:stump", table, "-o", "m.npz", "--label", "state")[1]
+    assert said.endswith("linlab predict needs --trust stumps\n")
     del sys.modules["stumps"]
     Path("ran").unlink()
     yield "m.npz"

@@ -13,7 +13,7 @@ from linlab.errors import LinlabError
 from linlab.imports import import_module, module_name
 from linlab.learners.models import Transformed
 from linlab.store import estimators
-from linlab.store.archive import imported_record, read_arrays, restore
+from linlab.store.archive import foreign_modules, imported_record, read_arrays, restore
 from linlab.store.record import Array, Record
 
 
@@ -67,8 +67,8 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
 
 
 def trust_flags(path: str | Path) -> str:
-    """The words with which `linlab predict` opens the estimators in a model's file, if any."""
-    return estimators.flags(_untrusted_types(path))
+    """The words with which `linlab predict` opens what is not linlab's in a model's file."""
+    return estimators.flags([*foreign_modules(Path(path)), *_untrusted_types(path)])
 
 
 def _untrusted_types(path: str | Path) -> list[str]:

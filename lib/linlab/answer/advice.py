@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from linlab.answer.records import Recommendation
+from linlab.classifier import trust_flags
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
 
@@ -97,8 +99,9 @@ def how_to_use(outcome: Outcome, found: Recommendation) -> str:
     )
 
 
-def command(model: str) -> str:
-    return f"linlab predict {shlex.quote(model)} new.csv"
+def command(model: Path) -> str:
+    """The line that uses a saved model."""
+    return f"linlab predict {shlex.quote(str(model))} new.csv {trust_flags(model)}".strip()
 
 
 def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:

@@ -46,7 +46,7 @@ def main(
     print(result, flush=True)
     model = _write(result, dataset, config, output)
     if result.best:
-        print(f"\nFor new rows: {advice.command(str(model))}")
+        print(f"\nFor new rows: {advice.command(model)}")
     print(f"The report is {output / 'report.pdf'}", flush=True)
     if result.failures:
         raise SystemExit(1)
@@ -83,6 +83,6 @@ def _write(result: Result, data: Dataset, config: dict[str, Any], folder: Path) 
             pictures[kind] = Picture(str(pdf), save_figure(kind, subject, *drafts))
     known = glosses({learner: config["learners"][learner] for learner in outcome.learners})
     with replacing(folder / "report.pdf") as (draft,):
-        answer = Answer(outcome, found, pictures, str(model), result.failures, known)
+        answer = Answer(outcome, found, pictures, model, result.failures, known)
         write_answers([answer], config["author"], draft)
     return model

@@ -10,10 +10,10 @@ TITLE = "calibration"
 
 
 def draw(subject: Subject) -> Figure | str:
-    """A panel for each learner that gives probabilities, up to four; Bayesian ones first."""
+    """A panel for each learner that gives probabilities, up to the best four."""
     outcome = subject.outcome
-    able = [(learner, own) for learner, own in outcome.learners.items() if own.probabilistic]
-    shown = sorted(able, key=lambda item: item[1].plug_in is not None)[::-1][:4]
+    ranked = ((learner, outcome.learners[learner]) for learner in outcome.ranked())
+    shown = [(learner, own) for learner, own in ranked if own.probabilistic][:4]
     if not shown:
         return "No learner in this study gives probabilities."
     constant = f"The class share alone has a log-loss of {outcome.baselines[-1]['log_loss']:.3f}."

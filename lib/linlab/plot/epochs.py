@@ -10,10 +10,12 @@ TITLE = "early stopping"
 
 
 def draw(subject: Subject) -> Figure | str:
-    """Of the learners that run in epochs, it shows the first with an η and the first without."""
+    """Of the learners that run in epochs, it shows the best with an η and the best without."""
     train, tune, etas = map(subject.outcome.vectors, ("train_error", "tune_error", "eta"))
     finals = {learner: own.final.notes for learner, own in subject.outcome.learners.items()}
-    stopping = [k for k in tune if k in train and "epoch" in finals[k]]
+    stopping = [
+        k for k in subject.outcome.ranked() if k in tune and k in train and "epoch" in finals[k]
+    ]
     adaptive = [k for k in stopping if k in etas][:1]
     shown = adaptive + [k for k in stopping if k not in etas][:1]
     if not shown:

@@ -12,12 +12,16 @@ BASES = {"posterior": "from the posterior", "resampling": "by the jackknife over
 
 
 def draw(subject: Subject) -> Figure | str:
-    """The study's last four linear learners. Times its column's spread, a weight says how far
+    """The study's best four linear learners. Times its column's spread, a weight says how far
     that column moves the score."""
-    linear = [(k, own.weights) for k, own in subject.outcome.learners.items() if own.weights]
+    linear = [
+        (k, found)
+        for k in subject.outcome.ranked()
+        if (found := subject.outcome.learners[k].weights)
+    ]
     if not linear:
         return "No learner in this study is linear."
-    return (_images if subject.outcome.data.side else _intervals)(subject, dict(linear[-4:]))
+    return (_images if subject.outcome.data.side else _intervals)(subject, dict(linear[:4]))
 
 
 def _images(subject: Subject, weights: dict[str, Weights]) -> Figure:

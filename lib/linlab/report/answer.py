@@ -1,6 +1,7 @@
 """The pages of a recommendation: cautions, which, how much data, what matters, how to use it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from linlab.answer import advice, tables
@@ -21,7 +22,7 @@ class Answer(NamedTuple):
     outcome: Outcome
     found: Recommendation
     pictures: Mapping[str, Picture]  # by kind
-    model: str  # the file
+    model: Path
     failures: Mapping[str, str]
     glosses: Mapping[str, str]  # a few words on each learner
 
@@ -144,7 +145,8 @@ def _method(answer: Answer) -> str:
     data, (negative, positive) = outcome.data, outcome.data.encoding.classes
     text = words.sentences(
         f"{data.n:,} rows of {counted(len(data.encoding.features), 'feature')}: "
-        f"{data.positives:,} of class {positive!r} and {data.n - data.positives:,} of {negative!r}.",
+        f"{data.positives:,} of class {positive!r} and "
+        f"{data.n - data.positives:,} of {negative!r}.",
         when(data.remarks, f"Reading: {'; '.join(data.remarks)}."),
         when(
             data.incomplete, f"In {data.incomplete:,} rows, unknown values became training means."

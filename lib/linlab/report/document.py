@@ -78,7 +78,7 @@ def answers_of(
             pictures = {kind: own[dataset] for kind, own in study.pictures.items()}
             titles = {k: f"{k} on {dataset}" for k in study.settings["learners"]}
             lost = {k: failures[title] for k, title in titles.items() if title in failures}
-            model = MODEL.format(study=name, dataset=dataset)
+            model = Path(MODEL.format(study=name, dataset=dataset))
             known = glosses({k: settings["learners"][k] for k in outcome.learners})
             answers.append(
                 Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)

@@ -132,6 +132,17 @@ def rebuild(
     return record
 
 
+def foreign_modules(path: Path) -> list[str]:
+    """Those that define the classes in a file which are not linlab's."""
+    names: list[str] = []
+    layout = str(read_arrays(path, "layout")["layout"])
+    json.loads(
+        layout, object_hook=lambda node: names.append(node["type"]) if "fields" in node else None
+    )
+    homes = map(home_of, dict.fromkeys(names))
+    return list(dict.fromkeys(module for module, name in homes if HOMES.get(name) != module))
+
+
 def imported_record(module: str, name: str) -> type[Record] | None:
     found = vars(sys.modules[module]).get(name) if module in sys.modules else None
     return found if isinstance(found, type) and issubclass(found, Record) else None

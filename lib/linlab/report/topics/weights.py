@@ -18,7 +18,8 @@ def weights(study: Study) -> Topic:
 
 def _strongest(study: Study, name: str) -> str:
     data = study[name].data
-    for learner, own in reversed(list(study[name].learners.items())):
+    for learner in study[name].ranked():
+        own = study[name].learners[learner]
         if own.weights and own.weights.basis == "posterior":
             top = own.weights.by_evidence(data.spreads)[:MOST_NAMED]
             z = own.weights.evidence()
