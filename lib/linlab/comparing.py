@@ -19,6 +19,7 @@ from linlab.experiment.train import train
 from linlab.experiment.trained import Trained
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
+from linlab.learners.models import Model
 from linlab.result import Result
 
 STUDY = "compare"
@@ -72,19 +73,19 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     """On a validated configuration. A learner that fails is left out, and named in the cautions."""
     study, seeds = config["study"][STUDY], seeding(config, STUDY, name)
     splits = split(roles_of(data), **seeds, **study["split"])
-    trained, failures = {}, {}
+    trained, failures, models = {}, {}, {k: list[Model]() for k in study["learners"]}
     for learner in study["learners"]:
         definition = for_data(config["learners"][learner], config, file)
         try:
             with blaming_users_code(is_foreign(definition)):
-                trained[learner] = Trained(
-                    train(assemble(definition), data, splits, **seeds), splits
-                )
+                arrays = train(assemble(definition), data, splits, models=models[learner], **seeds)
+            trained[learner] = Trained(arrays, splits)
         except (LinlabError, MemoryError) as error:
             failures[learner] = in_one_line(error)
     if not trained:
         raise LinlabError("; ".join(f"{learner}: {cause}" for learner, cause in failures.items()))
     outcome = evaluate(trained, data, splits, name, study["measure"])
+    settings = answering(config, STUDY, name, file)
     with blaming_users_code():
-        found, model = recommend(outcome, data, splits, **answering(config, STUDY, name, file))
+        found, model = recommend(outcome, data, splits, models=models, **settings)
     return Result(outcome, found, model, failures, {k: config["colours"][k] for k in trained})

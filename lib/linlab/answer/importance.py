@@ -46,14 +46,18 @@ def importance(
     for model, rows in zip(models, tests, strict=True):
         score = model.log_odds if measure.needs == "probabilities" else model.decision_function
         X, t = data.X[rows], data.t[rows]
-        before.append(measure.terms(t, score(X)))
-        copies = np.tile(X, (repeats, 1))
+        before.append(measure.terms(t, intact := score(X)))
+        owners = np.tile(np.arange(len(rows)), repeats)
         donors = np.concatenate([rng.permutation(len(rows)) for _ in range(repeats)])
         for terms, span in zip(after, (spans[j] for j in features), strict=True):
-            kept, copies[:, span] = copies[:, span].copy(), X[:, span][donors]
-            scores = score(copies).reshape(repeats, -1)
-            terms.append(np.mean([measure.terms(t, a) for a in scores], axis=0))
-            copies[:, span] = kept
+            values = X[:, span]
+            changed = (values[owners] != values[donors]).any(axis=1)  # the rest score as they did
+            altered, scores = X[owners[changed]], intact[owners]
+            altered[:, span] = values[donors[changed]]
+            scores[changed] = score(altered)
+            terms.append(
+                np.mean([measure.terms(t, a) for a in scores.reshape(repeats, -1)], axis=0)
+            )
     judge = Judge(replace(splits, test=padded(tests, -1)), -1, data.t, measure)
     pairs = ((before, terms) if measure.higher else (terms, before) for terms in after)
     found = [

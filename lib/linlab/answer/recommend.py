@@ -1,6 +1,6 @@
 """The recommend stage: from a study's outcome to advice, and a model to act on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -18,6 +18,7 @@ from linlab.experiment.splits import Splits
 from linlab.experiment.train import refitted
 from linlab.imports import imported
 from linlab.learners.assembly import assemble, fit
+from linlab.learners.models import Model
 from linlab.learners.steps import Step
 from linlab.learners.traits import traits_of
 
@@ -39,8 +40,12 @@ def recommend(
     dataset: str,
     seed: int,
     threshold: float | None,
+    models: Mapping[str, Sequence[Model]] | None = None,
 ) -> tuple[Recommendation, Classifier | None]:
-    """`learners` define the study's own, and the `linear` and `additive` ones that explain."""
+    """`learners` define the study's own, and the `linear` and `additive` ones that explain.
+
+    Without the `models` that training made, the leader's are fitted again.
+    """
 
     @cache
     def on_all_rows(name: str) -> Step:
@@ -62,8 +67,9 @@ def recommend(
     threshold, why = (threshold, "as asked") if threshold else thresholds.default(data.t)
     steps = sorted({threshold, *(k / 100 for k in range(1, 100))})
     screened = effects.by_evidence(on_all_rows(linear).model, data)
-    models = list(refitted(assemble(learners[leader]), data, splits, dataset, seed))
-    matters, rows = importance(models, data, splits, outcome.measure, screened[: how_many(data)])
+    again = refitted(assemble(learners[leader]), data, splits, dataset, seed)
+    runs = models[leader] if models else list(again)
+    matters, rows = importance(runs, data, splits, outcome.measure, screened[: how_many(data)])
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [places[one.feature] for one in matters]
     posterior = effects.Posterior(on_all_rows(linear).model, data, splits.units)

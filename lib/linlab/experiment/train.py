@@ -34,12 +34,13 @@ def train(
     trace: bool = False,
     measure: str = "auto",
     timings: int = 0,
+    models: list[Model] | None = None,
 ) -> dict[str, Array]:
     """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
 
     `learner` comes from `assemble`. A traced step is scored by `measure` at once, which saves
     keeping its scores. With `timings`, each fit is then repeated that often for its times alone,
-    which are averaged.
+    which are averaged. To `models` is added each run's final one at the largest size.
     """
     _warm_up(learner, data)
     entries: list[Entry] = []
@@ -60,6 +61,8 @@ def train(
             kept.add(model, X_test, scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
                 steps[-1]["weights_std"] = std
+            if models is not None and fraction == splits.fractions[-1]:
+                models.append(model)
             entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
             del fit, model  # both hold training rows; free them before the next are gathered
         del X, X_test
