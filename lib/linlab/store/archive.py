@@ -134,12 +134,9 @@ def rebuild(
 
 def foreign_modules(path: Path) -> list[str]:
     """Those that define the classes in a file which are not linlab's."""
-    names: list[str] = []
-    layout = str(read_arrays(path, "layout")["layout"])
-    json.loads(
-        layout, object_hook=lambda node: names.append(node["type"]) if "fields" in node else None
-    )
-    homes = map(home_of, dict.fromkeys(names))
+    nodes: list[dict[str, Any]] = []
+    json.loads(str(read_arrays(path, "layout")["layout"]), object_hook=nodes.append)
+    homes = (home_of(node["type"]) for node in nodes if node.keys() == {"type", "fields"})
     return list(dict.fromkeys(module for module, name in homes if HOMES.get(name) != module))
 
 

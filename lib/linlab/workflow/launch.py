@@ -26,7 +26,6 @@ from linlab.workflow.task import Task, Work, receipt
 
 
 def main(order: dict[str, Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     lend_caches()
     script, memo = HOME / "scripts" / f"{order['stage']}.py", Memo()
     tasks = [Task(**task) for task in order["tasks"]]
@@ -45,6 +44,7 @@ def _work_through(script: Path, tasks: list[Task], memo: Memo) -> list[Task]:
     done = memoryview(mmap.mmap(-1, 8)).cast("q")
     if not (child := os.fork()):
         try:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
             sources.watch()
             for task in tasks:
                 _attempt(script, task, memo)
@@ -53,6 +53,9 @@ def _work_through(script: Path, tasks: list[Task], memo: Memo) -> list[Task]:
             sys.stdout.flush()
             os._exit(0)  # without the search for garbage, which takes as long as a small task
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if -status == signal.SIGINT:
+        time.sleep(1)  # the run had the same Ctrl-C, and is to end before it hears of this job
+        sys.exit(130)
     if done[0] < len(tasks):
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         killed = f"was killed, so it probably {NO_MEMORY}"

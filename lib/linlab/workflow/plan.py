@@ -43,12 +43,15 @@ def refusing(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def command() -> str:
-    """Every rule's. Jobs import the same linlab as the Snakefile did, and compute on one thread."""
+    """Every rule's. Jobs import the same linlab as the Snakefile did, and compute on one thread.
+
+    Ctrl-C is ignored until `launch` takes it up, as a Python that is starting answers it at length.
+    """
     words = shlex.join([sys.executable, "-P", "-m", "linlab.workflow.launch"])
     if not PACKAGE.is_relative_to(sys.prefix):
         words = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}:${{PYTHONPATH:-}} {words}"
     literal = words.replace("{", "{{").replace("}", "}}")
-    return f"{ONE_THREAD} VECLIB_MAXIMUM_THREADS=1 {literal} {{params}}"
+    return f"trap '' INT; {ONE_THREAD} VECLIB_MAXIMUM_THREADS=1 {literal} {{params}}"
 
 
 class Plan:
