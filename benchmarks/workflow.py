@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from harness import Case
-from inputs import FILES, ROOT, available
+from inputs import FILES, ROOT, SHARED, available
 from linlab.store.tables import Row, read_table
 
 COURSE = FILES["usps"].parent
@@ -33,6 +33,7 @@ def cases() -> Iterator[Case]:
     with TemporaryDirectory() as scratch:
         if len(available("A", "B", "usps")) == 3:
             yield fit_case(Path(scratch))
+            yield from (compare_case(Path(scratch), name) for name in ("pima", "page_blocks0"))
             yield curves_case()
             yield from studies_case(Path(scratch))
             yield idle_case(Path(scratch))
@@ -53,6 +54,18 @@ def fit_case(folder: Path) -> Case:
     )
     peers = {"scikit-learn script": peer}
     return Case("linlab fit blr, whole process", "usps", 2, ours, peers, lambda a, _: a == peer())
+
+
+def compare_case(folder: Path, name: str) -> Case:
+    """Ours also draws, typesets and saves. Their folds differ, so AUCs agree only within noise."""
+    table = SHARED / "datasets" / "suite" / f"{name}.csv"
+
+    def auc(*command: Path | str) -> float:
+        return float(run(folder, *command, table).split("AUC ")[1][:5])
+
+    ours = partial(auc, BIN / "linlab", "compare")
+    peers = {"search, n_jobs=2": partial(auc, sys.executable, ROOT / "benchmarks/peer_search.py")}
+    return Case("linlab compare, whole process", name, 1, ours, peers, lambda a, b: a < b + 0.015)
 
 
 def curves_case() -> Case:

@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
+from openpyxl import Workbook
 from sklearn.datasets import load_digits
 
 from linlab.store.record import Array
@@ -56,8 +57,22 @@ def write_penguins() -> None:
     (HERE / "penguins.data").write_text("".join(", ".join(row.values()) + "\n" for row in rows))
 
 
+def write_workbook() -> None:
+    """The same penguins as a spreadsheet, for docs/walk.md."""
+    lines = (HERE / "penguins.names").read_text().splitlines()[2:]
+    book = Workbook()
+    sheet = book.active
+    sheet.append(["Palmer penguins (CC0), by Kristen Gorman and the Palmer Station LTER"])
+    sheet.append([])
+    sheet.append(["No.", *(line.split()[0] for line in lines)])
+    for number, line in enumerate((HERE / "penguins.data").read_text().splitlines(), 1):
+        sheet.append([number, *(float(c) if c[0].isdigit() else c for c in line.split(", "))])
+    book.save(HERE.parents[1] / "docs" / "penguins.xlsx")
+
+
 if __name__ == "__main__":
     write_pair("digits", *digits())
     write_pair("uniform", *uniform(np.random.default_rng(1)))
     write_pair("mixture", *mixture(np.random.default_rng(2)))
     write_penguins()
+    write_workbook()
