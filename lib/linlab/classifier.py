@@ -49,7 +49,8 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
     named = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
 
     def find(module: str, name: str) -> type[Record]:
-        trusted = [one for one in named if one not in _untrusted_types(path)]
+        types = _untrusted_types(path)  # which are no modules to import
+        trusted = [one for one in named if one not in types]
         if module not in trusted:
             trusted += own_modules()
         for one in [module] if module in trusted else trusted:  # another may import it in turn

@@ -93,6 +93,14 @@ def test_a_refusal_runs_nothing_and_ends_with_the_words_to_paste(fit, command, l
     assert status == 0 and accuracy in remarks
 
 
+def test_the_line_that_compare_prints_opens_its_model(command):
+    tree = "sklearn.tree:DecisionTreeClassifier"
+    screen = command("compare", PENGUINS, "--learners", tree, "-o", "out")[1]
+    _, *words = shlex.split(screen.partition("For new rows: ")[2].splitlines()[0])
+    assert TREE in words
+    assert command(*(PENGUINS if word == "new.csv" else word for word in words))[0] == 0
+
+
 def test_a_users_model_may_hold_an_estimator(fit, command):
     fit("own:holder")
     status, _, remarks = command("predict", "m.npz", PENGUINS, "--trust", TREE, "--trust", "own")

@@ -1,10 +1,14 @@
 """Other people's estimators as learners. The truth is the same estimator, fitted directly."""
 
 import pickle
+import re
+import sys
 import warnings
+from types import ModuleType
 
 import numpy as np
 import pytest
+import yaml
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
@@ -21,9 +25,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 import linlab
 from linlab.config.definitions import define, is_foreign
-from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.config.layers import DEFAULTS, over_defaults, read_yaml
+from linlab.config.validation import validate
 from linlab.learners import assembly
 from problems import blobs
+from workspace import ROOT
 
 (X, t), (NEW, TRUTH) = blobs(150, gap=1.5), blobs(400, seed=1, gap=1.5)
 FOREST = "sklearn.ensemble:RandomForestClassifier"
@@ -154,6 +160,35 @@ def test_as_a_wrappers_base(base):
     assert isinstance(inner(linlab.fit("kernel", X, t, base=base)), GaussianNB)
     committee = linlab.fit("boosted", X, t, base=base, rounds=3)
     assert np.mean(committee.predict(NEW) == TRUTH) > 0.7
+
+
+@pytest.mark.parametrize("base", ["forest", FOREST, RandomForestClassifier(5)])
+def test_tuned_searches_an_estimators_options(base):
+    grid = {"min_samples_leaf": [999, 5], "n_estimators": [5]}
+    assert inner(linlab.fit("tuned", X, t, base=base, grid=grid, folds=2)).min_samples_leaf == 5
+    with pytest.raises(linlab.LinlabError, match=r"grid\.depth: unknown key"):
+        linlab.fit("tuned", X, t, base=base, grid={"depth": [1]})
+
+
+def test_instances_and_pipelines_in_compare():
+    ring = (np.abs(X[:, 0]) > 0.8).astype(int)
+    learners = ["lda", RandomForestClassifier(10), make_pipeline(StandardScaler(), SGDClassifier())]
+    before = pickle.dumps(learners)
+    result = linlab.compare(X, ring, learners=learners, folds=3)
+    assert result.best == "RandomForestClassifier" and not result.failures
+    assert np.mean(result.model.predict(NEW) == (np.abs(NEW[:, 0]) > 0.8)) > 0.9
+    assert pickle.dumps(learners) == before
+
+
+def test_the_manuals_examples(monkeypatch, capsys):
+    page = (ROOT / "docs/scikit-learn.md").read_text()
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setitem(sys.modules, "mine", mine := ModuleType("mine"))
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(code, vars(mine))
+    assert "Pipeline" in capsys.readouterr().out
+    settings = yaml.load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1], yaml.BaseLoader)
+    assert validate(over_defaults(settings))["learners"]["scaled-svc"]["options"] == {"svc__C": 10}
 
 
 def test_warnings_become_a_note_and_a_status():

@@ -54,14 +54,7 @@ def define(
     }
     use = options.pop("use")
     function = imported(use, where)
-    if options and (path := traits_of(function).estimator):
-        function = imported(path, where)  # only now, as the defaults must work without it
-    if is_estimator(function):
-        from linlab.learners.foreign.prototypes import checked_options  # which imports numpy
-
-        options = checked_options(function, options, where, loose)
-        return {"use": use, "options": options, "base": None}
-    options = checked(function, options, where, skip=3, loose=loose)
+    options = _checked(function, options, where, loose)
     if traits_of(function).prior:
         options.setdefault("scale", "auto")
     if (base := options.pop("base", None)) is not None:
@@ -70,6 +63,17 @@ def define(
     if traits_of(function).searches:
         options["grid"] = _grid(defaults(function, skip=3) | options, base, f"{where}.grid", loose)
     return {"use": use, "options": options, "base": base}
+
+
+def _checked(learner: Any, options: dict[str, Any], where: str, loose: Any) -> dict[str, Any]:
+    """The options of a function, or of the estimator that `learner` is or fits."""
+    if options and (path := traits_of(learner).estimator):
+        learner = imported(path, where)  # only now, as the defaults must work without it
+    if not is_estimator(learner):
+        return checked(learner, options, where, skip=3, loose=loose)
+    from linlab.learners.foreign.prototypes import checked_options  # which imports numpy
+
+    return checked_options(learner, options, where, loose)
 
 
 def _grid(
@@ -81,7 +85,7 @@ def _grid(
     if "base" in options["grid"]:
         raise LinlabError(f"{where}.base: a grid holds options; to compare bases, define each")
     return {
-        key: tuple(checked(function, fixed | {key: one}, where, 3, loose)[key] for one in values)
+        key: tuple(_checked(function, fixed | {key: one}, where, loose)[key] for one in values)
         for key, values in options["grid"].items()
     }
 
