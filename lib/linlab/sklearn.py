@@ -35,6 +35,15 @@ def _gives_probabilities(estimator: "Estimator") -> bool:
         return True
 
 
+def _classes(y: Array) -> Array:
+    """Two classes are found without a sort of every label, which could take longer than the fit."""
+    pair = y[[0, int(np.argmax(y != y[0]))]]
+    labels = pair if ((y == pair[0]) | (y == pair[1])).all() else y
+    if y.dtype.kind not in "biu":  # which always pass
+        check_classification_targets(labels)
+    return np.unique(labels)
+
+
 class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A binary classifier that fits the learner `name` with its `options`, as `linlab.fit` does.
 
@@ -56,9 +65,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, **READING)
-        if y.dtype.kind not in "biu":  # whole numbers always pass, and the check is slow
-            check_classification_targets(y)
-        classes = np.unique(y)
+        classes = _classes(y)
         if len(classes) == 1:
             raise LinlabError("y holds only one class; a classifier needs two")
         if len(classes) > 2:
