@@ -123,7 +123,7 @@ def blr_case(name: str, scale: str) -> Case:
 
     def ours() -> list[Array]:
         models: Iterator[Any] = (linlab.fit("blr", X, t, alpha=ALPHA, scale=scale) for X, t in sets)
-        return [model.weights if as_given else model.model.model.weights for model in models]
+        return [model.weights if as_given else model.model.model.model.weights for model in models]
 
     work, target = "blr" if as_given else "blr, standardising", 4 if name in ("A", "B") else 2
     return Case(work, label(name, len(sets)), target, ours, peers, correct)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from linlab.api import fit
     from linlab.classifier import load_model
     from linlab.comparing import compare
-    from linlab.data.read import load
+    from linlab.data.memory import load
     from linlab.errors import LinlabError
     from linlab.learners.models import Linear, Model
     from linlab.learners.steps import Step
@@ -20,7 +20,7 @@ __all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "
 HOMES = {
     "compare": "comparing",
     "fit": "api",
-    "load": "data.read",
+    "load": "data.memory",
     "load_model": "classifier",
     "LinlabError": "errors",
     "Linear": "learners.models",

@@ -1,34 +1,83 @@
-"""`linlab.fit`: train one learner on arrays."""
+"""`linlab.fit`: train one learner on a table or on arrays."""
 
+import os
+import warnings
+from dataclasses import fields
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
+from linlab.classifier import Classifier
 from linlab.config.definitions import define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
+from linlab.data.loading import facts
+from linlab.data.options import Reading
+from linlab.data.source import library_of
 from linlab.errors import LinlabError
 from linlab.learners import assembly
-from linlab.learners.guard import Imputed, matrix
+from linlab.learners.guard import matrix
 from linlab.learners.steps import Learner
 from linlab.options import Whole, convert
 from linlab.store.record import Array
 
+READING = ("names", *(field.name for field in fields(Reading)))
 
-def fit(learner: str | Learner, X: Any, t: Any, *, seed: int = 0, **options: Any) -> Imputed:
+
+def fit(
+    learner: str | Learner, X: Any, t: Any = None, *, seed: int = 0, **options: Any
+) -> Classifier:
     """Train `learner` (a default one's name, an import path or a function) and return its model.
 
-    X is n × d, with NaN for unknown values; t holds 0 and 1.
+    X is what `linlab.load` gives or takes, and that function's keywords are among the `options`. Or
+    it is a DataFrame of features with their labels in t, and each column of numbers gets a weight.
+    Or it is an n × d array, with NaN for unknown values, and t holds 0 and 1.
     """
-    X, t = _arrays(X, t)
     if type(seed) is not int or seed < 0:
         seed = convert(seed, Whole, "seed")
+    notes: list[tuple[str, str]] = []
+    if t is not None and (type(X) is np.ndarray or not _is_table(X)):
+        X, t = _arrays(X, t)
+        encoding = _by_position(X.shape[1])
+    else:
+        reading = {key: options.pop(key) for key in READING if key in options}
+        data = as_dataset(X, t, keep_numbers=True, **reading)
+        for caution in data.cautions if data is not X else ():  # which nothing else would show
+            warnings.warn(f"linlab: {caution}", stacklevel=2)
+        X, t, encoding = data.X, data.t, data.encoding
+        notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
+
     plain = all(type(value) in (int, float, str, bool) for value in options.values())
-    learn = (_remembered if plain and isinstance(learner, str) else _learner)(learner, **options)
-    model = assembly.fit(learn, X, t, seed).model
-    assert isinstance(model, Imputed)
-    return model
+    prepare = _remembered if plain and isinstance(learner, str) else _prepare
+    learn, title = prepare(learner, **options)
+    step = assembly.fit(learn, X, t, seed)
+    return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
+
+
+def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: Any) -> Dataset:
+    """From a data set, from anything that `linlab.load` takes, or from features and labels apart.
+
+    With `keep_numbers`, a frame of features loses no column of numbers. An array never does.
+    """
+    if t is not None and _is_table(data) and not library_of(data):
+        raise LinlabError("a file or a data set brings its own labels; leave t out")
+    if isinstance(data, Dataset):
+        for option in reading:
+            raise LinlabError(f"{option}: this option is for a table that is yet to be read")
+        return data
+
+    from linlab.data.memory import load, load_apart  # which a fit on arrays never needs
+
+    if t is None:
+        return load(data, **reading)
+    if library_of(data):
+        return load_apart(data, t, keep_numbers, **reading)
+    return load_apart(matrix(data), t, keep_numbers=True, **reading)
+
+
+def _is_table(data: object) -> bool:
+    return isinstance(data, Dataset | str | os.PathLike) or bool(library_of(data))
 
 
 def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
@@ -41,23 +90,11 @@ def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
     return X, positive.astype(np.int64)
 
 
-def as_dataset(data: Any, t: Any = None, **reading: Any) -> Dataset:
-    """From a data set, from anything that `linlab.load` takes, or from arrays."""
-    if not isinstance(data, Dataset) and t is None:
-        from linlab.data.read import load
-
-        return load(data, **reading)
-    if reading:
-        raise LinlabError(
-            f"{next(iter(reading))}: this option is for a table that is yet to be read"
-        )
-    if isinstance(data, Dataset):
-        return data
-    X, t = _arrays(data, t)
-    if not np.ptp(t):
-        raise LinlabError(f"every row is of class {t[0]}; two classes are needed")
-    names = tuple(f"x{j + 1}" for j in range(X.shape[1]))
-    return Dataset(X, t, Encoding(tuple(map(Feature, names)), "class", ("0", "1"), fields=names))
+@lru_cache(8)
+def _by_position(width: int) -> Encoding:
+    """That of a file without a header, whose last column is the label."""
+    names = [f"x{j + 1}" for j in range(width)]
+    return Encoding(tuple(map(Feature, names)), "class", ("0", "1"), fields=(*names, "class"))
 
 
 @cache
@@ -65,9 +102,13 @@ def _defaults() -> dict[str, Any]:
     return read_yaml(DEFAULTS)
 
 
-def _learner(learner: str | Learner, /, **options: Any) -> Learner:
+def _prepare(learner: str | Learner, /, **options: Any) -> tuple[Learner, str]:
+    """The assembled learner, and its name and options for people to read."""
     where = getattr(learner, "__name__", "fit")
-    return assembly.assemble(define(learner, _defaults(), where, options, loose=Any))
+    definition = define(learner, _defaults(), where, options, loose=Any)
+    name = learner if isinstance(learner, str) else getattr(learner, "__name__", repr(learner))
+    title = ", ".join([name, *(f"{option} {value}" for option, value in options.items())])
+    return assembly.assemble(definition), title
 
 
-_remembered = lru_cache(typed=True)(_learner)
+_remembered = lru_cache(typed=True)(_prepare)

@@ -151,8 +151,8 @@ def test_decisions_do_not_pay_for_the_covariance_which_survives_changes_to_x():
     expected, new = as_given("blr", X, t).predict_proba(X), X.copy()
     model = as_given("blr", X, t)
     model.predict(X)
-    assert isinstance(model.model, posterior.Laplace)
-    assert model.model.precision.call is not None
+    assert isinstance(model.model.model, posterior.Laplace)
+    assert model.model.model.precision.call is not None
     X[:] = 0
     assert np.array_equal(model.predict_proba(new), expected)
 

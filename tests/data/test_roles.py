@@ -165,7 +165,7 @@ def test_a_placeholder_among_numbers_is_unknown(write, mark):
 def test_na_is_unknown_with_a_remark_and_a_category_on_request(write):
     regions, sizes = drawn(["NA", "EU", "APAC"]), ["NA", "-99.0", *noise()[2:]]
     path = write(table(region=regions, size=sizes, y=SORTED))
-    remark = "unknown cells in region (20), size (1) (if NA is a category, use --missing '')"
+    remark = "unknown cells in region (20), size (1) (if NA is a category, use `--missing ''`)"
     assert remark in load(path).remarks
     for missing, unknown in ([], 1), ("", 1), (-99, 2):
         data = load(path, missing=missing)

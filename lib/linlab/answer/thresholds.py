@@ -22,6 +22,10 @@ class Calibrated(Transformed):
     def transform(self, X: Array) -> Array:
         return self.scorer.decision_function(X)[:, None]
 
+    @property
+    def status(self) -> str:
+        return self.scorer.status  # type: ignore[attr-defined]
+
 
 def held_out(outcome: Outcome, learner: str) -> tuple[Array, Model | None]:
     """Each row's mean probability when held out; and the calibration, if the scores needed one."""

@@ -21,8 +21,6 @@ from linlab.errors import LinlabError
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.steps import Step
-from linlab.store.archive import save
-from linlab.store.files import replacing
 from linlab.store.record import now
 
 
@@ -54,8 +52,7 @@ def main(
         ("Training accuracy", f"{right / len(dataset.t):.4f} ({right}/{len(dataset.t)})"),
     )
     classifier = Classifier(step.model, dataset.encoding, history)
-    with replacing(output) as (draft,):
-        save(draft, classifier)
+    classifier.save(output)
     print(*classifier_lines(classifier), f"\nSaved to {output}", sep="\n")
     if flags := trust_flags(output):
         print(f"To open it, linlab predict needs {flags}")

@@ -11,7 +11,7 @@ import numpy as np
 
 from linlab.commands.reading import add_options, given
 from linlab.data.dataset import Dataset
-from linlab.data.options import advising_flags_only
+from linlab.data.options import advising, as_flags
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
@@ -56,7 +56,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     gc.disable()  # importing numba makes many objects and little garbage
-    with one_line_errors("HW3"), advising_flags_only():
+    with one_line_errors("HW3"), advising(as_flags):
         print("\n".join(report(parser().parse_intermixed_args())), flush=True)
     gc.freeze()  # nor need they be searched at exit
 

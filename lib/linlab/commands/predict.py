@@ -9,7 +9,7 @@ import numpy as np
 
 from linlab.classifier import load_model
 from linlab.commands.reading import given
-from linlab.data.options import advising_flags_only
+from linlab.data.options import advising, as_flags
 from linlab.data.read import read_examples
 from linlab.errors import LinlabError, say
 from linlab.imports import blaming_users_code
@@ -23,7 +23,7 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
         if not classifier.probabilistic:
             raise LinlabError(f"--threshold: {model} gives no probabilities to set it on")
         classifier = replace(classifier, threshold=convert(threshold, Share, "--threshold"))
-    with advising_flags_only():
+    with advising(as_flags):
         examples = read_examples(data, classifier.encoding, **given(reading))
     remarks, classes = list(examples.remarks), classifier.encoding.classes
     with blaming_users_code():

@@ -55,13 +55,13 @@ def lines(file: Path) -> Iterator[str]:
 
 
 def classifier_lines(classifier: Classifier) -> Iterator[str]:
-    yield from (f"{heading}: {text}" for heading, text in classifier.history)
+    yield repr(classifier)
     weights: Array | None = getattr(classifier, "weights", None)
-    if weights is not None and np.shape(weights) == (len(classifier.encoding.columns) + 1,):
-        names = np.array(["(intercept)", *classifier.encoding.columns])
+    if weights is not None and np.shape(weights) == (len(classifier.columns) + 1,):
+        names = np.array(["(intercept)", *classifier.columns])
         columns = {"column": names, "weight": weights}
-        if (std := getattr(classifier.model, "weights_std", None)) is not None:
+        if (std := getattr(classifier, "weights_std", None)) is not None:
             columns["posterior s.d."] = std
-        positive = classifier.encoding.classes[1]
+        positive = classifier.classes[1]
         yield f"\nWeights, in the file's units; positive ones favour class {positive!r}:"
         yield from aligned(columns)

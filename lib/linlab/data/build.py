@@ -7,7 +7,7 @@ import numpy as np
 from linlab.data import structure
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.encode import encode
-from linlab.data.options import Reading
+from linlab.data.options import Reading, hint
 from linlab.data.plan import Plan, features_of
 from linlab.data.roles import OPTION, having
 from linlab.data.text import listed
@@ -69,5 +69,7 @@ def _unknowns(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
             if features[j].levels and not table.declarations:
                 doubtful += [t for t in column.distinct[0] if t.isalpha() and column.is_unknown(t)]
     if counts:
-        keep = f" (if {doubtful[0]} is a category, use --missing '')" if doubtful else ""
+        keep = (
+            f" (if {doubtful[0]} is a category, {hint(table.path, missing='')})" if doubtful else ""
+        )
         yield f"unknown cells in {listed(counts, 5)}{keep}"

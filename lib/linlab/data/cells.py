@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from operator import methodcaller
-from pathlib import Path
 
 import numpy as np
 
 from linlab.data import limits
 from linlab.data.column import Words
 from linlab.data.notation import CODE, is_word, number
+from linlab.data.source import Source
 from linlab.data.text import tidy
 from linlab.store.record import Array
 
@@ -33,7 +33,7 @@ class Lexicon(dict[str, int]):
 
 class Cells:
     def __init__(
-        self, path: Path, verbatim: Sequence[bool], marks: str = ".", room: int = 0
+        self, path: Source, verbatim: Sequence[bool], marks: str = ".", room: int = 0
     ) -> None:
         """A `verbatim` column keeps every cell's text; any other, only what is no number.
 

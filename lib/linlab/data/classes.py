@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from linlab.data.column import Column
 from linlab.data.levels import UNKNOWN, UNSEEN, level_codes, tally
 from linlab.data.notation import key, meaning, ranked
 from linlab.data.options import Reading, inspection, refusal
+from linlab.data.source import Source
 from linlab.data.text import listed, tidy
 from linlab.errors import LinlabError
 from linlab.store.record import Array
@@ -43,7 +43,7 @@ def holds_classes(column: Column, options: Reading) -> bool:
     return len(words) > 1 and all(_find(name, words) for name in wanted)
 
 
-def choose_classes(path: Path, column: Column, options: Reading) -> Classes:
+def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
     """`path` is the data set's file, though the column may come from a file of labels."""
     counts = tally_classes(column)
     place = f"{column.path}, column {column.name}"
@@ -95,7 +95,7 @@ def _find(name: str, words: list[str]) -> str | None:
 
 
 def _named(
-    path: Path, place: str, option: str, wanted: Sequence[str], words: list[str]
+    path: Source, place: str, option: str, wanted: Sequence[str], words: list[str]
 ) -> list[str]:
     found = {name: _find(name, words) for name in _parts(wanted, words)}
     for name in (name for name, word in found.items() if not word):
@@ -109,7 +109,7 @@ def _named(
     return list(dict.fromkeys(filter(None, found.values())))
 
 
-def _too_many(path: Path, column: Column, counts: dict[str, int]) -> LinlabError:
+def _too_many(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
     place = f"{column.path}, column {column.name}"
     if signs.is_measurement(column):
         return LinlabError(
@@ -121,7 +121,7 @@ def _too_many(path: Path, column: Column, counts: dict[str, int]) -> LinlabError
     stray = ""
     if counts[last] == 1 < counts[second] and len(counts) < 6:
         row = int(np.argmax(column.map(lambda text: text == last)))
-        stray = f" correct line {column.line(row, column.index)} if {last[:40]!r} is a slip, or"
+        stray = f" correct {column.place(row)} if {last[:40]!r} is a slip, or"
     no, yes = ranked([first, second])
     problem = (
         f"{place}: {len(counts):,} classes, {sizes};{stray} choose two sides. Each may list "

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from linlab.data.dataset import Attribute
 from linlab.data.notation import PLACEHOLDERS, spelled
+from linlab.data.source import Source, place
 from linlab.store.record import Array
 
 
@@ -26,7 +26,7 @@ NO_WORDS = Words(np.empty(0, np.intp), np.empty(0, np.intp), ())
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    path: Path
+    path: Source
     line: Callable[[int, int], int]
     index: int
     name: str
@@ -36,6 +36,7 @@ class Column:
     words: Words
     plain: bool
     markers: frozenset[str]
+    stored: str
 
     def __len__(self) -> int:
         return len(self.values)
@@ -125,8 +126,10 @@ class Column:
 
     def cell(self, row: int) -> str:
         """The start of a message about one cell: where it is, and what it holds."""
-        place = f"{self.path}, line {self.line(row, self.index)}, column {self.name}"
-        return f"{place}: {self.text(row)[:60]!r}"
+        return f"{self.path}, {self.place(row)}, column {self.name}: {self.text(row)[:60]!r}"
+
+    def place(self, row: int) -> str:
+        return place(self.path, self.line(row, self.index))
 
 
 def _spelled(value: float) -> str:

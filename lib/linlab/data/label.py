@@ -27,10 +27,10 @@ def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) ->
 
     free = [j for j in range(len(table.names)) if j not in taken]
     if not free or len(table.names) == 1:
-        raise LinlabError(
-            f"{table.path}: a table needs a label column and a feature column; for labels in a "
-            f"file of their own, add labels-{table.path.name}"
-        )
+        problem = f"{table.path}: a table needs a label column and a feature column"
+        if table.labels_file:
+            problem += f"; for labels in a file of their own, add {table.labels_file}"
+        raise LinlabError(problem)
     named = _by_heading(table, free)
     last = next(_eligible(table, reversed(free)), table.column(free[-1]))
     if options.positive or options.negative:
@@ -112,7 +112,7 @@ def _question(
 ) -> LinlabError:
     problem = f"{table.path}: which column is the label?"
     if not table.headed:
-        problem += f" (If none is, add labels-{table.path.name}.)"
+        problem += f" (If none is, add {table.labels_file}.)"
     if not _is_two_valued(usual):
         problem += f" {usual.name} has {counted(len(tally_classes(usual)), 'value')}, not two."
     if candidates:

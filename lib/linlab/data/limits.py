@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from linlab.data.source import Source
 from linlab.errors import LinlabError
 
 MAX_COLUMNS = 20_000  # a d × d matrix is then 3.2 GB
@@ -12,7 +13,7 @@ MAX_SHEET = 25_000_000  # cells of a worksheet, which is held whole while it is 
 SPARE = 2  # columns of a file that do not count: the label and an identifier
 
 
-def check_size(path: Path, rows: int, columns: int) -> None:
+def check_size(path: Source, rows: int, columns: int) -> None:
     """Refuse an X of this shape if it passes a limit."""
     if columns > MAX_COLUMNS:
         raise LinlabError(

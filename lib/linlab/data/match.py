@@ -29,7 +29,7 @@ def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
     if missing := [feature.name for feature in encoding.features if feature.name not in found]:
         raise LinlabError(
             f"{table.path}: no column named {listed(missing)}, which the model needs; "
-            f"the file has {listed(table.names)}"
+            f"there are {listed(table.names)}"
         )
     return found
 

@@ -4,13 +4,15 @@ import difflib
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from linlab.data.discover import name_of
+from linlab.data.source import Source
 from linlab.data.text import listed
 from linlab.errors import LinlabError
 from linlab.options import Rule
@@ -48,57 +50,72 @@ class Reading:
         return [n for n in (self.label, *self.drop, self.group, self.time, *self.columns) if n]
 
 
-class Refusal(LinlabError):
-    """A refusal that options overcome. `brief` is its text where no config.yaml is read."""
-
-    brief: str
-
-
-def refusal(problem: str, path: Path, **options: Any) -> Refusal:
+def refusal(problem: str, path: Source, **options: Any) -> LinlabError:
     """`problem`, and then the options as they must be typed for the data set in `path`."""
-    error = Refusal(f"{problem} {advice(path, **options)}")
-    error.brief = f"{problem} use `{flags(options)}`"
-    return error
+    return LinlabError(f"{problem} {advice(path, **options)}")
 
 
 def no_column(
-    path: Path, names: Sequence[str], option: str, name: str, role: str = ""
+    path: Source, names: Sequence[str], option: str, name: str, role: str = ""
 ) -> LinlabError:
     """For an option that names a column which the file lacks."""
     problem = f"{path}: {option} names {name!r}, not a column here;"
     for close in difflib.get_close_matches(name, names[:2000], n=1):
         value = {"columns": {close: role}, "drop": [close]}.get(option, close)
         return refusal(f"{problem} did you mean {close!r}? Instead", path, **{option: value})
-    return LinlabError(f"{problem} the file has {listed(names, 20)}; {inspection(path)}")
+    return LinlabError(f"{problem} there are {listed(names, 20)}; {inspection(path)}")
 
 
-def inspection(path: Path) -> str:
+def inspection(path: Source) -> str:
     """The end of a message that has no option to advise."""
-    return f"see `linlab inspect {shlex.quote(str(path))}`"
+    if isinstance(path, Path):
+        return f"see `linlab inspect {shlex.quote(str(path))}`"
+    return "look over the columns and their values"
 
 
-def advice(path: Path, **options: Any) -> str:
-    line = f"reading: {_yaml({name_of(path): options})}"
-    return f"use `{flags(options)}`, or in config.yaml `{line}`"
-
-
-@contextmanager
-def advising_flags_only() -> Iterator[None]:
-    """For a command that reads no configuration."""
-    try:
-        yield
-    except Refusal as error:
-        raise LinlabError(error.brief) from None
-
-
-def flags(options: Mapping[str, Any]) -> str:
+def as_flags(path: Source, options: Mapping[str, Any]) -> str:
     pairs = []
     for key, value in options.items():
         if key == "columns":
             pairs += [("column", f"{name}={role}") for name, role in value.items()]
         else:
             pairs += [(key, item) for item in (value if isinstance(value, list) else [value])]
-    return " ".join(f"--{k}{'=' if v.startswith('-') else ' '}{shlex.quote(v)}" for k, v in pairs)
+    flags = (f"--{k}{'=' if v.startswith('-') else ' '}{shlex.quote(v)}" for k, v in pairs)
+    return f"use `{' '.join(flags)}`"
+
+
+def as_flags_or_keys(path: Source, options: Mapping[str, Any]) -> str:
+    line = f"reading: {_yaml({name_of(Path(path)): options})}"
+    return f"{as_flags(path, options)}, or in config.yaml `{line}`"
+
+
+def as_keywords(path: Source, options: Mapping[str, Any]) -> str:
+    words = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in options.items())
+    return f"use `{', '.join(words)}`"
+
+
+Wording = Callable[[Source, Mapping[str, Any]], str]
+WORDING: ContextVar[Wording] = ContextVar("wording", default=as_flags_or_keys)
+
+
+@contextmanager
+def advising(wording: Wording) -> Iterator[None]:
+    """Inside the block, or the function that this decorates, advice is so worded."""
+    token = WORDING.set(wording)
+    try:
+        yield
+    finally:
+        WORDING.reset(token)
+
+
+def advice(path: Source, **options: Any) -> str:
+    return WORDING.get()(path, options)
+
+
+def hint(path: Source, **options: Any) -> str:
+    """Advice in passing, for which one spelling is enough."""
+    wording = WORDING.get()
+    return (as_flags if wording is as_flags_or_keys else wording)(path, options)
 
 
 def _yaml(value: Any) -> str:

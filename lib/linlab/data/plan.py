@@ -1,6 +1,8 @@
 """From cells to roles: the label, the rows that have one, and what every other column is for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -54,19 +56,25 @@ def settle(
             if folded(name) in (folded(column.name), *LABELS):
                 settled.setdefault(j, Decision("ignore", "a label too"))
         which = f", column {column.name}" if len(labels.names) > 1 else ""
-        return column, [f"labels from {labels.path.name}{which}", *remarks]
+        return column, [f"labels from {Path(labels.path).name}{which}", *remarks]
     column, reason = find_label(table, options, settled)
     settled[column.index] = Decision("label", reason)
-    alone = "" if table.headed else f"; no header, and no labels-{table.path.name}"
+    alone = (
+        f"; no header, and no {table.labels_file}" if table.labels_file and not table.headed else ""
+    )
     return column, [f"label column {column.name} ({reason}{alone})", *remarks]
 
 
-def make_plan(table: Table, labels: Table | None, options: Reading) -> Plan:
+def make_plan(
+    table: Table, labels: Table | None, options: Reading, numbers: Iterable[int] = ()
+) -> Plan:
+    """The columns in `numbers` are features unless an option says otherwise."""
     if len(table) < 2:
         held = "only one row" if len(table) else "no rows"
         raise LinlabError(f"{table.path}: {held}; examples of two classes are needed")
     settled: dict[int, Decision] = {}
     label, (origin, *remarks) = settle(table, labels, options, settled)
+    settled = dict.fromkeys(numbers, Decision("number", "given as a feature")) | settled
     if table.declarations:
         check_declared(c for c in table.columns if c is label or c.index not in settled)
     classes = choose_classes(table.path, label, options)

@@ -1,5 +1,6 @@
-"""Read data files of any supported format: bytes → cells → roles → matrix."""
+"""Read data of any supported format: bytes → cells → roles → matrix."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,22 @@ from linlab.data.build import build
 from linlab.data.dataset import Dataset, Encoding, Examples
 from linlab.data.examples import examples
 from linlab.data.formats import open_tables, read_table
+from linlab.data.formats.frame import read_frame
 from linlab.data.formats.layout import Hints
+from linlab.data.formats.series import columns_of, index_of
 from linlab.data.options import Reading
 from linlab.data.plan import make_plan
+from linlab.data.source import library_of
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 from linlab.options import convert
 from linlab.store.record import Array
 
+FRAME = "the frame"
+
 
 def load(
-    path: str | Path,
+    path: Any,
     *,
     label: str | int | None = None,
     positive: str | Sequence[str] | None = None,
@@ -32,7 +38,7 @@ def load(
     sheet: str | int | None = None,
     names: str | Path | None = None,
 ) -> Dataset:
-    """The data set in a table, a workbook, an ARFF file, a course pair or a `.names` pair.
+    """The data set in a file of any supported format, or in a pandas or polars DataFrame.
 
     `label` names the label column. `positive` and `negative` each name one class or several; one
     alone stands against the rest, and with both, other rows are left out. `drop` names columns to
@@ -41,19 +47,24 @@ def load(
     header's line, from 1, or False; `missing` the marks of an unknown value; `sheet` a worksheet;
     and `names` the `.names` file, if it is not the one beside the data.
     """
-    options = reading(
-        label=label,
-        positive=positive,
-        negative=negative,
-        drop=drop,
-        group=group,
-        time=time,
-        columns=columns,
-        header=header,
-        missing=missing,
-        sheet=sheet,
-    )
-    table, labels = training_cells(Path(path), options, Path(names) if names else None)
+    given: dict[str, Any] = {
+        "label": label,
+        "positive": positive,
+        "negative": negative,
+        "drop": drop,
+    }
+    given |= {"group": group, "time": time, "columns": columns, "missing": missing}
+    if library_of(path):
+        options, labels = frame_reading(**given, header=header, sheet=sheet, names=names), None
+        table = read_frame(FRAME, columns_of(path), list(index_of(path)))
+        table = table.marked(options.missing).without_empty_rows()
+    elif isinstance(path, str | os.PathLike):
+        options = reading(**given, header=header, sheet=sheet)
+        table, labels = training_cells(Path(path), options, Path(names) if names else None)
+    else:
+        raise LinlabError(
+            f"expected a file's name or a DataFrame, or else X and t; got {type(path).__name__}"
+        )
     return build(make_plan(table, labels, options), options)
 
 
@@ -61,6 +72,13 @@ def reading(**given: Any) -> Reading:
     """The options, checked. None stands for one that is not given."""
     values = {k: list(v) if isinstance(v, set) else v for k, v in given.items() if v is not None}
     return convert(values, Reading, "")
+
+
+def frame_reading(**given: Any) -> Reading:
+    for option in "header", "sheet", "names":
+        if given.pop(option, None) is not None:
+            raise LinlabError(f"{option}: this option is for a file; leave it out")
+    return reading(**given)
 
 
 def training_cells(

@@ -33,6 +33,8 @@ RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds deci
     Decision("identifier", "close whole numbers that never repeat"): signs.never_repeats,
     Decision("identifier", "long serial numbers"): signs.holds_serial_numbers,
     Decision("identifier", "a different text in every row"): signs.names_each_row,
+    Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
+    Decision("category", "stored as categories"): signs.is_stored_as_codes,
     NUMBERS: signs.holds_numbers,
     Decision("ignore", "free text"): signs.is_free_text,
     Decision("category", "texts that repeat"): lambda _: True,
@@ -110,4 +112,5 @@ def _ordinary(table: Table) -> Array:
     whole = np.flatnonzero(table.plain & ~ordinary)
     whole = whole[(whole > 0) & ~signs.may_number_rows(table.values, whole)]
     ordinary[[j for j in whole.tolist() if not ANY_IDENTIFIER.fullmatch(table.names[j])]] = True
+    ordinary[list(table.stored)] = False
     return ordinary

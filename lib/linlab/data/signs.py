@@ -13,6 +13,7 @@ from linlab.store.record import Array
 FEW = 12  # so many different values may be codes or classes, and not measurements
 MAX_LEVELS = 1000
 GOLDEN = (5**0.5 - 1) / 2
+SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
 BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
 
 
@@ -64,7 +65,11 @@ def headed_as_code(column: Column) -> bool:
     """`region_id` over a few values."""
     name = column.name
     headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
-    return bool(headed) and not has_fractions(column)
+    return bool(headed) and column.stored != "index" and not has_fractions(column)
+
+
+def is_stored_as_codes(column: Column) -> bool:
+    return column.stored == "categorical" and not is_free_text(column)
 
 
 def counts_rows(column: Column) -> bool:
@@ -90,6 +95,8 @@ def never_repeats(column: Column) -> bool:
 
 def holds_serial_numbers(column: Column) -> bool:
     """Long whole numbers that hardly repeat. Under a heading, they must be of one length too."""
+    if len(column.words.rows) == len(column) and all(map(SERIAL.fullmatch, column.counts)):
+        return _variety(column) >= 0.9
     if not _is_whole(column) or column.numbers.min() < 1:
         return False
     digits = np.floor(np.log10(column.numbers)) + 1

@@ -13,13 +13,14 @@ import numpy as np
 from linlab.data.column import NO_WORDS, Column, Words
 from linlab.data.dataset import Declarations
 from linlab.data.notation import MISSING, key, number
+from linlab.data.source import Source
 from linlab.data.text import tidy
 from linlab.store.record import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    path: Path
+    path: Source
     names: tuple[str, ...]
     values: Array
     words: Mapping[int, Words]  # for the columns that have any
@@ -28,10 +29,16 @@ class Table:
     headed: bool = True  # whether the names are the user's own
     declarations: Declarations | None = None
     markers: frozenset[str] = MISSING  # the words for an unknown value, in lower case
+    stored: Mapping[int, str] = field(default_factory=dict)  # in a frame: index or categorical
     _columns: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def labels_file(self) -> str | None:
+        """What a file of its labels would be called."""
+        return f"labels-{self.path.name}" if isinstance(self.path, Path) else None
 
     @cached_property
     def plain(self) -> Array:
@@ -53,6 +60,7 @@ class Table:
                 self.words.get(j, NO_WORDS),
                 bool(self.plain[j]),
                 self.markers,
+                self.stored.get(j, ""),
             )
         return self._columns[j]
 

@@ -1,6 +1,7 @@
 """Read the labels of a course pair, which stand in a file of their own, one for each row."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def paired(data: Table, labels: Table) -> tuple[Table, Table]:
     if len(labels) != len(data):
         raise LinlabError(
             f"{labels.path}: {_size(labels, 'label')} for {_size(data, 'row')} in "
-            f"{data.path.name}; give each row one label"
+            f"{Path(data.path).name}; give each row one label"
         )
     _check_order(labels, data)
     return data, labels if labels.headed else replace(labels, names=(*labels.names[:-1], "label"))
@@ -35,12 +36,13 @@ def paired(data: Table, labels: Table) -> tuple[Table, Table]:
 def _check_order(labels: Table, data: Table) -> None:
     """Rows are paired by position, so a column that both files have must agree."""
     shared = {*labels.names} & {*data.names} if labels.headed and data.headed else set()
+    other = Path(data.path).name
     for name in sorted(shared):
         ours, theirs = (table.column(table.names.index(name)) for table in (labels, data))
         for row in range(len(data)):
             if key(ours.text(row)) != key(theirs.text(row)):
                 raise LinlabError(
-                    f"{ours.cell(row)} stands where {data.path.name} has {theirs.text(row)!r}; "
+                    f"{ours.cell(row)} stands where {other} has {theirs.text(row)!r}; "
                     "put both files in the same order"
                 )
 
