@@ -142,3 +142,8 @@ def test_a_saved_encoding_stands_in_for_the_names_file(write, refusal, tmp_path)
     assert labelled.X.tolist() == bare.X.tolist() == [[0, 7]]
     assert (labelled.t.tolist(), bare.t) == ([0], None)
     assert "'pink' is not declared" in refusal(read_examples, write("pink 7", "new.data"), encoding)
+
+
+def test_a_heading_that_looks_like_a_repeated_one_matches_in_any_order(write):
+    encoding = load(write("t1,t1.2,y\n1.5,2.5,0\n3.5,0.5,1\n")).encoding
+    assert read_examples(write("t1.2,t1\n7,8\n", "new.csv"), encoding).X.tolist() == [[8, 7]]

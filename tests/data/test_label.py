@@ -17,6 +17,7 @@ KINDS = drawn(["u", "v", "w"])
         ({"x": noise(), "y": noise(1), "sold": B}, "sold", "the last column, with two values"),
         ({"x": noise(), "a": A, "sold": B}, "sold", "the last column"),
         ({"sex": A, "x": noise(), "sold": B}, "sold", "the last column"),
+        ({"region": drawn(["NA", "EU", "NA", "APAC"]), "sold": B}, "sold", "the last column"),
         ({"code": B, "x": noise(), "sold": ["ny"[b] for b in B]}, "sold", "the last column"),
         ({"x": noise(), "sold": B, "notes": ["a", "b"] + [""] * (N - 2)}, "sold", "the last"),
         ({"x": noise(), "sold": B, "id": range(N), "on": ["2024-01-31"] * N}, "sold", "the last"),
@@ -53,6 +54,11 @@ def test_measurements_are_never_advised_as_classes(write, refusal, name, values)
     message = refusal(load, write(table(a=noise(1), **{name: values})))
     assert "--positive" not in message
     assert "`linlab inspect " in message
+
+
+def test_counts_in_a_short_table_are_not_advised_as_classes(write, refusal):
+    path = write(table(stay=noise()[:9], freq=[43, 16, 3, 6, 11, 10, 9, 18, 16]))
+    assert "--positive" not in refusal(load, path)
 
 
 def test_options_choose_the_label(write, refusal):

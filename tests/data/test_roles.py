@@ -203,3 +203,16 @@ def test_the_shortcut_for_wide_tables_agrees_with_the_rules(write):
         decision.role for decision in decided
     ]
     assert len(set(decided)) > 3
+
+
+def test_a_code_like_136a_among_numbers_is_advised_as_a_code(write, refusal):
+    path = write(table(family=drawn([*range(1, 30), "13A"]), x=noise(), y=SORTED))
+    assert "use `--column family=identifier`" in refusal(load, path)
+    data = load(path, columns={"family": "identifier"})
+    assert data.encoding.columns == ["x"] and len(set(data.groups)) == 30
+
+
+def test_numbers_too_long_for_a_float_name_the_rows(write):
+    accounts = [2**60 + i for i in drawn(range(N))]
+    data = load(write(table(x=noise(), account=accounts, y=SORTED)))
+    assert data.encoding.columns == ["x"] and data.names([0]) == [str(accounts[0])]

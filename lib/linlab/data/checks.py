@@ -8,7 +8,7 @@ from linlab.data.column import Column
 from linlab.data.levels import UNSEEN, level_codes
 from linlab.data.notation import MISSING, readings
 from linlab.data.options import refusal
-from linlab.data.signs import holds_numbers
+from linlab.data.signs import has_few_values, has_suffixed_codes, holds_numbers
 from linlab.data.table import Table
 from linlab.data.text import listed
 from linlab.errors import LinlabError
@@ -44,6 +44,10 @@ def check_numbers(table: Table, column: Column, has_roles: bool = True) -> None:
     cell, words = column.cell(row), sorted({column.text(i) for i in np.flatnonzero(wrong)[:1000]})
     if np.isinf(column.values[row]):
         problem = f"{cell} is infinite; write a finite number, or to count it as unknown"
+    elif has_roles and has_suffixed_codes(column):
+        role = "category" if has_few_values(column) else "identifier"
+        problem = f"{cell} is not a number; correct it, or if the column holds codes,"
+        raise refusal(problem, table.path, columns={column.name: role})
     elif not readings(column.text(row)):
         problem = f"{cell} is not a number; correct it, or to count it as unknown"
     else:

@@ -1,6 +1,7 @@
 """Which column holds the label: an option, a telling heading or a two-valued last column says."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from linlab.data import signs
 from linlab.data.classes import holds_classes, tally_classes
@@ -92,12 +93,12 @@ def _may_be_label(column: Column) -> bool:
 
 
 def _has_rival(table: Table, free: list[int], last: Column) -> bool:
-    """Whether another column is as likely: the first, or any if the last is a sex or has gaps."""
+    """Whether another column is as likely: a filled first, or any if the last is a sex or gappy."""
     if table.declarations:  # ARFF has its class last
         return False
     others = _eligible(table, (j for j in free if j != last.index))
     weak = last.name.casefold() in SEX or not _is_mostly_filled(last)
-    rivals = others if weak else filter(None, [next(others, None)])
+    rivals = others if weak else filter(_is_mostly_filled, islice(others, 1))
     return any(
         _is_two_valued(column)
         and _may_be_label(column)

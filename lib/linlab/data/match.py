@@ -19,13 +19,10 @@ from linlab.errors import LinlabError
 def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
     """Letter case does not count, and columns that share a heading are taken in order."""
     fields = list(dict.fromkeys([*encoding.fields, encoding.label]))
-    ours, theirs = _occurrences(fields), _occurrences(table.names)
-    places = {heading: j for j, heading in enumerate(theirs)}
-    loose = {(folded(name), k): j for (name, k), j in places.items() if (name, k) not in ours}
-    found = {}
-    for field, (name, k) in zip(fields, ours, strict=True):
-        if (j := places.get((name, k), loose.get((folded(name), k)))) is not None:
-            found[field] = table.column(j)
+    # `t1.5` is most often a second `t1` in the fifth column, but may be a heading of its own.
+    repeated = _pair(headings(fields), headings(table.names))
+    pairs = max(repeated, _pair(fields, table.names), key=len)
+    found = {fields[i]: table.column(j) for i, j in pairs.items()}
     if missing := [feature.name for feature in encoding.features if feature.name not in found]:
         raise LinlabError(
             f"{table.path}: no column named {listed(missing)}, which the model needs; "
@@ -78,12 +75,22 @@ def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
     )
 
 
-def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], None]:
-    """Each column's heading, and how often that has come before."""
+def _pair(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
+    """For each wanted heading that is present, its place there."""
+    ours, theirs = _occurrences(wanted), _occurrences(present)
+    loose = {(folded(name), k): j for (name, k), j in theirs.items() if (name, k) not in ours}
+    places = {
+        i: theirs.get((name, k), loose.get((folded(name), k))) for (name, k), i in ours.items()
+    }
+    return {i: j for i, j in places.items() if j is not None}
+
+
+def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], int]:
+    """Each column's place, by its heading and how often that has come before."""
     seen: Counter[str] = Counter()
-    found: dict[tuple[str, int], None] = {}
-    for heading in headings(names):
-        found[heading, seen[heading]] = None
+    found = {}
+    for j, heading in enumerate(names):
+        found[heading, seen[heading]] = j
         seen[heading] += 1
     return found
 

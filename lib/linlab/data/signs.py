@@ -14,6 +14,7 @@ FEW = 12  # so many different values may be codes or classes, and not measuremen
 MAX_LEVELS = 1000
 GOLDEN = (5**0.5 - 1) / 2
 SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
+SUFFIXED = re.compile(r"\d+[A-Z]")
 BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
 
 
@@ -40,7 +41,9 @@ def is_measurement(column: Column) -> bool:
     """Whether it holds numbers that cannot pass for classes."""
     if column.worded.any():
         return holds_numbers(column) and not has_few_values(column)
-    return has_fractions(column) or not has_few_values(column) or _variety(column) == 1
+    if has_fractions(column) or not has_few_values(column):
+        return True
+    return _variety(column) == 1 or (column.different > 4 and _variety(column) > 0.5)
 
 
 def headed_as_identifier(column: Column) -> bool:
@@ -66,6 +69,14 @@ def headed_as_code(column: Column) -> bool:
     name = column.name
     headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
     return bool(headed) and column.stored != "index" and not has_fractions(column)
+
+
+def has_suffixed_codes(column: Column) -> bool:
+    """Whole numbers and, too often for a slip, one like 136A."""
+    words = [text for text in column.counts if not readings(text)]
+    if has_fractions(column) or not all(map(SUFFIXED.fullmatch, words)):
+        return False
+    return any(column.counts[word] > 1 for word in words)
 
 
 def is_stored_as_codes(column: Column) -> bool:
