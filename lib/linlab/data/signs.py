@@ -124,7 +124,8 @@ def may_number_rows(values: Array, columns: Array) -> Array:
     if n <= FEW:
         return np.zeros(len(columns), bool)
     rows = (np.arange(48) * GOLDEN % 1 * (n - 1)).astype(int)  # which fall in with no cycle
-    sample, steps = values[rows][:, columns], (values[rows + 1] - values[rows])[:, columns]
+    sample = values[rows].take(columns, axis=1)
+    steps = values[rows + 1].take(columns, axis=1) - sample
     stepping = np.maximum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) >= 0.7
     spans = np.ptp(sample, axis=0)
     close = spans <= n**2 / 16

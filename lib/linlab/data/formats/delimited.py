@@ -4,7 +4,6 @@ numpy reads a block if it can, and any other goes cell by cell. So an odd line s
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import chain, groupby
 from operator import methodcaller
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import TextIO
 
 import numpy as np
 
-from linlab.data import limits
 from linlab.data.cells import Cells, keeps_spelling
 from linlab.data.formats.dialect import (
     SEPARATORS,
@@ -22,10 +20,11 @@ from linlab.data.formats.dialect import (
     split,
 )
 from linlab.data.formats.header import COMMENT, Row
-from linlab.data.formats.layout import Hints, Layout, Record, find_layout
+from linlab.data.formats.layout import Hints, Record, find_layout
+from linlab.data.formats.length import estimate_rows
 from linlab.data.notation import CODE, is_word
 from linlab.data.table import Table
-from linlab.data.text import MOST_PACKED, counted, is_packed, next_line, open_bytes
+from linlab.data.text import counted, next_line
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 
@@ -46,7 +45,7 @@ class Reader:
         self.path, self.file = path, file
         self.separator = find_separator(path, head[(hints.header or 1) - 1 :] or head, hints.spaces)
         self.layout = layout = find_layout(path, list(split(path, head, self.separator)), hints)
-        rows = _estimate_rows(path, layout)
+        rows = estimate_rows(path, layout)
         self.marks = find_marks(self.separator, layout.sample)
         self.commas = self.marks == "," != self.separator  # which numpy must see as points
 
@@ -65,7 +64,8 @@ class Reader:
         self.footer: list[Record] = []  # lone texts, which only the end of the file may follow
 
     def next_block(self) -> str:
-        block = self.waiting + self.file.read(BLOCK) + next_line(self.path, self.file)
+        size = BLOCK * (1 + self.layout.width // 1000)  # each call of numpy pays for each column
+        block = self.waiting + self.file.read(size) + next_line(self.path, self.file)
         self.waiting = ""
         return block
 
@@ -91,7 +91,8 @@ class Reader:
         found: Sequence[int] = range(self.done + 1, self.done + 1 + len(lines))
         if len(parsed) < len(lines) and self.layout.width > 1:
             found = [at for at, line in zip(found, lines, strict=True) if line]
-        odd = lines[-1].count('"') % 2 or '"' in "".join(texts.flat)  # numpy has its own ideas
+        # numpy has its own ideas of a quotation mark that is left open, or inside a cell.
+        odd = '"' in block and (lines[-1].count('"') % 2 or '"' in "".join(texts.flat))
         if odd or len(parsed) != len(found):
             return False
         self.cells.add(numbers, np.flatnonzero(~self.clean), texts)
@@ -180,25 +181,3 @@ class Reader:
                 f"{self.path}, line {record.first}: a quotation mark left open swallows the next "
                 "rows; close or remove it"
             )
-
-
-def _estimate_rows(path: Path, layout: Layout) -> int:
-    """From the middle of the file. If they may be too many, they are counted, and then refused."""
-    if not path.is_file():
-        return 0
-    size = path.stat().st_size
-    with open_bytes(path) as file:
-        if is_packed(path):
-            rows, most = 0, size * MOST_PACKED
-        else:
-            file.seek(size // 2)
-            middle = file.read(max(BLOCK, 200 * layout.width))
-            rows = int(1.05 * size * middle.count(b"\n") / max(1, len(middle)))
-            most = 2 * rows * layout.width
-        if most > limits.MAX_CELLS:
-            file.seek(0)
-            rows = -layout.skip
-            for block in iter(partial(file.read, 1 << 22), b""):
-                rows += block.count(b"\n")
-                limits.check_size(path, rows, layout.width - limits.SPARE)
-    return max(0, rows + 1)
