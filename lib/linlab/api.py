@@ -22,6 +22,7 @@ from linlab.learners.steps import Learner
 from linlab.options import Whole, convert
 from linlab.store.record import Array
 
+PLAIN = {int, float, str, bool}  # a learner with options of these types is assembled only once
 READING = ("names", *(field.name for field in fields(Reading)))
 
 
@@ -48,7 +49,7 @@ def fit(
         X, t, encoding = data.X, data.t, data.encoding
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
-    plain = all(type(value) in (int, float, str, bool) for value in options.values())
+    plain = PLAIN.issuperset(map(type, options.values()))
     prepare = _remembered if plain and isinstance(learner, str) else _prepare
     learn, title = prepare(learner, **options)
     step = assembly.fit(learn, X, t, seed)
