@@ -1,13 +1,20 @@
-"""The examples of docs/python.md run, and print what the page says."""
+"""The manual's examples run, and print what their pages say."""
 
 import doctest
 import re
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 import linlab
 
 PROJECT = Path(__file__).parents[1]
 PAGE = PROJECT / "docs" / "python.md"
+MAIN = "from linlab.commands.cli import main; main()"
 
 
 def code():
@@ -30,3 +37,30 @@ def test_the_examples_print_what_the_page_says(tmp_path, monkeypatch):
 def test_every_public_name_is_in_an_example():
     examples = "".join(example.source for example in doctest.DocTestParser().get_examples(code()))
     assert set(linlab.__all__) <= set(re.findall(r"linlab\.(\w+)", examples))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/walk.md"])
+def test_the_commands_print_what_the_page_says(page, tmp_path, monkeypatch):
+    (tmp_path / "pp3data").symlink_to(PROJECT / "pp3data")
+    shutil.copy(PROJECT / "docs" / "penguins.xlsx", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    text = (PROJECT / page).read_text(encoding="utf-8")
+    blocks = re.findall(r"(?ms)^```(console|csv|python)\n(.*?)^```", text)
+    assert {"console", "python"} <= {kind for kind, _ in blocks}
+    for kind, block in blocks:
+        if kind == "csv":
+            Path("new.csv").write_text(block)
+        elif kind == "python":
+            exec(block, {})
+        else:
+            command, _, shown = block.partition("\n")
+            words = [sys.executable, "-c", MAIN, *shlex.split(command)[2:]]
+            said = subprocess.run(
+                words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            )
+            assert rounded(said.stdout) == rounded(shown)
+
+
+def rounded(text):
+    """A long number's last digits depend on the processor."""
+    return re.sub(r"\d\.\d{5,}(e-\d+)?", lambda number: f"{float(number[0]):.3f}", text)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from linlab.classifier import Classifier
-from linlab.config.definitions import define
+from linlab.config.definitions import Use, define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
 from linlab.data.loading import facts
@@ -26,10 +26,8 @@ PLAIN = {int, float, str, bool}  # a learner with options of these types is asse
 READING = ("names", *(field.name for field in fields(Reading)))
 
 
-def fit(
-    learner: str | Learner, X: Any, t: Any = None, *, seed: int = 0, **options: Any
-) -> Classifier:
-    """Train `learner` (a default one's name, an import path or a function) and return its model.
+def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -> Classifier:
+    """Train `learner` (a name, an import path, a function or an estimator) and return its model.
 
     X is what `linlab.load` gives or takes, and that function's keywords are among the `options`. Or
     it is a DataFrame of features with their labels in t, and each column of numbers gets a weight.
@@ -103,7 +101,7 @@ def _defaults() -> dict[str, Any]:
     return read_yaml(DEFAULTS)
 
 
-def _prepare(learner: str | Learner, /, **options: Any) -> tuple[Learner, str]:
+def _prepare(learner: Use, /, **options: Any) -> tuple[Learner, str]:
     """The assembled learner, and its name and options for people to read."""
     where = getattr(learner, "__name__", "fit")
     definition = define(learner, _defaults(), where, options, loose=Any)

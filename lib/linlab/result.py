@@ -20,6 +20,17 @@ if TYPE_CHECKING:
 WIDTH = 100
 
 
+def paragraph(heading: str, text: str) -> str:
+    """Long words, such as paths and options to paste, stay whole."""
+    return textwrap.fill(
+        f"{heading}: {text}",
+        WIDTH,
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """`model` is the best learner refitted on all the rows. With no `best`, there is none."""
@@ -72,11 +83,7 @@ class Result:
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            textwrap.indent(repr(part), "  ")
-            if isinstance(part, Rows)
-            else textwrap.fill(
-                ": ".join(part), WIDTH, subsequent_indent="  ", break_on_hyphens=False
-            )
+            textwrap.indent(repr(part), "  ") if isinstance(part, Rows) else paragraph(*part)
             for part in self._parts()
         )
 

@@ -16,7 +16,7 @@ from linlab.data.loading import facts
 from linlab.data.read import load
 from linlab.errors import LinlabError
 from linlab.experiment import summarise
-from linlab.result import Result
+from linlab.result import Result, paragraph
 from linlab.store import paths
 from linlab.store.archive import save
 from linlab.store.files import replacing
@@ -41,7 +41,7 @@ def main(
     settings = gather([configfile] if configfile else [], flags | {"study": {STUDY: study}})
     config, file = validate(settings, only=STUDY), data_file(data)
     dataset = load(data, **reading_of(config, name_of(file), given(reading)))
-    print(f"{name_of(file)}: {facts(dataset)['description']}\n", flush=True)
+    print(paragraph(name_of(file), facts(dataset)["description"]), end="\n\n", flush=True)
     result = run(dataset, name_of(file), config, file)
     print(result, flush=True)
     model = _write(result, dataset, config, output)
