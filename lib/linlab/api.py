@@ -48,8 +48,10 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
     plain = PLAIN.issuperset(map(type, options.values()))
-    prepare = _remembered if plain and isinstance(learner, str) else _prepare
-    learn, title = prepare(learner, **options)
+    if plain and isinstance(learner, str):
+        learn, title = _remembered(learner, **options)
+    else:
+        learn, title = _prepare(learner, **options)
     step = assembly.fit(learn, X, t, seed)
     return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
 

@@ -77,6 +77,36 @@ def test_on_noise_nothing_is_recommended(seed):
     assert result.rows("recommendation")[0]["learner"] is None
 
 
+@pytest.mark.parametrize("seed", range(15, 25))
+def test_the_verdict_agrees_with_the_interval(seed):
+    result = linlab.compare(*blobs(70, 3, seed, gap=1.1), learners=["lda", "blr"])
+    assert bool(result.best) == (result.table[0]["low"] > 0.5)
+
+
+@pytest.mark.parametrize("measure", ["sensitivity", "specificity"])
+@pytest.mark.parametrize("share", [0.45, 0.55])
+def test_a_measure_that_a_constant_would_win_is_set_against_guessing(measure, share):
+    noise, signal = (
+        linlab.compare(*blobs(300, gap=gap, share=share), learners=["lda"], measure=measure)
+        for gap in (0, 2)
+    )
+    assert (noise.best, signal.best) == (None, "lda")
+    expected = share if measure == "sensitivity" else 1 - share
+    assert signal.table[-1][measure] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_learner_may_take_the_name_of_one_that_explains():
+    result = linlab.compare(*blobs(), learners={"additive": "lda", "blr-auto": "qda"})
+    assert result.rows("odds") and result.rows("shapes")
+
+
+def test_rows_lost_to_keeping_groups_whole_in_time_are_a_caution():
+    data = dataset(*blobs(300), groups=np.arange(300) % 30, times=np.arange(300.0))
+    result = linlab.compare(data, learners=["lda"])
+    lost = 150 - np.count_nonzero(result.outcome.test >= 0)
+    assert lost > 100 and f"so {lost} of the later rows are not tested" in result.cautions[0]
+
+
 def test_with_a_rare_class_the_threshold_finds_positives_unless_one_is_given():
     (X, t), (new, truth) = (blobs(1500, seed=seed, gap=1.3, share=0.05) for seed in (0, 1))
     model = linlab.compare(X, t, learners=["blr-auto"]).model
@@ -143,7 +173,7 @@ def test_the_forecast_rises_where_more_rows_do_help():
 def test_with_times_there_is_no_forecast():
     result = linlab.compare(dataset(*blobs(300), times=np.arange(300.0)), learners=["lda"])
     assert result.outcome.method == "forward"
-    assert result.best and "doubling" in repr(result) and "Expect" not in repr(result)
+    assert result.best and "training rows" in repr(result) and "Expect" not in repr(result)
 
 
 def test_a_learner_that_fails_is_a_caution():

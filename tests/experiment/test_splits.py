@@ -147,5 +147,6 @@ def test_rows_that_are_equal_by_chance_are_no_copies(n, d, levels, seed):
     rng = np.random.default_rng(seed)
     common = rng.standard_normal((n, 1))  # makes the columns correlated
     X = np.floor(levels / (1 + np.exp(common + 1.5 * rng.standard_normal((n, d)))))
+    X = np.column_stack([X, np.ones(n)])
     assert len(np.unique(X, axis=0)) < n
     assert roles_of(dataset(X, rng.integers(0, 2, n))).groups is None

@@ -40,7 +40,7 @@ def test_each_fixed_step_is_accounted_for(make_study, said):
     }
     text = said(*steps(racing(make_study, notes)).paragraphs)
     assert "only eta = 0.001 converges" in text
-    assert "one diverged" in text and "50% above its minimum" in text
+    assert "The one run above it diverged" in text and "50% above its minimum" in text
 
 
 @pytest.mark.parametrize(("objective", "words"), [(10.01, "comes within 1%"), (12.0, "does not")])

@@ -14,7 +14,7 @@ HERE = "intermediate/curves/one"
 FIGURES = {"figures/curves/one.png", "figures/curves/one.pdf", f"{HERE}/figures.json"}
 TABLES = {f"figures/curves/{name}.csv" for name in ("summary", "runs", "comparisons", "confusion")}
 SUMMARY = TABLES | {"intermediate/curves/findings.json"}
-EVALUATED = {f"{HERE}/{name}" for name in ("outcome.npz", "errors.csv", "mistakes.csv")}
+EVALUATED = {f"{HERE}/{name}" for name in ("results/outcome.npz", "errors.csv", "mistakes.csv")}
 AFTER_TRAINING = EVALUATED | FIGURES | SUMMARY
 
 
@@ -79,7 +79,7 @@ def test_studies_that_make_the_same_fits_make_them_once(built):
     built.configure({"study": {"covariance": same}})
     built.run()
     written = built.run("figures/covariance/summary.csv")
-    assert "intermediate/covariance/one/outcome.npz" in written
+    assert "intermediate/covariance/one/results/outcome.npz" in written
     assert not [name for name in written if name.endswith("blr.npz")]
 
 

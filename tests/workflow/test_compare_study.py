@@ -31,20 +31,24 @@ def test_three_ways_to_one_answer(fresh):
     fresh.add_data("one", n=200)
     rng = np.random.default_rng(0)
     noise = "".join(f"{rng.random():.4f},{rng.random():.4f},{i % 2}\n" for i in range(80))
-    (fresh / "in/noise.csv").write_text("a,b,class\n" + noise)
+    (fresh / "in/report.csv").write_text("a,b,class\n" + noise)
     fresh.configure({"studies": ["compare", "curves"]})
     fresh.run("figures/all")
-    assert "compare on noise: No learner is detectably better than chance" in fresh.log
+    assert "compare on report: No learner is detectably better than chance" in fresh.log
     assert fresh.text("figures/report.pdf").startswith(
-        "Two-class learners on noise and one Which classifier for noise?"
+        "Two-class learners on one and report Which classifier for one?"
     )
     assert len(PdfReader(fresh / "figures/compare/report.pdf").pages) == 3
-    assert not (fresh / "figures/compare/models/noise.npz").exists()
+    assert not (fresh / "figures/compare/models/report.npz").exists()
     assert fresh.run("figures/all") == set() and "Nothing to be done" in fresh.log
 
     said = command(fresh, "compare", "in/one.csv", "-o", "my answer")
     assert said.count("\n") < 25
-    theirs = {path for path in files(fresh / "figures/compare") if "noise" not in path.name}
+    theirs = {
+        path
+        for path in files(fresh / "figures/compare")
+        if path.stem != "report" or len(path.parts) == 1
+    }
     assert files(fresh / "my answer") == theirs
     result = linlab.compare(fresh / "in/one.csv")
     for name in ("recommendation", "importance", "odds", "shapes", "thresholds"):

@@ -23,6 +23,7 @@ ROUTES = {
     "importlib": "import importlib; SIGN = importlib.import_module('far.sign').SIGN",
     "by location": "import importlib.util as u; s = u.spec_from_file_location('s', 'far/sign.py'); "
     "m = u.module_from_spec(s); s.loader.exec_module(m); SIGN = m.SIGN",
+    "mapped": "SIGN = int(np.memmap('far/sign.py')[6:].tobytes())",
     "opened": "SIGN = int(open('far/sign.py').read()[6:])",
 }
 
@@ -52,6 +53,15 @@ def test_a_module_is_followed_however_it_is_reached(built, route):
     own_learner(built, ROUTES[route])
     before = error(built)
     swap(built / "far/sign.py", "+1", "-1")
+    assert error(built) == pytest.approx(1 - before) != pytest.approx(before)
+
+
+def test_a_file_that_was_looked_for_in_vain_counts_when_it_comes(built):
+    own_learner(
+        built, "try:\n        from local import SIGN\n    except ImportError:\n        SIGN = 1"
+    )
+    before = error(built)
+    (built / "local.py").write_text("SIGN = -1")
     assert error(built) == pytest.approx(1 - before) != pytest.approx(before)
 
 

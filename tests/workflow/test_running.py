@@ -83,7 +83,10 @@ def test_the_documented_learner_joins_a_study_and_reruns_alone(built):
     (built / "centroid.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
     (built / "mine.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1])
     arguments = (CURVES, "--configfile", "mine.yaml")
-    trained = {"intermediate/curves/one/centroid.npz", "intermediate/curves/one/outcome.npz"}
+    trained = {
+        "intermediate/curves/one/centroid.npz",
+        "intermediate/curves/one/results/outcome.npz",
+    }
     assert {name for name in built.run(*arguments) if name.endswith(".npz")} == trained
     last = read_table(built / "figures/curves/summary.csv")[-1]
     assert last["learner"] == "centroid"

@@ -37,6 +37,10 @@ def which(outcome: Outcome, found: Recommendation) -> str:
         f"(95% interval {text(found.interval[0])} to {text(found.interval[1])})"
     )
     baseline = f"{measure.baseline} ({text(outcome.baseline())})"
+    if not found.best and measure.proof:
+        return (
+            f"The leader, {found.leader}, has {score}, but is not detectably better than guessing."
+        )
     if not found.best:
         return (
             f"No learner is detectably better than {baseline}, so none is recommended. "
@@ -56,9 +60,12 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
         return ""
     measure, text = outcome.measure, outcome.measure.text
     change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
-    last = f"The curve is still improving: the last doubling of the rows {change}."
-    if not growth.rising:
-        last = f"The last doubling of the rows {change}, which shows no sure improvement."
+    step = f"going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change}"
+    last = {
+        True: f"The curve is still improving: {step}.",
+        False: f"The curve shows no sure improvement: {step}.",
+        None: f"In this one run, {step}.",
+    }[growth.rising]
     if not growth.expected:
         return last
     twice, fourfold = (
@@ -82,8 +89,8 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
         )
     if len(found.importance) < features:
         text += (
-            f" Of {features:,} features only the {len(found.importance)} that {found.linear} "
-            "favours were tried, which flatters them a little."
+            f" Of {features:,} features only the {len(found.importance)} that the linear "
+            "model favours were tried, which flatters them a little."
         )
     return text
 

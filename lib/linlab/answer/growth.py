@@ -20,15 +20,14 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
     pairs = zip(curve[half].fits, curve[-1].fits, strict=True)
     gains = [gain for a, b in pairs if not np.isnan(gain := measure.loss(a.score - b.score))]
     gain = float(np.mean(gains))
-    rising = gain > 0 and len(gains) > 1 and t_test(gains).p < 2 * LEVEL  # one-sided
-    data = outcome.data
+    rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
+    data, capped = outcome.data, any("capped" in fit.notes for fit in curve[-1].fits)
     able = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
-    plain = not (
-        data.encoding.time or outcome.sampled or any("capped" in f.notes for f in curve[-1].fits)
+    whole = outcome.fractions[-1] == 1 and not (data.encoding.time or outcome.sampled or capped)
+    expected = (
+        _expected(outcome, learner, interval, k) for k in ((2, 4) if able and whole else ())
     )
-    if not (able and plain and curve[-1].lead == 1):
-        return Growth(gain, rising, ())
-    return Growth(gain, rising, tuple(_expected(outcome, learner, interval, k) for k in (2, 4)))
+    return Growth(outcome.sizes[half], gain, rising, tuple(expected))
 
 
 def _expected(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -19,12 +18,18 @@ from linlab.experiment.train import refitted
 from linlab.imports import imported
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.models import Model
-from linlab.learners.steps import Step
 from linlab.learners.traits import traits_of
 
 if TYPE_CHECKING:
     from linlab.config.definitions import Definition
 
+# These explain, whatever the study's learners are, or are called.
+LINEAR: "Definition" = {"use": "linlab.learners.auto.linear:blr_auto", "options": {}, "base": None}
+ADDITIVE: "Definition" = {
+    "use": "linlab.learners.auto.additive:additive",
+    "options": {},
+    "base": None,
+}
 MOST_ODDS = 200  # features
 MOST_SHAPES = 4
 
@@ -35,46 +40,41 @@ def recommend(
     splits: Splits,
     *,
     learners: Mapping[str, "Definition"],
-    linear: str,
-    additive: str,
     dataset: str,
     seed: int,
     threshold: float | None,
     models: Mapping[str, Sequence[Model]] | None = None,
 ) -> tuple[Recommendation, Classifier | None]:
-    """`learners` define the study's own, and the `linear` and `additive` ones that explain.
-
-    Without the `models` that training made, the leader's are fitted again.
-    """
-
-    @cache
-    def on_all_rows(name: str) -> Step:
-        return fit(assemble(learners[name]), data.X, data.t, seed)
-
+    """Without the `models` that training made, the leader's are fitted again."""
     leader, tied = outcome.ranked()[0], choice.tied(outcome)
-    interval = (intervals := choice.intervals(outcome, splits))[leader]
+    proven = choice.beats_baseline(outcome, splits)
+    interval = (intervals := choice.intervals(outcome, splits, proven))[leader]
     simplest = min(
         (leader, *tied), key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity
     )
     probabilities, calibration = thresholds.held_out(outcome, leader)
-    grown = growth(outcome, leader, interval)
+    grown = growth(outcome, leader, interval) if proven else None
     found = Recommendation(
         leader, None, intervals, tied, simplest, grown, probabilities, bool(calibration)
     )
-    if outcome.learners[leader].curve[-1].lead < 1:
+    if not proven:
         return found, None
 
     threshold, why = (threshold, "as asked") if threshold else thresholds.default(data.t)
     steps = sorted({threshold, *(k / 100 for k in range(1, 100))})
-    screened = effects.by_evidence(on_all_rows(linear).model, data)
+    final = fit(assemble(learners[leader]), data.X, data.t, seed)
+    linear, additive = (
+        (final if own == learners[leader] else fit(assemble(own), data.X, data.t, seed)).model
+        for own in (LINEAR, ADDITIVE)
+    )
+    screened = effects.by_evidence(linear, data)
     again = refitted(assemble(learners[leader]), data, splits, dataset, seed)
     runs = models[leader] if models else list(again)
     matters, rows = importance(runs, data, splits, outcome.measure, screened[: how_many(data)])
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [places[one.feature] for one in matters]
-    posterior = effects.Posterior(on_all_rows(linear).model, data, splits.units)
-    shapes = effects.shapes(on_all_rows(additive).model, posterior, leading)
-    final = on_all_rows(leader)
+    posterior = effects.Posterior(linear, data, splits.units)
+    shapes = effects.shapes(additive, posterior, leading)
     found = replace(
         found,
         best=leader,
@@ -83,9 +83,7 @@ def recommend(
         cuts=tuple(thresholds.cut(probabilities, data.t, step) for step in steps),
         importance=matters,
         shuffled_rows=rows,
-        linear=linear,
         odds=tuple(effects.odds(posterior, [*dict.fromkeys(leading + screened)][:MOST_ODDS])),
-        additive=additive,
         shapes=tuple(islice(shapes, MOST_SHAPES)),
         capped=str(final.notes.get("capped", "")),
     )

@@ -18,8 +18,9 @@ class Expected(Record):
 
 @dataclass(frozen=True)
 class Growth(Record):
-    gain: float  # from the last doubling of the rows; above 0 if it helped
-    rising: bool  # whether that is more than noise
+    start: int  # the training size nearest to half the largest
+    gain: float  # from there to the largest; above 0 if the rows helped
+    rising: bool | None  # whether that is more than noise; None if one run cannot tell
     expected: tuple[Expected, ...]  # empty where the curve cannot be carried on
 
 
@@ -74,7 +75,7 @@ class Recommendation(Record):
     intervals: Mapping[str, tuple[float, float]]  # of each learner's score on fresh rows
     tied: tuple[str, ...]
     simplest: str  # of the leader and those tied with it
-    growth: Growth | None  # None for a study of one size
+    growth: Growth | None  # None for a study of one size, or if nothing is recommended
     probabilities: Array  # the leader's, for each row when held out; NaN if it never was
     calibrated: bool  # whether they were fitted to scores that were no probabilities
     cut: Cut | None = None
@@ -82,9 +83,7 @@ class Recommendation(Record):
     cuts: tuple[Cut, ...] = ()
     importance: tuple[Importance, ...] = ()
     shuffled_rows: int = 0  # on how many rows that was measured
-    linear: str = ""  # the learners behind the odds and the shapes
     odds: tuple[Odds, ...] = ()
-    additive: str = ""
     shapes: tuple[Shape, ...] = ()
     capped: str = ""  # what limited the final fit
 

@@ -52,7 +52,7 @@ def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
         "simplest": found.best and found.simplest,
         "leader": found.leader,
         "baseline": outcome.baseline(),
-        "rising": found.growth and int(found.growth.rising),
+        "rising": found.growth and {True: 1, False: 0, None: None}[found.growth.rising],
     }
     expected = {e.factor: asdict(e) for e in found.growth.expected} if found.growth else {}
     for factor in (2, 4):

@@ -1,6 +1,5 @@
 """`linlab compare`: one table in, the answer out, on the terminal and as the study's files."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +62,11 @@ def _write(result: Result, data: Dataset, config: dict[str, Any], folder: Path) 
 
     outcome, found, name = result.outcome, result.recommendation, result.outcome.dataset
 
+    def moved(path: str) -> Path:
+        return folder / Path(path).relative_to("figures", STUDY)
+
     def placed(pattern: str) -> Path:
-        return folder / os.path.relpath(
-            pattern.format(study=STUDY, dataset=name), f"figures/{STUDY}"
-        )
+        return moved(pattern.format(study=STUDY, dataset=name))
 
     model = placed(paths.MODEL)
     with replacing(model, placed(paths.PREDICTIONS)) as drafts:
@@ -78,11 +78,11 @@ def _write(result: Result, data: Dataset, config: dict[str, Any], folder: Path) 
     with replacing(*map(placed, paths.ANSWER_TABLES)) as drafts:
         files.write_tables(drafts, [(outcome, found)])
     subject, pictures = Subject(outcome, result.colours, found), {}
-    for kind, stem in paths.figures(STUDY, "{dataset}", config["study"][STUDY]["figures"]).items():
-        with replacing(placed(f"{stem}.png"), pdf := placed(f"{stem}.pdf")) as drafts:
+    for kind, stem in paths.figures(STUDY, name, config["study"][STUDY]).items():
+        with replacing(moved(f"{stem}.png"), pdf := moved(f"{stem}.pdf")) as drafts:
             pictures[kind] = Picture(str(pdf), save_figure(kind, subject, *drafts))
     known = glosses({learner: config["learners"][learner] for learner in outcome.learners})
-    with replacing(folder / "report.pdf") as (draft,):
+    with replacing(placed(paths.ANSWERS)) as (draft,):
         answer = Answer(outcome, found, pictures, model, result.failures, known)
         write_answers([answer], config["author"], draft)
     return model

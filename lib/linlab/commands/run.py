@@ -36,6 +36,8 @@ def parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--data", metavar="PATH", help="a folder of data sets, or one file")
     add("--measure", metavar="NAME", help="auto, error, auc, log_loss, balanced_error, …")
+    add("--threshold", metavar="P", help="of the recommended model's probability")
+    add("--seed", help="the seed of every random choice (default: 0)")
     add("--config", "-C", metavar="KEY=VALUE", nargs="*", action="extend", help="any setting")
     add(
         "--configfile",
@@ -52,7 +54,11 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> None:
     ours, theirs = parser().parse_known_args(arguments)
     settings = reading.given(vars(ours))
-    settings |= {key: value for key in ("data", "measure") if (value := getattr(ours, key))}
+    settings |= {
+        key: value
+        for key in ("data", "measure", "threshold", "seed")
+        if (value := getattr(ours, key))
+    }
     entries = [*map(_entry, ours.config or ()), *(f"{k}={_text(v)}" for k, v in settings.items())]
     for file in ours.configfile or ():
         read_yaml(Path(file))  # Snakemake would answer a slip in it with a traceback

@@ -104,8 +104,14 @@ def gather(
 ) -> dict[str, Any]:
     """The defaults, then the working folder's config.yaml, then `files`, then `overrides`."""
     layers = map(read_yaml, [*filter(Path.exists, [LOCAL]), *files])
-    typed = {key: None if value == "null" else value for key, value in (overrides or {}).items()}
-    return over_defaults(*layers, typed)
+    return over_defaults(*layers, _nulled(overrides or {}))
+
+
+def _nulled(value: Any) -> Any:
+    """Snakemake hands a `null` of --config over as text."""
+    if isinstance(value, Mapping):
+        return {key: _nulled(item) for key, item in value.items()}
+    return None if value == "null" else value
 
 
 def gather_for_module(config: Mapping[str, Any]) -> dict[str, Any]:

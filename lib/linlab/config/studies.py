@@ -6,8 +6,6 @@ from typing import Any
 
 from linlab.config.definitions import for_data
 
-EXPLAINERS = {"linear": "blr-auto", "additive": "additive"}  # of odds ratios and of shapes
-
 
 def seeding(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
     """What fixes the splits and the fits. A recommendation does not hang on a file's name."""
@@ -19,7 +17,10 @@ def answering(
     config: Mapping[str, Any], study: str, dataset: str, file: Path | None
 ) -> dict[str, Any]:
     """The settings of the recommend stage."""
-    names = (*config["study"][study]["learners"], *EXPLAINERS.values())
+    names = config["study"][study]["learners"]
     learners = {name: for_data(config["learners"][name], config, file) for name in names}
-    given = {"learners": learners, "threshold": config["threshold"]}
-    return given | EXPLAINERS | seeding(config, study, dataset)
+    return {
+        "learners": learners,
+        "threshold": config["threshold"],
+        **seeding(config, study, dataset),
+    }

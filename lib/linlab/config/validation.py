@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from linlab.config.definitions import READY, define, modules
 from linlab.config.schema import Names, parse
-from linlab.config.studies import EXPLAINERS
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
 from linlab.experiment.measures import MEASURES
@@ -35,9 +34,7 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
     wanted = list(config["learners"])
     if only:
         config["study"], config["studies"] = {only: config["study"][only]}, (only,)
-        wanted = [
-            k for k in wanted if k in (*config["study"][only]["learners"], *EXPLAINERS.values())
-        ]
+        wanted = [k for k in wanted if k in config["study"][only]["learners"]]
     learners = {name: define(name, config, "learners") for name in wanted}
     colours = {
         name: convert(entry["colour"], Colour, f"learners.{name}.colour")

@@ -24,10 +24,13 @@ def copies(data: Dataset) -> Array | None:
     _, codes, counts = np.unique(whole, return_inverse=True, return_counts=True)
     common = (counts > max(10, COMMON * len(whole)))[codes]
     equal, pairs = _pairs(whole), _pairs(whole[~common])
-    if not pairs or len(data.encoding.features) == 1:
+    if not pairs:
+        return None
+    varying = list(islice((part for part in _hashes(data) if np.ptp(part)), MOST_TRIED))
+    if len(varying) < 2:
         return None
     near, odds = 0.0, 0.0
-    for part in islice(_hashes(data), MOST_TRIED):
+    for part in varying:
         rest = whole - part
         near += _pairs(rest) - _pairs(rest[common]) - pairs
         agreeing = _pairs(part)  # the odds are against two different rows agreeing here

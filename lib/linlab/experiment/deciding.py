@@ -15,4 +15,7 @@ def deciding(measure: str, t: Array, splits: Splits) -> str:
         return name
     if measure == "auto":
         return "error"
-    raise LinlabError(f"{name} is undefined, as no run tests rows of both classes; use error")
+    raise LinlabError(
+        f"the tested rows lack a class, so there is no {MEASURES[name].title}; split them "
+        "otherwise, or choose the measure error"
+    )

@@ -16,6 +16,7 @@ from linlab.experiment.results import Comparison, Fit, Outcome, Performance, Poi
 from linlab.experiment.splits import Splits
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms
+from linlab.learners.models import sigmoid
 from linlab.store.record import Array
 
 
@@ -31,7 +32,7 @@ def evaluate(
         size = Size(splits, at, data.t, name)
         found, compared = size.judged(trained)
         points.append(found)
-        baselines.append(_means(size.values(size.constants, probabilistic=True)[0]))
+        baselines.append(size.baselines())
         tests += compared
     learners = {
         learner: Performance(
@@ -76,7 +77,20 @@ class Size:
             np.full(len(test), constant_score(t[train[:n]]))
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
-        self.judges = {name: Judge(splits, at, t, MEASURES[name]) for name in ("error", measure)}
+        self.proof = self.measure.proof or measure  # by which a learner beats the baseline
+        judged = ("error", measure, self.proof)
+        self.judges = {name: Judge(splits, at, t, MEASURES[name]) for name in judged}
+
+    def baselines(self) -> dict[str, float]:
+        """Each measure of a constant score or, where that would win it outright, of guessing."""
+        means = _means(self.values(self.constants, probabilistic=True)[0])
+        share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
+        for name in (name for name in means if MEASURES[name].proof):
+            always = (
+                [MEASURES[name].value(t, np.full(len(t), a)) for t in self.truths] for a in (1, -1)
+            )
+            means[name] = float(np.dot([share, 1 - share], [np.nanmean(runs) for runs in always]))
+        return means
 
     def values(
         self, scores: Sequence[Array], probabilistic: bool
@@ -88,18 +102,17 @@ class Size:
             if _applies(measure, probabilistic):
                 terms = list(map(measure.terms, self.truths, scores))
                 _enter(values, name, terms)
-                if name in self.judges:
+                if name in self.judges and any(name in own for own in values):
                     kept[name] = terms
         return values, kept
 
     def judged(self, trained: Mapping[str, Trained]) -> tuple[dict[str, Point], list[Comparison]]:
         found = {learner: self._measured(own) for learner, own in trained.items()}
         terms = {k: own[self.name] for k, (_, own) in found.items() if self.name in own}
-        judge, baseline = (
-            self.judges[self.name],
-            map(self.measure.terms, self.truths, self.constants),
-        )
-        leads = comparisons.leads(terms, list(baseline), judge, self.measure)
+        judge, proof = self.judges[self.name], MEASURES[self.proof]
+        baseline = list(map(proof.terms, self.truths, self.constants))
+        proofs = {k: found[k][1][self.proof] for k in terms if self.proof in found[k][1]}
+        leads = comparisons.leads(proofs, baseline, self.judges[self.proof], proof)
         points = {k: self._point(trained[k], *found[k], leads.get(k, 0)) for k in trained}
         folds = self.splits.method == "folds"
         return points, list(comparisons.at_one_size(terms, judge, self.measure, self.at, folds))

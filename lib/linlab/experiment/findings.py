@@ -41,6 +41,8 @@ def cautions(outcome: Outcome) -> Iterator[str]:
     """As clauses."""
     if outcome.together:
         yield outcome.together
+    if 0 < outcome.data.groups < 10:
+        yield f"with only {outcome.data.groups} groups, little can be shown to hold for new ones"
     if outcome.sampled:
         yield f"the scores are from a random {outcome.sampled:,} of the {outcome.data.n:,} rows"
     if outcome.method == "shuffled":

@@ -30,6 +30,9 @@ class Measure:
     percent: bool = True
     slight: float = 0.02  # learners shown to be this close count as equal
     classes: tuple[int, ...] = ()  # those whose rows it averages apart; the fewest limit it
+    # Calling enough rows positive, or negative, wins some measures. Their baseline guesses each
+    # class as often as it occurs, and to beat it a learner must beat chance by this measure.
+    proof: str = ""
 
     def value(self, t: Array, a: Array) -> float:
         return float(self.terms(t, a).mean())
@@ -114,8 +117,24 @@ MEASURES = {
     "brier": Measure(
         "Brier score", brier, "probabilities", False, SHARE, percent=False, slight=0.01
     ),
-    "sensitivity": Measure("sensitivity", sensitivity, "decisions", True, MAJORITY, classes=(1,)),
-    "specificity": Measure("specificity", specificity, "decisions", True, MAJORITY, classes=(0,)),
+    "sensitivity": Measure(
+        "sensitivity",
+        sensitivity,
+        "decisions",
+        True,
+        "guessing",
+        proof="balanced_error",
+        classes=(1,),
+    ),
+    "specificity": Measure(
+        "specificity",
+        specificity,
+        "decisions",
+        True,
+        "guessing",
+        proof="balanced_error",
+        classes=(0,),
+    ),
 }
 
 

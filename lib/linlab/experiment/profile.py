@@ -23,6 +23,7 @@ class Profile(Record):
     remarks: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     bayes_error: float | None = None
+    groups: int = 0
 
 
 def profile(data: Dataset) -> Profile:
@@ -42,6 +43,7 @@ def profile(data: Dataset) -> Profile:
         data.remarks,
         data.cautions,
         data.bayes_error,
+        0 if data.groups is None else len(np.unique(data.groups)),
     )
 
 

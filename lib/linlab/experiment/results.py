@@ -65,7 +65,7 @@ class Point(Record):
     def mean(self, name: str) -> float | None:
         """Of a measure or a numeric note, over the fits that have it."""
         found = (fit.values.get(name, fit.notes.get(name)) for fit in self.fits)
-        values = [value for value in found if value is not None]
+        values = [value for value in found if isinstance(value, int | float)]
         return sum(values) / len(values) if values else None
 
 

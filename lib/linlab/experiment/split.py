@@ -41,6 +41,9 @@ def split(
         _check_no_leak(roles, method, *run)
     train, test = (padded(side, np.int32(-1)) for side in zip(*runs, strict=True))
     sizes = np.rint(np.outer([len(rows) for rows, _ in runs], fractions)).astype(int).clip(1)
+    lost = (
+        f", so {scheme.lost:,} of the later rows are not tested, and some earlier ones do not train"
+    )
     return Splits(
         train,
         test,
@@ -50,7 +53,7 @@ def split(
         scheme.label,
         scheme.noun,
         scheme.sentence,
-        roles.together,
+        roles.together + (lost if scheme.lost else ""),
         roles.copies,
         len(used) if len(used) < len(roles.t) else 0,
     )

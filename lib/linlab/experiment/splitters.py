@@ -19,6 +19,7 @@ class Scheme(NamedTuple):
     label: str  # for the `split` column of the tables
     sentence: str  # for the report and the figures
     noun: str = "run"
+    lost: int = 0  # rows that the sentence would have tested, had their groups not trained
 
 
 def holdout(roles: Roles, rng: Streams, *, repeats: Count = 30, test: Share = 1 / 3) -> Scheme:
@@ -28,7 +29,9 @@ def holdout(roles: Roles, rng: Streams, *, repeats: Count = 30, test: Share = 1 
         [(past, future)] = once.runs
         runs = [(_mixed(roles, past, rng(run)), future) for run in range(repeats)]
         again = f" Each of {repeats:,} runs takes them in a fresh random order."
-        return Scheme(runs, once.label, once.sentence + (again if repeats > 1 else ""))
+        return Scheme(
+            runs, once.label, once.sentence + (again if repeats > 1 else ""), lost=once.lost
+        )
     runs = [sides.at_random(roles, test, rng(run)) for run in range(repeats)]
     opening = f"In each of {repeats:,} runs, a" if repeats > 1 else "A"
     return Scheme(runs, "random", f"{opening} random {_share(test)} of the rows is held out.")
@@ -40,9 +43,9 @@ def leading(roles: Roles, rng: Streams, *, test: Share = 1 / 3) -> Scheme:
     if roles.times is None and sides.is_sorted_by_class(roles.t):
         sentence = f"The file is ordered by class, so a random {_share(test)} is held out."
         return Scheme([sides.at_random(roles, test, rng(0))], "shuffled", sentence)
-    run = sides.in_order(roles, sides.training_rows(n, test), n, rng(0))
+    run = sides.in_order(roles, cut := sides.training_rows(n, test), n, rng(0))
     sentence = f"The last {_share(test)} {_order(roles)} is held out, and the rows before it train."
-    return Scheme([run], "in order", sentence)
+    return Scheme([run], "in order", sentence, lost=_lost(roles, cut, [run]))
 
 
 def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
@@ -56,7 +59,8 @@ def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
         (_mixed(roles, order[fold != k], rng(k + 1)), np.sort(order[fold == k]))
         for k in range(count)
     ]
-    why = f" (the rarer class is too small for {folds:,})" if count < folds else ""
+    units = "rows" if roles.groups is None else "groups"
+    why = f" (too few {units} hold one of the classes for {folds:,})" if count < folds else ""
     sentence = (
         f"The rows are dealt into {count:,} folds{why} with the classes in proportion, and each "
         "fold is held out once."
@@ -71,11 +75,12 @@ def forward(roles: Roles, rng: Streams, *, folds: Count = 10, test: Share = 0.5)
     blocks = (sides.in_order(roles, *ends, rng(k)) for k, ends in enumerate(pairwise(edges)))
     distinct = {int(future[0]): (past, future) for past, future in blocks if len(future)}
     runs = [(_mixed(roles, past, rng(row)), future) for row, (past, future) in distinct.items()]
+    blocks_of = f" in {len(runs):,} consecutive blocks, each" if len(runs) > 1 else ","
     sentence = (
-        f"The last {_share(test)} {_order(roles)} is held out in {len(runs):,} consecutive "
-        f"block{'s' if len(runs) > 1 else ''}, each after training on the rows before it."
+        f"The last {_share(test)} {_order(roles)} is held out{blocks_of} after training on the "
+        "rows before it."
     )
-    return Scheme(runs, "forward", sentence, "block")
+    return Scheme(runs, "forward", sentence, "block", _lost(roles, edges[0], runs))
 
 
 SPLITTERS: dict[str, Callable[..., Scheme]] = {
@@ -89,6 +94,14 @@ SPLITTERS: dict[str, Callable[..., Scheme]] = {
 def _mixed(roles: Roles, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     order = sides.shuffled(roles, rng)
     return order[np.isin(order, rows)]
+
+
+def _lost(roles: Roles, cut: int, runs: Sequence[sides.Sides]) -> int:
+    return (
+        0
+        if roles.groups is None
+        else max(len(roles.t) - int(cut) - sum(len(b) for _, b in runs), 0)
+    )
 
 
 def _order(roles: Roles) -> str:

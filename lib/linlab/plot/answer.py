@@ -82,7 +82,7 @@ def shapes(subject: Subject) -> Figure | str:
     positive = short(subject.outcome.data.encoding.classes[1])
     note = (
         f"Each feature's part in the log odds of {positive!r}"
-        f", by {short(found.additive)}, with 95% bands. Ticks mark every 3% of the rows."
+        ", in the additive model, with 95% bands. Ticks mark every 3% of the rows."
     )
     count = len(found.shapes)
     figure, row = panels(subject, "shapes", note, count, 1.5, WIDE if count > 1 else 0, sharey=True)

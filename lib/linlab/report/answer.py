@@ -108,7 +108,7 @@ def _odds(answer: Answer) -> list[Block]:
 
     note = (
         f"Factors on the odds of class {words.code(answer.outcome.data.encoding.classes[1])}, by "
-        f"{words.code(found.linear)}, with the other features held fixed; bold ones' intervals "
+        "logistic regression, with the other features held fixed; bold ones' intervals "
         "leave out 1. They are shrunk towards 1, assume a straight line, and show association, not "
         "cause."
     )

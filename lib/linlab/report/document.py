@@ -167,7 +167,7 @@ def _glossary(studies: Sequence[Study]) -> str:
 
 def _rare(studies: Sequence[Study]) -> str:
     automatic = [study for study in studies if study.settings["measure"] == "auto"]
-    names = [name for name, found in _outcomes(automatic).items() if found.measure_name == "auc"]
+    names = [*{k: None for s in automatic for k in s.datasets if s[k].measure_name == "auc"}]
     if not names:
         return ""
     return (

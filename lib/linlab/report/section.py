@@ -32,6 +32,7 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
     if kinds[0] not in RESULTS:
         tellers = {"": curves} | tellers
     blocks, findings = [heading(words.plain(study.settings["title"]), 2)], []
+    here: set[str] = set()
     opening, parts = [protocol.protocol(study)], study.parts()
     for part in parts:
         if len(parts) > 1:
@@ -41,12 +42,14 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
         for kind, teller in tellers.items():
             topic = teller(part)
             pictures = figures(part, kind) if kind else []
+            shown = [block.get("grids") for block in blocks]
+            topic.tables = [table for table in topic.tables if table["grids"] not in shown]
             exhibits = [*pictures, *topic.tables]
             for exhibit in exhibits:
                 counts[exhibit["kind"]] += 1
                 exhibit["number"] = counts[exhibit["kind"]]
-            here = [block.get("text") for block in blocks]
             paragraphs = [*opening, *(t for t in topic.paragraphs if t and t not in here)]
+            here.update(paragraphs)
             paragraphs += [text for text in topic.asides if text and text not in said]
             said.update(topic.asides)
             if paragraphs and exhibits:

@@ -134,7 +134,7 @@ class Documents:
     def _study(self, name: str) -> dict[str, Any]:
         """Its settings, with each data set's file for each kind of figure."""
         study = self.survey.studies[name]
-        stems = {d: paths.figures(name, d, study["figures"]) for d in self.survey.datasets(name)}
+        stems = {d: paths.figures(name, d, study) for d in self.survey.datasets(name)}
         return study | {"figures": {d: {k: f"{s}.pdf" for k, s in stems[d].items()} for d in stems}}
 
     def _changed(self) -> dict[str, Any]:

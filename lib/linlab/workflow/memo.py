@@ -11,7 +11,7 @@ from typing import Any
 from linlab.store.files import write_json
 from linlab.workflow import sources
 
-PATH = Path("intermediate/memo.json")
+PATH = Path("intermediate/jobs/memo.json")
 SETTLED_SECONDS = 2  # the coarsest file times in use
 
 
@@ -51,7 +51,7 @@ class Memo:
             self.digests[str(path)] = [mark, found]
         return found
 
-    def is_current(self, code: dict[str, dict[str, str]]) -> bool:
+    def is_current(self, code: sources.Snapshot) -> bool:
         """Whether the files and libraries of a `sources.snapshot` are as they were."""
         for name in code["files"].keys() - self.code.keys():
             self.code[name] = self.digest(sources.located(name))

@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from snakemake.io import ancient, flag
 
 from linlab.config.layers import gather, gather_for_module
-from linlab.errors import one_line_errors
+from linlab.errors import LinlabError, one_line_errors
 from linlab.store import paths
 from linlab.store.files import write_json
 from linlab.workflow import resources
@@ -125,8 +125,11 @@ class Stage:
             "runtime": lambda wildcards: resources.minutes(self.job(wildcards), plan.survey),
         }
 
+    @refusing
     def job(self, wildcards: Any) -> Job:
-        return self.plan.jobs[self.name, self.key or wildcards.job]
+        if (key := (self.name, self.key or wildcards.job)) not in self.plan.jobs:
+            raise LinlabError(f"there is no job {' '.join(key)}; ask for a file in figures/")
+        return self.plan.jobs[key]
 
     def input(self, wildcards: Any) -> list[Any]:
         return self.plan.inputs(self.job(wildcards))

@@ -18,7 +18,7 @@ from linlab.workflow.survey import Survey
 from linlab.workflow.task import receipt
 from linlab.workflow.terminal import Terminal
 
-LOCK = Path("intermediate/lock")
+LOCK = Path("intermediate/jobs/lock")
 
 
 class Run:
@@ -40,7 +40,7 @@ class Run:
 
     def begin(self, survey: Survey, jobs: Collection[Job]) -> None:
         """`jobs` fills as the graph is built."""
-        LOCK.parent.mkdir(exist_ok=True)
+        LOCK.parent.mkdir(parents=True, exist_ok=True)
         try:  # held until this process ends, however it ends; jobs do not inherit it
             fcntl.flock(os.open(LOCK, os.O_CREAT | os.O_RDWR, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -101,6 +101,8 @@ class Run:
         self.terminal.section("Cautions", list(dict.fromkeys(cautions)), 6)
         self.terminal.section("Findings", findings, 20)
         reports = [paths.REPORT, *(paths.ANSWERS.format(study=study) for study in survey.studies)]
+        if handed_in := sorted(path for path in made if path.endswith((".zip", "everything.pdf"))):
+            self.terminal.say(f"To hand in: {' and '.join(handed_in)}")
         if report := next(filter(made.__contains__, reports), None):
             self.terminal.say(f"The report is {Path(report).resolve()}")
         elif any(path.startswith("figures/") for path in made):

@@ -23,8 +23,11 @@ ROOTS = {
     "<linlab>": PACKAGE,
 }  # these may move, as in a copied folder
 STANDARD = str(Path(os.__file__).parent) + os.sep
+Snapshot = dict[str, dict[str, Any]]
 
-seen: dict[str, str] = {}  # each file's path, and its digest
+seen: dict[
+    str, str | None
+] = {}  # each file's path, and its digest; None if it was looked for in vain
 
 
 def watch() -> None:
@@ -51,24 +54,38 @@ def _is_installed(path: str) -> bool:
 def note(path: str | Path) -> None:
     """Count a file as part of the code, as it stands now."""
     if str(path) not in seen:
-        seen[str(path)] = ""
-        seen[str(path)] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        seen[str(path)] = None
+        with suppress(OSError):
+            seen[str(path)] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
 def watch_reading() -> None:
-    """Note also what is opened for reading: Python files, and the user's in the working folder."""
+    """Note also the other files that a user's code reads or looks for, as far as Python tells."""
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or isinstance(arguments[0], int) or arguments[2] & os.O_ACCMODE:
-            return
-        path = Path(os.fsdecode(arguments[0])).absolute()
-        inside = path.relative_to(Path.cwd()).parts if path.is_relative_to(Path.cwd()) else ()
-        ours = any(part.startswith((".", "__pycache__")) for part in inside if part != "..")
-        mine = inside and inside[0] not in ("intermediate", "figures") and not ours
-        if (mine or path.suffix == ".py") and not _is_installed(str(path)) and path.is_file():
-            note(path)
+        if (
+            event == "open" and not arguments[2] & (os.O_WRONLY | os.O_CREAT)
+        ) or event == "sqlite3.connect":
+            _note_if_own(arguments[0])
+        elif event == "import" and arguments[1]:  # a compiled extension
+            _note_if_own(arguments[1])
+        elif event == "import" and "." not in arguments[0]:  # which may fail now, and not later
+            for place in (place for place in sys.path if Path(place).is_relative_to(Path.cwd())):
+                _note_if_own(Path(place, f"{arguments[0]}.py"))
 
     sys.addaudithook(audit)
+
+
+def _note_if_own(name: Any) -> None:
+    """That is code anywhere outside the libraries, or a file in the working folder, not ours."""
+    if isinstance(name, int):
+        return
+    path = Path(os.fsdecode(name)).absolute()
+    inside = path.relative_to(Path.cwd()).parts if path.is_relative_to(Path.cwd()) else ()
+    mine = inside and inside[0] not in ("intermediate", "figures", ".snakemake")
+    wanted = (mine and "__pycache__" not in inside) or path.suffix in (".py", ".so")
+    if wanted and not _is_installed(str(path)) and (path.is_file() or not path.exists()):
+        note(path)
 
 
 @contextmanager
@@ -88,7 +105,7 @@ def apart() -> Iterator[None]:
         seen.update(before)
 
 
-def snapshot() -> dict[str, dict[str, str]]:
+def snapshot() -> Snapshot:
     """The files and the libraries in use so far."""
     tops = {name.partition(".")[0] for name in sys.modules} - {"linlab"}
     names = set(map(_distribution, tops)) & installed().keys()
@@ -125,9 +142,13 @@ def located(name: str) -> Path:
     return ROOTS[token] / rest if token in ROOTS else Path(name)
 
 
-def own_files(code: dict[str, dict[str, str]]) -> list[str]:
+def own_files(code: Snapshot) -> list[str]:
     """The files of a snapshot that are the user's, in the working folder."""
-    return [name for name in code["files"] if not name.startswith(("<", "..", os.sep))]
+    return [
+        name
+        for name, found in code["files"].items()
+        if found and not name.startswith(("<", "..", os.sep))
+    ]
 
 
 @cache

@@ -104,7 +104,7 @@ class Stages:
     def plot(self, study: str, dataset: str) -> Task:
         own, at = self.studies[study], partial(str.format, study=study, dataset=dataset)
         colours = {name: self.config["colours"][name] for name in own["learners"]}
-        stems = paths.figures(study, dataset, own["figures"]).values()
+        stems = paths.figures(study, dataset, own).values()
         return Task(
             f"plot/{study}/{dataset}",
             f"the figures of {study} on {dataset}",

@@ -144,7 +144,7 @@ def _cost(study: Study) -> str:
             "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$.",
         ),
         when(
-            all(a.iteration < b.iteration for a, b in pairs.values()),
+            min(ratios.values()) > 1 and all(a.iteration < b.iteration for a, b in pairs.values()),
             "In return, Newton's method makes {} updates where the other makes {}.".format(*counts),
         ),
     )

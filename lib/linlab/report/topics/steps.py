@@ -103,17 +103,15 @@ def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
         else f"ranges from {each[0]} to {each[-1]}"
     )
     diverged = sum(fit.status == "diverged" for fit in failed)
-    share = (
-        "none" if len(failed) == len(above) else f"only {words.number(len(above) - len(failed))}"
-    )
+    met = f"only {words.number(len(above) - len(failed))}" if len(failed) < len(above) else "none"
+    fate = f"Of the {words.counted(len(above), 'run')} above it, {met} met the stopping test"
+    fate += when(diverged, f", and {words.number(diverged)} diverged")
+    if len(above) == 1:
+        fate = f"The one run above it {'diverged' if diverged else 'never met the stopping test'}"
     return (
         "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
-        f"is the Hessian's largest eigenvalue there. That limit {where}. Of the "
-        f"{words.counted(len(above), 'run')} above it, {share} met the stopping test"
-        + when(
-            diverged, f", and {words.number(diverged)} diverged, ending worse off than at the start"
-        )
-        + "."
+        f"is the Hessian's largest eigenvalue there. That limit {where}. {fate}"
+        f"{when(diverged, ', ending worse off than at the start')}."
     )
 
 
@@ -124,8 +122,9 @@ def _too_small(fits: list[Fit]) -> str:
         return ""
     worst = max(fit.notes["objective"] / fit.notes["optimum"] for fit in short)
     excess = f"{worst - 1:.0%} above" if worst < 2 else f"{words.rounded(worst, 2)} times"
+    some = when(len(below) > 1, f"{words.number(len(short))} of ")
     return (
-        f"A stable step is no guarantee: in {words.number(len(short))} of "
+        f"A stable step is no guarantee: in {some}"
         f"{words.counted(len(below), 'such run')} the weights moved so little that the stopping "
         f"test fired early, with the objective {when(len(short) > 1, 'up to ')}{excess} "
         "its minimum."

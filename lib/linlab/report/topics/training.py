@@ -74,9 +74,9 @@ def endings(study: Study) -> str:
         )
 
     groups = words.alike(study.methods, trouble).items()
-    told = (f"{when(len(who) > 1, 'each of ')}{words.learners(who)} ({how})" for how, who in groups)
+    told = (f"{words.learners(who)} ({when(len(who) > 1, 'each: ')}{how})" for how, who in groups)
     return (
-        f"Of {len(fits):,} fits, {words.number(odd.total())} did not end normally, for "
+        f"Of {len(fits):,} fits, {words.number(odd.total())} did not end normally: "
         f"{words.joined(told)}. Such fits count in every mean and test."
     )
 
