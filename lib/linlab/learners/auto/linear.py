@@ -4,22 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.auto.budget import affordable
+from linlab.learners.caps import noting_cap
 from linlab.learners.logistic.evidence import by_evidence
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
 from linlab.learners.traits import declares
-from linlab.options import Count
+from linlab.options import Count, Positive
 from linlab.store.record import Array
 
 
 @declares("blr-auto", gloss="logistic regression", linear=True, bayesian=True)
 def blr_auto(
-    X: Array, t: Array, rng: np.random.Generator, *, max_rows: Count = 200_000
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    tolerance: Positive = 0.01,
+    max_rows: Count = 200_000,
 ) -> Iterator[Step]:
-    """`blr` on standardised columns, with the α of greatest evidence and w₀ nearly free."""
-    used = at_most(max_rows, t, rng)
-    centre, scale = standard(X[used])
-    fit = by_evidence(rescale(X[used], centre, scale), t[used])
-    notes = noting_cap({"status": fit.status, "alpha": fit.alpha}, len(used), len(t), "rows")
-    yield Step(fit.updates, Scaled(fit.model.model, centre, scale * fit.model.scale), notes)
+    """`blr` with the α of greatest evidence, and w₀ nearly free."""
+    wanted = len(t)
+    X, t = affordable(X, t, X.shape[1], max_rows, rng)
+    centre, scale = comparable(X)
+    fit = by_evidence(rescale(X, centre, scale), t, tolerance)
+    notes = noting_cap({"status": fit.status, "alpha": fit.alphas[0]}, len(t), wanted, "rows")
+    yield Step(fit.updates, Scaled(fit.posterior, centre, scale * fit.scale), notes)
+
+
+def comparable(X: Array) -> tuple[Array, Array]:
+    """`standard`, but a column's only two values end 2 apart, as they would if equally common.
+
+    Standardised, a rare indicator would be huge, and its weight all but free of the prior.
+    """
+    (centre, scale), low, high = standard(X), X.min(axis=0), X.max(axis=0)
+    two = ((low == X) | (high == X)).all(axis=0) & (high > low)
+    return centre, np.where(two, (high - low) / 2, scale)

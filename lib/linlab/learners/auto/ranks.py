@@ -1,34 +1,44 @@
-"""Each value's place among its column's training values."""
+"""Each value's place among its column's training values, as a line through a few knots."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from linlab.store.record import Array, Record
+from linlab.store.record import Array
 
-KNOTS = 33
+KNOTS = 48
 
 
-@dataclass(frozen=True, eq=False)
-class Ranks(Record):
-    """Column j's rank runs from 0 to 1, in straight lines through (`values`[j], `levels`[j])."""
+class Ranks(NamedTuple):
+    """A row for each column of X: some of its values in order, and their ranks from 0 to 1."""
 
-    values: Array
+    knots: Array
     levels: Array
-
-    def of(self, X: Array) -> Array:
-        columns = zip(X.T, self.values, self.levels, strict=True)
-        return np.array([np.interp(x, values, levels) for x, values, levels in columns]).T
+    distinct: Array  # how many values each column has
 
 
 def ranks(X: Array) -> Ranks:
-    ordered = np.sort(X.T)
-    values = ordered[:, np.linspace(0, len(X) - 1, KNOTS).round().astype(int)]
-    middle = np.array(
-        [
-            x.searchsorted(v) + x.searchsorted(v, "right")
-            for x, v in zip(ordered, values, strict=True)
-        ]
-    )
+    """The mean of a value's rank among the rows and its rank among the distinct values.
+
+    By rows alone, a column that is mostly 0 would have all its other values crowded at one end.
+    The knots lie closer together in the tails, where the values lie further apart.
+    """
+    ordered, (n, d) = np.sort(np.ascontiguousarray(X.T)), X.shape
+    dense = np.zeros((d, n), np.int64)
+    np.cumsum(ordered[:, 1:] > ordered[:, :-1], axis=1, out=dense[:, 1:])
+    top, column = np.maximum(dense[:, -1:], 1), np.arange(d)[:, None]
+    # Each column is offset beyond the last, so that one search serves them all.
+    place = (np.arange(n) / (n - 1) + dense / top) / 2 + 2 * column
+    even = np.linspace(0, 1, min(KNOTS, 2 * n))
+    wanted = (even + np.sin(even * np.pi / 2) ** 2) / 2 + 2 * column
+    at = np.minimum(place.ravel().searchsorted(wanted), n * column + n - 1)
+    own, runs = dense.ravel()[at], (dense + n * column).ravel()
+    middle = runs.searchsorted(runs[at]) + runs.searchsorted(runs[at], "right")
     middle -= middle[:, :1]
-    return Ranks(values, middle / np.maximum(middle[:, -1:], 1))
+    levels = (middle / np.maximum(middle[:, -1:], 1) + own / top) / 2
+    return Ranks(ordered.ravel()[at], levels, dense[:, -1] + 1)
+
+
+def along(X: Array, knots: Array, heights: Array) -> Array:
+    """d × n: each column on its own line through (knots, heights), level beyond the ends."""
+    return np.array([np.interp(*line) for line in zip(X.T, knots, heights, strict=True)])

@@ -1,65 +1,105 @@
-"""Newton's method with α re-estimated between its steps, so as to maximise the evidence."""
+"""Newton's method with α re-estimated between its steps, to maximise the evidence (Bishop 3.5.2).
+
+The one loop knows one α. Each weight gets its own by a change of units: under the precision FREE,
+a feature that is multiplied by √(FREE/α) has in effect the precision α. w₀ keeps FREE.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.logistic.newton import hessian
+from linlab.learners.logistic.newton import LEAST_PIVOT, hessian
 from linlab.learners.logistic.objective import Objective, Point, design
 from linlab.learners.logistic.optimise import halving, minimise
 from linlab.learners.logistic.posterior import Laplace
-from linlab.learners.scaling import Scaled
+from linlab.learners.numerics.gram import Gram, Product, product, try_gram
+from linlab.learners.scaling import Scaled, column_sums
 from linlab.learners.steps import Status
-from linlab.store.record import Array
+from linlab.store.record import Array, Deferred
 
-FREE = 0.01  # the precision of w₀: a standard deviation of 10 in the log odds
-LEAST = 0.25
-TOLERANCE = 0.01
-UPDATES = 40
+FREE = 0.01  # a standard deviation of 10 in the log odds
+EXPECTED = 8.0  # the variance of the log odds over the rows, before any label is seen
+UPDATES = 100
+STALE = 0.1  # ΦᵀRΦ is computed again when R has changed by this share
 
 
-class Tuned(NamedTuple):
-    model: Scaled
-    alpha: float
-    log_evidence: float
+class Fitted(NamedTuple):
+    posterior: Laplace  # on the features less `centre`, divided by `scale`
+    centre: Array
+    scale: Array
     updates: int
     status: Status | None
 
+    @property
+    def alphas(self) -> Array:
+        return FREE * self.scale**2
 
-def by_evidence(F: Array, t: Array) -> Tuned:
-    """The posterior for the features F, with α = γ/‖w‖² (3.92)."""
-    centre = F.mean(axis=0)
-    Phi = design(F, t, (centre, np.ones(F.shape[1])))
-    sign = Phi[:, 0].copy()
-    power = max(np.einsum("ij,ij->", Phi[:, 1:], Phi[:, 1:]) / len(t), 1e-9)
-    H: Any = None
+    @property
+    def weights(self) -> Array:
+        """w₀ first, in the units of the features."""
+        return Scaled(self.posterior, self.centre, self.scale).weights
 
-    def at(w: Array, bias: float, alpha: float) -> Point:
-        size = math.sqrt(alpha / FREE)
-        Phi[:, 0], w[0] = sign * size, bias / size
-        return Point(Objective(Phi, alpha), w)
+
+def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = None) -> Fitted:
+    """The posterior for the features F, with one α or, given their numbers, one for each group."""
+    centre, positives = column_sums(F) / len(F), np.count_nonzero(t)
+    signed = design(F, t, (centre, np.ones(len(centre))))
+    power = float(np.einsum("ij,ij->", signed[:, 1:], signed[:, 1:])) / len(F)
+    expected = EXPECTED / max(power, 1e-9)  # as the square of a weight
+    Phi, factor = np.empty_like(signed), np.ones(signed.shape[1])
+    curvature = _Curvature(signed, factor)
+    latest: Gram
+
+    def under(alphas: Array | float, w: Array, z: Array | None = None) -> Point:
+        factor[1:] = np.sqrt(FREE / alphas)
+        return Point(Objective(np.multiply(signed, factor, out=Phi), FREE), w / factor, z)
 
     def direction(point: Point) -> Array:
-        nonlocal H
-        H = hessian(point)
-        return -H.solve(point.gradient())
+        nonlocal latest
+        latest = curvature.at(point)
+        return -latest.solve(point.gradient())
 
     def move(point: Point, heading: Array) -> tuple[Point, float]:
         new, length = halving(point, heading)
-        alpha, w = point.objective.alpha, new.w
-        gamma = max(len(H.lower) - 1 - alpha * H._lengths(np.eye(len(H.lower))).sum(), 0)
-        again = (gamma + 1) / (w[1:].dot(w[1:]) + LEAST / power)
-        return at(w, w[0] * abs(Phi[0, 0]), again), length
+        w, determined = new.w * factor, np.maximum(1 - FREE * latest.inverse_diagonal(), 0)
+        return under(_alphas(w[1:], determined[1:], expected, groups), w, new.z), length
 
-    start = at(np.zeros(Phi.shape[1]), math.log(t.sum() / (len(t) - t.sum())), power / 4)
-    *_, (update, mode, status) = minimise(start, direction, move, TOLERANCE, UPDATES)
-    alpha = mode.objective.alpha
-    log_evidence = (len(mode.w) * math.log(alpha) - H.log_determinant()) / 2 - mode.value()
-    size = math.sqrt(alpha / FREE)
-    Phi /= size
-    mode = Point(Objective(Phi, FREE), mode.w * size)
-    model = Laplace(mode.w, logistic=True, precision=hessian(mode))
-    return Tuned(
-        Scaled(model, centre, np.full(len(centre), size)), alpha, log_evidence, update, status
-    )
+    w = np.zeros(len(factor))
+    w[0] = math.log(positives / (len(t) - positives))
+    start = under(2 / expected, w)
+    *_, (updates, mode, status) = minimise(start, direction, move, tolerance, UPDATES)
+    posterior = Laplace(mode.w, logistic=True, precision=Deferred(hessian, mode))
+    return Fitted(posterior, centre, 1 / factor[1:], updates, status)
+
+
+class _Curvature:
+    """The Hessian, closely enough to steer by. Its costly part, ΦᵀRΦ, does not depend on α."""
+
+    def __init__(self, signed: Array, factor: Array) -> None:
+        self.signed, self.factor = signed.astype(np.float32), factor
+        self.R, self.square = np.zeros(len(signed)), np.empty(0)
+
+    def at(self, point: Point) -> Gram:
+        if len(self.signed) < len(self.factor):
+            return hessian(point)
+        root = point.root_curvature() + 1e-9  # no slow subnormals
+        R = root * root
+        if np.abs(R - self.R).sum() > STALE * R.sum():
+            self.R, self.square = R, product(self.signed, root.astype(np.float32)).square
+        scaled = self.square * self.factor * self.factor[:, None]
+        return try_gram(Product(scaled), FREE, LEAST_PIVOT) or hessian(point)
+
+
+def _alphas(w: Array, determined: Array, expected: float, groups: Array | None) -> Array | float:
+    """α = γ/‖w‖² (3.92), where γ sums how well the data determine each weight (3.91).
+
+    One more weight, of the expected size, is counted in, so that α stays finite on noise. A group
+    likewise counts one weight of the size that is usual over all the groups.
+    """
+    common = (determined.sum() + 1) / (w.dot(w) + expected)
+    if groups is None:
+        return common
+    return ((np.bincount(groups, determined) + 1) / (np.bincount(groups, w * w) + 1 / common))[
+        groups
+    ]

@@ -1,7 +1,9 @@
 """The matrix A = BᵀB + λI, factorised: every Hessian and covariance here has this form."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +44,22 @@ class Gram(Record):
     def inverse_diagonal(self) -> Array:
         """The diagonal of A⁻¹."""
         if self.rows is None:
-            return self._lengths(np.eye(len(self.lower)))
+            V = self.whitening()
+            return np.einsum("ij,ij->j", V, V)
         return np.maximum(1 - self._lengths(self.rows), 0) / self.ridge
+
+    def inverse_blocks(self, edges: Array) -> Iterator[Array]:
+        """The square blocks on the diagonal of A⁻¹, from each of the `edges` to the next."""
+        V = self.whitening() if self.rows is None else self.whitening() @ self.rows
+        for start, stop in pairwise(edges):
+            block = V[:, start:stop].T @ V[:, start:stop]
+            yield block if self.rows is None else (np.eye(stop - start) - block) / self.ridge
+
+    def whitening(self) -> Array:
+        """L⁻¹, for the Cholesky factor L."""
+        V, rank = routine("trtri", self.lower.dtype)(self.lower, 1)[0], np.arange(len(self.lower))
+        V.T[rank[:, None] > rank] = 0
+        return V
 
     def _lengths(self, right: Array) -> Array:
         """‖L⁻¹v‖² for each column v, by forward substitution a panel at a time.
