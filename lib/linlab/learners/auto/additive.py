@@ -46,7 +46,8 @@ class Curves(Model):
 class Basis(NamedTuple):
     """The features, each a line through the knots of one column."""
 
-    columns: Array
+    columns: Array  # each feature's
+    firsts: Array  # each column's first feature
     heights: Array  # a row for each feature
 
 
@@ -72,7 +73,7 @@ def additive(
     X, t = affordable(X, t, len(basis.columns), max_rows, rng)
     fit = fit_basis(X, t, ranked, basis, tolerance)
     centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
-    w, firsts = fit.posterior.weights, basis.columns.searchsorted(np.arange(d))
+    w, firsts = fit.posterior.weights, basis.firsts
     heights = np.add.reduceat(centred * w[1:, None], firsts)
     model = Curves(ranked.knots, heights, float(w[0]), Deferred(_variances, fit, centred, firsts))
     yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), wanted, "rows"))
@@ -86,12 +87,12 @@ def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
     """
     counts = np.clip(ranked.distinct - 1, 1, ramps)
     sizes = counts + (ranked.distinct > 2)
-    columns = np.repeat(np.arange(len(sizes)), sizes)
-    i, k = np.arange(len(columns)) - (sizes.cumsum() - sizes)[columns], counts[columns]
+    columns, firsts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
+    i, k = np.arange(len(columns)) - firsts[columns], counts[columns]
     heights = (k[:, None] * ranked.levels[columns] - i[:, None]).clip(0, 1) / np.sqrt(k)[:, None]
     Z = rescale(ranked.knots.T, *standard(X)).T
     heights[i == k] = SLOPE * Z[ranked.distinct > 2].clip(-OUTLYING, OUTLYING)
-    return Basis(columns, heights)
+    return Basis(columns, firsts, heights)
 
 
 def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float) -> Fitted:

@@ -1,62 +1,29 @@
 """A sparse Gaussian process (Bishop 6.4.5): logistic regression on similarities to exemplars."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from linlab.learners.auto.additive import fit_basis, ramp_basis
 from linlab.learners.auto.budget import affordable
-from linlab.learners.auto.linear import comparable
-from linlab.learners.auto.ranks import Ranks, along, ranks
+from linlab.learners.auto.kernels import Rough, Smooth, rough_kernel, smooth_kernel
+from linlab.learners.auto.ranks import Ranks, ranks
 from linlab.learners.caps import noting_cap
-from linlab.learners.logistic.evidence import by_evidence
-from linlab.learners.models import Model
-from linlab.learners.numerics.gaussian_kernel import NEGLIGIBLE, distances_to, similarities
+from linlab.learners.logistic.evidence import Fitted, by_evidence
+from linlab.learners.models import Model, sigmoid
 from linlab.learners.numerics.gram import Product, gram
-from linlab.learners.scaling import rescale
 from linlab.learners.steps import Status, Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
-from linlab.store.record import Array, Record
+from linlab.store.record import Array
 
-JITTER = 1e-5
-UNIT = 2**20  # city-block distances are summed as whole numbers of 1/UNIT, quickly and exactly
-CELLS = 100_000  # of a block that stays in the processor's cache
-
-
-@dataclass(frozen=True, eq=False)
-class Smooth(Record):
-    """k(x, e) = exp(−‖z − e‖²), where z = (x − centre)/scale, as the `exemplars` already are."""
-
-    centre: Array
-    scale: Array
-    exemplars: Array
-
-    def similarities(self, X: Array) -> Array:
-        return similarities(distances_to(self.exemplars)(rescale(X, self.centre, self.scale)), 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Rough(Record):
-    """k(x, e) = exp(−Σⱼ |rⱼ − eⱼ|/UNIT), where rⱼ is xⱼ along (`knots`[j], `levels`[j]).
-
-    It is the chance that random cuts across the columns leave x and e together, as a forest's do.
-    """
-
-    knots: Array
-    levels: Array
-    exemplars: Array  # d × m
-
-    def similarities(self, X: Array) -> Array:
-        R, E = along(X, self.knots, self.levels).astype(np.int32), self.exemplars
-        shared = np.zeros((E.shape[1], len(X)), np.int32)
-        step = 1 + CELLS // (shared.size + 1)
-        for j in range(0, len(R), step):
-            least = np.minimum(R[j : j + step, None], E[j : j + step, :, None])
-            shared += least.sum(axis=0, dtype=np.int32) if step > 1 else least[0]
-        D = R.sum(axis=0) + E.sum(axis=0)[:, None] - 2 * shared  # |r − e| = r + e − 2 min(r, e)
-        return np.exp(np.maximum(D / -UNIT, NEGLIGIBLE)).T
+JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
+LEAST_EXEMPLARS = 100
+NARROWINGS = 3
+MISFIT = 1.0  # a model that has missed nothing scores below this
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +43,16 @@ class Process(Model):
         return True
 
 
+class Part(NamedTuple):
+    """The fit with one kernel."""
+
+    kernel: Smooth | Rough
+    K: Array  # the training rows' similarities
+    beta: Array
+    bias: float
+    fit: Fitted
+
+
 @declares("gp", gloss="a Gaussian process")
 def gp(
     X: Array,
@@ -84,38 +61,46 @@ def gp(
     *,
     smooth: Positive = 0.4,
     rough: Positive = 5.0,
-    exemplars: Count | None = None,
     tolerance: Positive = 0.03,
+    max_exemplars: Count = 400,
     max_rows: Count = 20_000,
 ) -> Iterator[Step]:
-    """The mean log odds of two fits, with a smooth kernel on values and a rough one on ranks."""
-    wanted = len(t)
+    """The mean log odds of two fits, with a smooth kernel on values and a rough one on ranks.
+
+    `smooth` and `rough` are their γ; the evidence may raise the first. Columns count for more in
+    the distances if an additive model finds them relevant. n rows have 2.5√n exemplars.
+    """
+    n = len(t)
     X, t = affordable(X, t, X.shape[1], max_rows, rng)
     ranked = ranks(X)
     spread = _relevance(X, t, ranked, tolerance, rng)
-    count = exemplars or int(np.clip(2.5 * len(t) ** 0.5, 100, 400))
-    rows = _exemplars(t, count, rng)
-    kernels = _smooth(X, rows, spread**3, smooth), _rough(X, rows, ranked, spread**2, rough)
-    betas, statuses, bias, updates = [], [], 0.0, 0
-    for kernel in kernels:
+    wanted = min(max(round(2.5 * len(t) ** 0.5), LEAST_EXEMPLARS), len(t))
+    rows = _exemplars(t, min(wanted, max_exemplars), rng)
+
+    def fitted(kernel: Smooth | Rough) -> Part:
+        """Whitened by the exemplars' own kernel, the prior N(0, I/α) is the process's."""
         K = kernel.similarities(X)
         W = gram(Product(K[rows]), JITTER).whitening()
         fit = by_evidence(K @ W.T, t, tolerance)
-        w = fit.weights / len(kernels)
-        betas.append(w[1:] @ W)
-        bias, updates = bias + float(w[0]), updates + fit.updates
-        statuses.append(fit.status)
-    status = next((one for one in statuses if one != Status.CONVERGED), Status.CONVERGED)
-    notes = noting_cap({"status": status, "exemplars": len(rows)}, len(t), wanted, "rows")
-    yield Step(updates, Process(kernels, np.array(betas), bias), notes)
+        return Part(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
+
+    kernel = partial(smooth_kernel, X, rows, spread**3)
+    gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
+    second = fitted(rough_kernel(X[rows], ranked, spread**2, rough))
+    betas, bias = np.array([first.beta, second.beta]) / 2, (first.bias + second.bias) / 2
+    status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
+    notes = noting_cap({"status": status, "gamma": gamma}, len(rows), wanted, "exemplars")
+    model = Process((first.kernel, second.kernel), betas, bias)
+    yield Step(first.fit.updates + second.fit.updates, model, noting_cap(notes, len(t), n, "rows"))
 
 
 def _relevance(
     X: Array, t: Array, ranked: Ranks, tolerance: float, rng: np.random.Generator
 ) -> Array:
+    """Each column's prior s.d. in an additive model of two ramps, as a share of the greatest."""
     basis = ramp_basis(X, ranked, 2)
-    fit = fit_basis(*affordable(X, t, len(basis.columns), 10_000, rng), ranked, basis, tolerance)
-    spread = fit.alphas[basis.columns.searchsorted(np.arange(X.shape[1]))] ** -0.5
+    fit = fit_basis(*affordable(X, t, len(basis.columns), len(t), rng), ranked, basis, tolerance)
+    spread = fit.alphas[basis.firsts] ** -0.5
     return spread / spread.max()
 
 
@@ -124,17 +109,24 @@ def _exemplars(t: Array, count: int, rng: np.random.Generator) -> Array:
     return np.argsort(rng.exponential(size=len(t)) * np.sqrt(np.bincount(t))[t])[:count]
 
 
-def _smooth(X: Array, rows: Array, weights: Array, gamma: float) -> Smooth:
-    centre, scale = comparable(X)
-    total = weights @ rescale(X, centre, scale).var(axis=0) or 1.0
-    scale = scale * np.sqrt(total / (gamma * weights))
-    return Smooth(centre, scale, rescale(X[rows], centre, scale))
+def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[float, Part]:
+    """γ is multiplied by 4 for as long as the residuals ask for it and the evidence agrees."""
+    best = fitted(gamma)
+    for _ in range(NARROWINGS):
+        if _misfit(best, t) < MISFIT:
+            break
+        narrower = fitted(4 * gamma)
+        if narrower.fit.log_evidence() <= best.fit.log_evidence():
+            break
+        gamma, best = 4 * gamma, narrower
+    return gamma, best
 
 
-def _rough(X: Array, rows: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough:
-    R = along(X[rows], ranked.knots, ranked.levels)
-    m = len(rows)
-    apart = weights @ (np.sort(R) @ (2 * np.arange(m) - m + 1)) * 2 / m**2
-    factor = min(gamma / max(3 * apart, 1e-9), 1000 / weights.sum())
-    levels = ranked.levels * (UNIT * factor * weights[:, None])
-    return Rough(ranked.knots, levels, along(X[rows], ranked.knots, levels).astype(np.int32))
+def _misfit(part: Part, t: Array) -> float:
+    """The residuals' sums close around each exemplar, squared, beside what chance would give."""
+    y, close = sigmoid(part.K @ part.beta + part.bias), part.K.astype(np.float32)
+    for _ in range(3):  # the kernel with 8γ; the floor keeps off slow subnormal numbers
+        np.square(np.maximum(close, 1e-9, out=close), out=close)
+    sums = (t - y).astype(np.float32) @ close
+    chance = (y * (1 - y)).astype(np.float32) @ np.square(close + np.float32(1e-9))
+    return float(sums @ sums / (chance.sum() + 1e-9))

@@ -16,7 +16,7 @@ from linlab.learners.logistic.posterior import Laplace
 from linlab.learners.numerics.gram import Gram, Product, product, try_gram
 from linlab.learners.scaling import Scaled, column_sums
 from linlab.learners.steps import Status
-from linlab.store.record import Array, Deferred
+from linlab.store.record import Array, Deferred, now
 
 FREE = 0.01  # a standard deviation of 10 in the log odds
 EXPECTED = 8.0  # the variance of the log odds over the rows, before any label is seen
@@ -28,6 +28,7 @@ class Fitted(NamedTuple):
     posterior: Laplace  # on the features less `centre`, divided by `scale`
     centre: Array
     scale: Array
+    energy: float  # the objective at the mode
     updates: int
     status: Status | None
 
@@ -39,6 +40,11 @@ class Fitted(NamedTuple):
     def weights(self) -> Array:
         """w₀ first, in the units of the features."""
         return Scaled(self.posterior, self.centre, self.scale).weights
+
+    def log_evidence(self) -> float:
+        """ln p(t | α), by Laplace's approximation (4.137)."""
+        prior = len(self.posterior.weights) * math.log(FREE)
+        return (prior - now(self.posterior.precision).log_determinant()) / 2 - self.energy
 
 
 def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = None) -> Fitted:
@@ -70,7 +76,7 @@ def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = Non
     start = under(2 / expected, w)
     *_, (updates, mode, status) = minimise(start, direction, move, tolerance, UPDATES)
     posterior = Laplace(mode.w, logistic=True, precision=Deferred(hessian, mode))
-    return Fitted(posterior, centre, 1 / factor[1:], updates, status)
+    return Fitted(posterior, centre, 1 / factor[1:], mode.value(), updates, status)
 
 
 class _Curvature:
