@@ -115,6 +115,8 @@ def _values(option: str, users: list[Method]) -> str:
 
 
 def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{words.plain(key)} = {_value(one)}" for key, one in value.items())
     if isinstance(value, list | tuple):
         return ", ".join(map(_value, value))
     if isinstance(value, int | float) and not isinstance(value, bool):

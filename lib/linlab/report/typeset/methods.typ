@@ -104,6 +104,26 @@
     inputs by backpropagation, with Adam steps of #o("eta"), weight decay #o("decay") and early
     stopping on #o("tune") of the rows.
   ]),
+  blr-auto: (m, o) => ([Logistic regression], [
+    Inputs are standardised, and their weights have a Gaussian prior whose precision $alpha$ is
+    chosen by the evidence (3.92), with no cross-validation. Standard errors and probabilities come
+    from the Laplace approximation to the posterior (4.155).
+  ]),
+  additive: (m, o) => ([Additive model], [
+    The log odds are a sum of one curve for each column, with no interactions. A curve is made of
+    straight pieces along the column's ranks, and the evidence (3.92) chooses how far each may bend
+    away from zero.
+  ]),
+  gp: (m, o) => ([Gaussian process], [
+    The log odds are the mean of two sparse Gaussian processes (section 6.4.5) on at most
+    #o("max_exemplars") exemplars: one with a Gaussian kernel on standardised values, and one with an
+    exponential kernel on ranks, which behaves like a forest. Columns count in the distances by
+    their relevance in an additive model, and the evidence chooses the priors.
+  ]),
+  tuned: (m, o) => ([Grid search], [
+    #o("base") is tried with every combination of #o("grid"), in place of its own values. The best
+    by #o("by") in #o("folds")-fold cross-validation within the training rows is refitted on them all.
+  ]),
   svm: (m, o) => ([Support vector machine], [
     On standardised inputs, sequential minimal optimisation maximises the dual
     $sum_i a_i - 1/2 sum_(i j) a_i a_j t_i t_j k(#x _i, #x _j)$ subject to $0 <= a_i <= C$ and
