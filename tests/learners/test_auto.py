@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import linlab
@@ -53,6 +53,12 @@ def test_gp_narrows_its_kernel_for_a_chequerboard():
 @pytest.mark.parametrize(("n", "d"), [(500, 10), (80, 600)])
 def test_noise_with_a_rare_class_gives_its_share(learner, n, d):
     assert regret(learner, lambda X: np.full(len(X), -2.0), n, d) < 0.03
+
+
+@pytest.mark.parametrize("learner", ["additive", "gp"])
+def test_one_column_that_matters_is_found_among_thousands(learner):
+    (X, t), (new, truth) = (drawn(lambda X: 3 * X[:, 0], n, 10_000, n) for n in (100, 300))
+    assert roc_auc_score(truth, linlab.fit(learner, X, t).log_odds(new)) > 0.85
 
 
 def test_shapes_are_the_true_curves_within_their_errors_and_add_up_to_the_model():

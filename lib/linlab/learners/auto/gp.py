@@ -22,6 +22,7 @@ from linlab.store.record import Array
 
 JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
 LEAST_EXEMPLARS = 100
+EQUAL = 0.5  # of the mean weight, added to each: a column may matter only together with another
 NARROWINGS = 3
 MISFIT = 1.0  # a model that has missed nothing scores below this
 
@@ -84,7 +85,7 @@ def gp(
         fit = by_evidence(K @ W.T, t, tolerance)
         return Part(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
 
-    kernel = partial(smooth_kernel, X, rows, spread**3)
+    kernel = partial(smooth_kernel, X, rows, spread**3 + EQUAL * np.mean(spread**3))
     gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
     second = fitted(rough_kernel(X[rows], ranked, spread**2, rough))
     betas, bias = np.array([first.beta, second.beta]) / 2, (first.bias + second.bias) / 2

@@ -20,6 +20,7 @@ from linlab.store.record import Array, Deferred, now
 
 FREE = 0.01  # a standard deviation of 10 in the log odds
 EXPECTED = 8.0  # the variance of the log odds over the rows, before any label is seen
+POOLING = 30  # the most by which the other groups outweigh the data on a typical one
 UPDATES = 100
 STALE = 0.1  # ΦᵀRΦ is computed again when R has changed by this share
 
@@ -101,11 +102,12 @@ def _alphas(w: Array, determined: Array, expected: float, groups: Array | None) 
     """α = γ/‖w‖² (3.92), where γ sums how well the data determine each weight (3.91).
 
     One more weight, of the expected size, is counted in, so that α stays finite on noise. A group
-    likewise counts one weight of the size that is usual over all the groups.
+    likewise counts one weight of the size that is usual over all the groups, or part of one
+    if the groups far outnumber the rows: else no column could stand out from thousands.
     """
     common = (determined.sum() + 1) / (w.dot(w) + expected)
     if groups is None:
         return common
-    return ((np.bincount(groups, determined) + 1) / (np.bincount(groups, w * w) + 1 / common))[
-        groups
-    ]
+    gammas, squares = np.bincount(groups, determined), np.bincount(groups, w * w)
+    count = min(POOLING * gammas.mean() + 1e-9, 1)
+    return ((gammas + count) / (squares + count / common))[groups]
