@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 import linlab
 from linlab.learners.logistic.evidence import EXPECTED, FREE, by_evidence
 from linlab.learners.numerics.gram import gram, product
+from linlab.store.record import now
 from problems import blobs, design
 
 
@@ -39,6 +40,16 @@ def test_the_evidence_is_the_integral_of_likelihood_times_prior():
     prior = norm.logpdf(w0, 0, FREE**-0.5) + norm.logpdf(w1, 0, fit.alphas[0] ** -0.5)
     integral = logsumexp(prior + np.sum(t * a - np.logaddexp(0, a), axis=-1)) + 2 * np.log(0.02)
     assert fit.log_evidence() == pytest.approx(integral, abs=0.02)
+
+
+def test_left_out_log_odds_are_those_of_refitting_without_each_row():
+    F, t = blobs(80, 8, gap=2)
+    fit = by_evidence(F, t, 1e-8)
+    peer = LogisticRegression(C=1 / fit.alphas[0], solver="newton-cholesky")
+    others = ~np.eye(80, dtype=bool)
+    exact = np.array([peer.fit(F[k], t[k]).decision_function(F[~k])[0] for k in others])
+    assert now(fit.left_out) * (1 - 2 * t) == pytest.approx(exact, abs=0.1)
+    assert np.abs(design(F) @ fit.weights - exact).max() > 0.5
 
 
 @pytest.mark.parametrize("alpha", [2, 50])

@@ -11,6 +11,7 @@ from linlab.learners.auto.budget import affordable
 from linlab.learners.auto.ranks import Ranks, along, ranks
 from linlab.learners.caps import noting_cap
 from linlab.learners.logistic.evidence import Fitted, by_evidence
+from linlab.learners.logistic.posterior import Laplace
 from linlab.learners.models import Model, Transformed
 from linlab.learners.scaling import rescale, standard
 from linlab.learners.steps import Step
@@ -75,7 +76,8 @@ def additive(
     centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
     w, firsts = fit.posterior.weights, basis.firsts
     heights = np.add.reduceat(centred * w[1:, None], firsts)
-    model = Curves(ranked.knots, heights, float(w[0]), Deferred(_variances, fit, centred, firsts))
+    variances = Deferred(_variances, fit.posterior, centred, firsts)
+    model = Curves(ranked.knots, heights, float(w[0]), variances)
     yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), wanted, "rows"))
 
 
@@ -106,9 +108,9 @@ def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float)
     return by_evidence(F.T, t, tolerance, basis.columns)
 
 
-def _variances(fit: Fitted, centred: Array, firsts: Array) -> Array:
+def _variances(posterior: Laplace, centred: Array, firsts: Array) -> Array:
     """φᵀSφ at each knot, for each column's own features φ and its block S of the covariance."""
-    precision, edges = now(fit.posterior.precision), [*firsts, len(centred)]
+    precision, edges = now(posterior.precision), [*firsts, len(centred)]
     blocks = precision.inverse_blocks(np.add(edges, 1))
     parts = zip(np.split(centred, firsts[1:]), blocks, strict=True)
     return np.array([np.einsum("ik,ik->k", S @ own, own) for own, S in parts]).clip(0)

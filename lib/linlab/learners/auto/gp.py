@@ -18,7 +18,7 @@ from linlab.learners.numerics.gram import Product, gram
 from linlab.learners.steps import Status, Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
-from linlab.store.record import Array
+from linlab.store.record import Array, now
 
 JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
 LEAST_EXEMPLARS = 100
@@ -60,13 +60,13 @@ def gp(
     t: Array,
     rng: np.random.Generator,
     *,
-    smooth: Positive = 0.4,
-    rough: Positive = 5.0,
+    smooth: Positive = 0.3,
+    rough: Positive = 6.0,
     tolerance: Positive = 0.03,
     max_exemplars: Count = 400,
     max_rows: Count = 20_000,
 ) -> Iterator[Step]:
-    """The mean log odds of two fits, with a smooth kernel on values and a rough one on ranks.
+    """A weighted mean of two fits' log odds: a smooth kernel on values, a rough one on ranks.
 
     `smooth` and `rough` are their γ; the evidence may raise the first. Columns count for more in
     the distances if an additive model finds them relevant. n rows have 2.5√n exemplars.
@@ -88,9 +88,12 @@ def gp(
     kernel = partial(smooth_kernel, X, rows, spread**3 + EQUAL * np.mean(spread**3))
     gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
     second = fitted(rough_kernel(X[rows], ranked, spread**2, rough))
-    betas, bias = np.array([first.beta, second.beta]) / 2, (first.bias + second.bias) / 2
+    share = _share(now(first.fit.left_out), now(second.fit.left_out))
+    betas = np.array([share * first.beta, (1 - share) * second.beta])
+    bias = share * first.bias + (1 - share) * second.bias
     status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
-    notes = noting_cap({"status": status, "gamma": gamma}, len(rows), wanted, "exemplars")
+    found = {"status": status, "gamma": gamma, "smooth_share": share}
+    notes = noting_cap(found, len(rows), wanted, "exemplars")
     model = Process((first.kernel, second.kernel), betas, bias)
     yield Step(first.fit.updates + second.fit.updates, model, noting_cap(notes, len(t), n, "rows"))
 
@@ -108,6 +111,16 @@ def _relevance(
 def _exemplars(t: Array, count: int, rng: np.random.Generator) -> Array:
     """Rows at random, each class having a share in proportion to the square root of its size."""
     return np.argsort(rng.exponential(size=len(t)) * np.sqrt(np.bincount(t))[t])[:count]
+
+
+def _share(first: Array, second: Array) -> float:
+    """The first fit's weight: the mean of 0, 0.1, … 1, by the root of each one's likelihood.
+
+    That is the likelihood of the rows as left out. The root keeps the weight nearer to ½.
+    """
+    shares = np.linspace(0, 1, 11)
+    losses = np.logaddexp(0, second + np.outer(shares, first - second)).sum(axis=1)
+    return float(np.average(shares, weights=np.exp((losses.min() - losses) / 2)))
 
 
 def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[float, Part]:

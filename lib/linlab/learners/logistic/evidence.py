@@ -30,6 +30,7 @@ class Fitted(NamedTuple):
     centre: Array
     scale: Array
     energy: float  # the objective at the mode
+    left_out: Deferred[Array]  # each row's log odds on the wrong class, were it left out
     updates: int
     status: Status | None
 
@@ -77,7 +78,8 @@ def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = Non
     start = under(2 / expected, w)
     *_, (updates, mode, status) = minimise(start, direction, move, tolerance, UPDATES)
     posterior = Laplace(mode.w, logistic=True, precision=Deferred(hessian, mode))
-    return Fitted(posterior, centre, 1 / factor[1:], mode.value(), updates, status)
+    left_out = Deferred(lambda: _left_out(mode, curvature.at(mode)))
+    return Fitted(posterior, centre, 1 / factor[1:], mode.value(), left_out, updates, status)
 
 
 class _Curvature:
@@ -96,6 +98,13 @@ class _Curvature:
             self.R, self.square = R, product(self.signed, root.astype(np.float32)).square
         scaled = self.square * self.factor * self.factor[:, None]
         return try_gram(Product(scaled), FREE, LEAST_PIVOT) or hessian(point)
+
+
+def _left_out(mode: Point, precision: Gram) -> Array:
+    """By one Newton step from the mode, on the objective without that row."""
+    variance = precision.quadratic(mode.objective.Phi)
+    leverage = np.minimum(variance * mode.root_curvature() ** 2, 0.99)
+    return mode.z + variance * mode.odds / mode.total / (1 - leverage)
 
 
 def _alphas(w: Array, determined: Array, expected: float, groups: Array | None) -> Array | float:

@@ -115,10 +115,11 @@
     away from zero.
   ]),
   gp: (m, o) => ([Gaussian process], [
-    The log odds are the mean of two sparse Gaussian processes (section 6.4.5) on at most
+    The log odds are a weighted mean of two sparse Gaussian processes (section 6.4.5) on at most
     #o("max_exemplars") exemplars: one with a Gaussian kernel on standardised values, and one with an
     exponential kernel on ranks, which behaves like a forest. Columns count in the distances by
-    their relevance in an additive model, and the evidence chooses the priors.
+    their relevance in an additive model. The evidence chooses the priors, and approximate
+    leave-one-out predictions the two weights.
   ]),
   tuned: (m, o) => ([Grid search], [
     #o("base") is tried with every combination of #o("grid"), in place of its own values. The best
