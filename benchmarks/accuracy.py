@@ -8,6 +8,7 @@ import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
@@ -20,49 +21,59 @@ from inputs import SHARED
 from linlab.store.record import Array
 from peer_search import search
 
-Side = Callable[[Array, Array, Array], tuple[Array, float]]  # new rows' probabilities, CPU seconds
+
+class Answer(NamedTuple):
+    p: Array  # the new rows' probabilities
+    seconds: float  # of CPU
+    recommended: bool = True
 
 
-def ours(X: Array, t: Array, new: Array) -> tuple[Array, float]:
-    """Where nothing is recommended, the answer is the share of positives, with an AUC of ½."""
+Side = Callable[[Array, Array, Array], Answer]
+
+
+def ours(X: Array, t: Array, new: Array) -> Answer:
+    """The peer always names a model. Where linlab recommends none, its leader is scored."""
     start = time.process_time()
-    model = linlab.compare(X, t).model
+    result = linlab.compare(X, t)
+    model = result.model or linlab.fit(result.recommendation.leader, X, t)
     seconds = time.process_time() - start
-    return model.predict_proba(new)[:, 1] if model else np.full(len(new), t.mean()), seconds
+    return Answer(model.predict_proba(new)[:, 1], seconds, bool(result.model))
 
 
-def peer(X: Array, t: Array, new: Array) -> tuple[Array, float]:
+def peer(X: Array, t: Array, new: Array) -> Answer:
     """An SVC that wins is given probabilities by Platt's method, off the clock."""
     start = time.process_time()
     model = search(X, t).best_estimator_
     seconds = time.process_time() - start
     if not hasattr(model, "predict_proba"):
         model = CalibratedClassifierCV(model, ensemble=False).fit(X, t)
-    return model.predict_proba(new)[:, 1], seconds
+    return Answer(model.predict_proba(new)[:, 1], seconds)
 
 
 def measured(side: Side, path: Path, splits: int) -> Array:
-    """AUC, log-loss and seconds, each the mean over the splits."""
+    """Means over the splits: AUC, log-loss, seconds, refusals, and AUC with a refusal as ½."""
     table = np.loadtxt(path, delimiter=",", skiprows=1)
     labels, found = table[:, -1].astype(int), []
     for seed in range(splits):
         X, new, t, truth = train_test_split(
             table[:, :-1], labels, test_size=0.4, stratify=labels, random_state=seed
         )
-        p, seconds = side(X, t, new)
-        found.append([roc_auc_score(truth, p), log_loss(truth, p), seconds])
+        p, seconds, recommended = side(X, t, new)
+        auc = roc_auc_score(truth, p)
+        strictly = auc if recommended else 0.5
+        found.append([auc, log_loss(truth, p), seconds, not recommended, strictly])
     return np.mean(found, axis=0)
 
 
 def line(name: str, both: Array) -> str:
-    cells = "".join(f"{value:9.4f}" for value in both.T.ravel())
+    cells = "".join(f"{value:9.4f}" for value in both[:, :3].T.ravel())
     return f"{name:20}{cells}{both[1, 2] / both[0, 2]:8.1f}×"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=SHARED / "datasets" / "suite")
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=10)
     arguments = parser.parse_args()
     if not (paths := sorted(arguments.folder.glob("*.csv"))):
         parser.error(f"{arguments.folder} holds no CSV file")
@@ -75,7 +86,9 @@ def main() -> None:
         for path in paths:
             tables.append([measured(side, path, arguments.splits) for side in (ours, peer)])
             print(line(path.stem, np.array(tables[-1])), flush=True)
-    print(line("mean", np.mean(tables, axis=0)))
+    print(line("mean", means := np.mean(tables, axis=0)))
+    refused, strictly = means[0, 3:]
+    print(f"linlab recommended nothing in {refused:.1%}; with those as ½ its AUC is {strictly:.4f}")
 
 
 if __name__ == "__main__":
