@@ -33,7 +33,7 @@ def centre(Z: Array) -> Array:
 
 def scatter(X: Array, rows: Array) -> tuple[Array, Scatter]:
     """The mean and scatter of these `rows` of X, in one pass that copies a block at a time."""
-    n, d, syrk = len(rows), X.shape[1], routine("syrk", X.dtype, "blas")
+    n, d, syrk = len(rows), X.shape[1], routine("syrk", X, "blas")
     origin, total, upper = centre(X[rows[:BLOCK_ROWS]]), np.zeros(d), np.zeros((d, d), order="F")
     for i in range(0, n, BLOCK_ROWS):
         Z = X.take(rows[i : i + BLOCK_ROWS], axis=0)

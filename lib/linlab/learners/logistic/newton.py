@@ -28,7 +28,7 @@ def exact(point: Point) -> Array:
 def _in_two_calls(objective: Objective) -> Direction:
     """`exact`, for data so small that the number of calls decides the time."""
     Phi = objective.Phi.T
-    syrk, posv = routine("syrk", Phi.dtype, "blas"), routine("posv", Phi.dtype)
+    syrk, posv = routine("syrk", Phi, "blas"), routine("posv", Phi)
     prior = np.zeros((len(Phi), len(Phi)), order="F")
     prior.flat[:: len(Phi) + 1] = objective.alpha
 

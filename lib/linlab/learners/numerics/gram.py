@@ -29,7 +29,7 @@ class Gram(Record):
 
     def solve(self, v: Array) -> Array:
         """A⁻¹v."""
-        trtrs = routine("trtrs", self.lower.dtype)  # for one vector, twice as fast as potrs
+        trtrs = routine("trtrs", self.lower)  # for one vector, twice as fast as potrs
         right = v if self.rows is None else self.rows.dot(v)
         solved = trtrs(self.lower, trtrs(self.lower, right, 1)[0], 1, 1)[0]
         return solved if self.rows is None else (v - solved.dot(self.rows)) / self.ridge
@@ -57,7 +57,7 @@ class Gram(Record):
 
     def whitening(self) -> Array:
         """L⁻¹, for the Cholesky factor L."""
-        V, rank = routine("trtri", self.lower.dtype)(self.lower, 1)[0], np.arange(len(self.lower))
+        V, rank = routine("trtri", self.lower)(self.lower, 1)[0], np.arange(len(self.lower))
         V.T[rank[:, None] > rank] = 0
         return V
 
@@ -69,7 +69,7 @@ class Gram(Record):
         L, V = self.lower, np.empty(right.shape)
         for i in range(0, len(L), PANEL):
             panel = slice(i, i + PANEL)
-            inverse = np.tril(routine("trtri", L.dtype)(L[panel, panel], 1)[0])
+            inverse = np.tril(routine("trtri", L)(L[panel, panel], 1)[0])
             rest = right[panel] - L[panel, :i] @ V[:i] if i else right[panel]
             np.matmul(inverse, rest, out=V[panel])
         return np.einsum("ij,ij->j", V, V)
@@ -111,7 +111,7 @@ def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram |
     diagonal = A.ravel()[:: len(A) + 1]
     diagonal += ridge
     floor = np.sqrt(least_pivot * diagonal) if least_pivot else None
-    lower, failed = routine("potrf", A.dtype)(A.T, 1, 0, 1)  # lower, not cleaned, in place
+    lower, failed = routine("potrf", A)(A.T, 1, 0, 1)  # lower, not cleaned, in place
     if failed or (floor is not None and np.count_nonzero(diagonal > floor) < len(A)):
         return None
     return Gram(lower, ridge, product.rows)
