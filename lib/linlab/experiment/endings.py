@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from linlab.experiment.results import Fit
+from linlab.experiment.performance import Fit
 from linlab.learners.steps import Status
 
 SWINGING = -0.9  # the cosine between the last two gradients

@@ -11,8 +11,9 @@ from linlab.errors import LinlabError
 from linlab.experiment import comparisons
 from linlab.experiment.deciding import deciding
 from linlab.experiment.measures import MEASURES, Measure, constant_score
+from linlab.experiment.performance import Fit, Performance, Point
 from linlab.experiment.profile import profile
-from linlab.experiment.results import Comparison, Fit, Outcome, Performance, Point
+from linlab.experiment.results import Comparison, Outcome
 from linlab.experiment.splits import Splits
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms

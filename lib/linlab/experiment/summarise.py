@@ -7,7 +7,8 @@ from statistics import fmean, stdev
 
 from linlab.experiment.endings import ending
 from linlab.experiment.measures import MEASURES
-from linlab.experiment.results import Fit, Moment, Outcome, Point
+from linlab.experiment.performance import Fit, Moment, Point
+from linlab.experiment.results import Outcome
 from linlab.experiment.statistics import wilson
 from linlab.learners.steps import Status
 from linlab.store.tables import Row, write_table

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from linlab.experiment.results import Moment, Weights
+from linlab.experiment.performance import Moment, Weights
 from linlab.experiment.splits import Splits
 from linlab.store.record import Array
 

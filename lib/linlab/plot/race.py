@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from linlab.data.text import counted
 from linlab.experiment.endings import ending
-from linlab.experiment.results import Fit, Outcome
+from linlab.experiment.performance import Fit
+from linlab.experiment.results import Outcome
 from linlab.plot.style import BASELINE, Subject, decades, legend, panels, score_axis, short
 
 FLOOR = 1e-6

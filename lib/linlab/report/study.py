@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from linlab.experiment.results import Fit, Outcome, Point
+from linlab.experiment.performance import Fit, Point
+from linlab.experiment.results import Outcome
 from linlab.report.methods import Method
 from linlab.report.typeset import words
 

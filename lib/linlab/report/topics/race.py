@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from linlab.experiment.endings import NORMAL, ending
-from linlab.experiment.results import Fit
+from linlab.experiment.performance import Fit
 from linlab.report.study import Study
 from linlab.report.topics import scores, verdicts
 from linlab.report.topics.convergence import failures, reasons

@@ -1,7 +1,7 @@
 """Fixed steps against line search: which reach the optimum, and why the others do not."""
 
 from linlab.experiment.endings import CAP_AT_OPTIMUM, NORMAL, ending
-from linlab.experiment.results import Fit
+from linlab.experiment.performance import Fit
 from linlab.report.study import Study
 from linlab.report.topics import scores
 from linlab.report.topics.convergence import VERBS
