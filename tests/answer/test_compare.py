@@ -8,6 +8,7 @@ from sklearn import metrics
 
 import linlab
 from linlab.data.dataset import Dataset, Encoding, Feature
+from linlab.learners.auto.linear import blr_auto
 from problems import blobs
 from studies import dataset
 
@@ -168,6 +169,35 @@ def test_the_forecast_rises_where_more_rows_do_help():
     assert (
         np.abs(np.subtract(forecasts, truth)).mean() < 0.7 * np.abs(np.subtract(now, truth)).mean()
     )
+
+
+def test_a_cap_on_the_training_rows_is_said_wherever_they_are_counted():
+    def frugal(X, t, rng):
+        yield from blr_auto(X, t, rng, max_rows=100)
+
+    result = linlab.compare(*blobs(300), learners=[frugal])
+    assert result.cautions == [
+        "At the largest size frugal was scored with 100 rows, not 240.",
+        "The saved model used 100 rows, not 300.",
+    ]
+    said = " ".join(repr(result).split())
+    assert "could not make full use of them" in said and "Expect" not in said
+
+
+def test_the_simplest_is_not_offered_without_what_it_may_cost():
+    result = linlab.compare(*drawn(70, seed=2))
+    assert result.recommendation.simplest == "blr-auto" != result.best
+    gap = result.outcome.tests(result.best, "blr-auto")[-1].high
+    assert f"may be worse by up to {gap:.3f}" in " ".join(repr(result).split())
+
+
+def test_repeated_visits_do_not_narrow_the_calibration_intervals():
+    (X, t), groups = blobs(200, 2, gap=1.5), np.repeat(np.arange(200), 6)
+    widths = []
+    for data in (dataset(X, t), dataset(X[groups], t[groups], groups=groups)):
+        bars = linlab.compare(data, learners=["lda"]).figure("use").axes[0].collections[0]
+        widths.append(min(np.ptp(bar[:, 1]) for bar in bars.get_segments()))
+    assert widths[1] == pytest.approx(widths[0], rel=0.3)
 
 
 def test_with_times_there_is_no_forecast():

@@ -22,6 +22,9 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
+        for learner, own in outcome.scored.items():
+            if own.capped:
+                yield f"at the largest size {learner} was scored with {own.capped}"
         if found.capped:
             yield f"the saved model used {found.capped}"
         if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
@@ -52,7 +55,10 @@ def which(outcome: Outcome, found: Recommendation) -> str:
     rivals = f"{opening} It cannot be told from {_joined(found.tied, 'or')}"
     if found.simplest == found.best:
         return f"{rivals}, and none is simpler."
-    return f"{rivals}; the simplest is {found.simplest} ({text(outcome.score(found.simplest))})."
+    reach = outcome.tests(found.best, found.simplest)[-1].reach()
+    doubt = "" if reach <= measure.slight else f", which may be worse by up to {measure.gap(reach)}"
+    simplest = f"{found.simplest} ({text(outcome.score(found.simplest))})"
+    return f"{rivals}; the simplest is {simplest}{doubt}."
 
 
 def how_much(outcome: Outcome, found: Recommendation) -> str:
@@ -61,6 +67,8 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
     measure, text = outcome.measure, outcome.measure.text
     change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
     step = f"going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change}"
+    if outcome.learners[found.leader].capped:
+        step += f", though {found.leader} could not make full use of them"
     last = {
         True: f"The curve is still improving: {step}.",
         False: f"The curve shows no sure improvement: {step}.",

@@ -21,7 +21,7 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
     gains = [gain for a, b in pairs if not np.isnan(gain := measure.loss(a.score - b.score))]
     gain = float(np.mean(gains))
     rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
-    data, capped = outcome.data, any("capped" in fit.notes for fit in curve[-1].fits)
+    data, capped = outcome.data, outcome.learners[learner].capped
     able = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
     whole = outcome.fractions[-1] == 1 and not (data.encoding.time or outcome.sampled or capped)
     expected = (

@@ -61,6 +61,7 @@ def evaluate(
         tuple(round(size) for size in splits.sizes.mean(axis=0)),
         splits.test,
         data.t,
+        splits.units,
         tuple(baselines),
         learners,
         comparisons.along_curves(tests, len(points)),

@@ -110,5 +110,12 @@ class Performance(Record):
         return self.curve[-1].fits[0]
 
     @property
+    def capped(self) -> str:
+        """What limited the first of the largest fits that was capped, if any was."""
+        return next(
+            (str(f.notes["capped"]) for f in self.curve[-1].fits if "capped" in f.notes), ""
+        )
+
+    @property
     def trace(self) -> tuple[Moment, ...]:
         return (*self.final.earlier, self.final)

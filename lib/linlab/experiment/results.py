@@ -58,6 +58,7 @@ class Outcome(Record):
     sizes: tuple[int, ...]  # the mean number of training rows at each fraction
     test: Array  # each run's test rows, padded with −1
     t: Array
+    units: Array | None  # as the splits have them
     baselines: tuple[Mapping[str, float], ...]  # at each size, each measure of a constant score
     learners: Mapping[str, Performance]
     comparisons: tuple[Comparison, ...]
@@ -89,6 +90,10 @@ class Outcome(Record):
         """For each run, the classes of its test rows, and its row of `scores` without padding."""
         for rows, own in zip(self.test, scores, strict=True):
             yield self.t[rows[rows >= 0]], own[rows >= 0]
+
+    def units_of(self, rows: Array) -> Array:
+        """Rows that are not independent of each other have the same number here."""
+        return rows if self.units is None else self.units[rows]
 
     def tests(self, a: str, b: str) -> list[Comparison]:
         """The pair's comparison at each size, with the difference taken as a's score less b's."""

@@ -55,7 +55,7 @@ def importance(subject: Subject) -> Figure | str:
     if not found.best:
         return NOTHING
     shown, colour = found.importance[:MOST_FEATURES], subject.colours[found.best]
-    note = f"For {short(found.best)}, with 95% intervals; a hollow point's holds 0."
+    note = f"For {short(found.best)}, with 95% intervals; hollow where that reaches 0."
     figure, (axes,) = panels(
         subject, "what matters", note, height=max(0.7 + 0.155 * len(shown), 1.2)
     )
@@ -106,7 +106,7 @@ def use(subject: Subject) -> Figure | str:
     figure, (left, right) = panels(subject, f"using {short(found.best)}", NOTE, 2, 1.9)
     rows = np.flatnonzero(~np.isnan(found.probabilities))
     left.plot([0, 1], [0, 1], color=GREY, lw=0.7)
-    reliability(left, found.probabilities[rows], outcome.t[rows], rows, subject.look(found.best))
+    reliability(left, found.probabilities[rows], rows, outcome, subject.look(found.best))
     left.set(xlabel="Predicted probability", ylabel="Share positive")
     x, entries = [cut.threshold for cut in found.cuts], []
     for (name, colour), style in zip(RATES.items(), ("-", "--", "-."), strict=True):

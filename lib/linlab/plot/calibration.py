@@ -30,7 +30,7 @@ def draw(subject: Subject) -> Figure | str:
                 (own.plug_in, "plug_in_log_loss", f"{name} plug-in", hollow),
             ]
         for odds, measure, label, look in curves:
-            line = reliability(axes, sigmoid(odds[tested]), outcome.t[rows], rows, look)
+            line = reliability(axes, sigmoid(odds[tested]), rows, outcome, look)
             entries.append((line, f"{label}: log-loss {own.curve[-1].mean(measure):.3f}"))
         axes.set(title=name, xlabel="Predicted probability")
     row[0].set_ylabel("Share that were positive")

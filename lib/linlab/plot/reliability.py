@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from linlab.experiment.results import Outcome
 from linlab.experiment.statistics import wilson
 from linlab.store.record import Array
 
@@ -16,13 +17,14 @@ NOTE = (
 )
 
 
-def reliability(axes: Axes, p: Array, t: Array, rows: Array, style: dict[str, Any]) -> Any:
-    """A row that was tested several times counts once for the intervals."""
-    bins = np.digitize(p, EDGES)
+def reliability(axes: Axes, p: Array, rows: Array, outcome: Outcome, style: dict[str, Any]) -> Any:
+    """For the intervals, a row that was tested several times counts once, and so does a group."""
+    bins, t, units = np.digitize(p, EDGES), outcome.t[rows], outcome.units_of(rows)
     points = []
     for inside in (bins == i for i in range(len(EDGES) + 1)):
-        if (examples := len(np.unique(rows[inside]))) >= FEWEST:
-            points.append((p[inside].mean(), t[inside].mean(), *wilson(t[inside].mean(), examples)))
+        if len(np.unique(rows[inside])) >= FEWEST:
+            share, count = t[inside].mean(), len(np.unique(units[inside]))
+            points.append((p[inside].mean(), share, *wilson(share, count)))
     x, y, low, high = np.reshape(points, (-1, 4)).T
     axes.vlines(x, low, high, color=style["color"], lw=0.7, alpha=style.get("alpha", 1) * 0.7)
     return axes.plot(x, y, lw=1.1, **style)[0]
