@@ -131,3 +131,12 @@ def test_probabilities_on_more_columns_than_rows(learner, shared):
         model = linlab.fit(learner, data.X[train], data.t[train])
         p[test] = model.predict_proba(data.X[test])[:, 1]
     assert log_loss(data.t, p) <= 0.45
+
+
+def test_the_linear_learner_uses_many_rows_of_a_long_and_wide_table():
+    rng = np.random.default_rng(0)
+    level = rng.integers(900, size=12_000)
+    X, t = np.eye(900)[level], (rng.random(12_000) < 0.3 + 0.4 * (level % 2)).astype(int)
+    step = fit(assemble(define("blr-auto", over_defaults(), "", {})), X, t, 0)
+    assert "capped" not in step.notes
+    assert np.mean(step.model.predict(np.eye(900)) == np.arange(900) % 2) > 0.88

@@ -13,6 +13,8 @@ from linlab.learners.traits import declares
 from linlab.options import Count, Positive
 from linlab.store.record import Array
 
+MORE_WORK = 6e10  # on a table both long and wide, this learner is the one that can use many rows
+
 
 @declares("blr-auto", gloss="logistic regression", linear=True, bayesian=True)
 def blr_auto(
@@ -25,7 +27,7 @@ def blr_auto(
 ) -> Iterator[Step]:
     """`blr` with the α of greatest evidence, and w₀ nearly free."""
     wanted = len(t)
-    X, t = affordable(X, t, X.shape[1], max_rows, rng)
+    X, t = affordable(X, t, X.shape[1], max_rows, rng, MORE_WORK)
     centre, scale = comparable(X)
     fit = by_evidence(rescale(X, centre, scale), t, tolerance)
     notes = noting_cap({"status": fit.status, "alpha": fit.alphas[0]}, len(t), wanted, "rows")
