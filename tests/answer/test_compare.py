@@ -177,7 +177,7 @@ def test_a_cap_on_the_training_rows_is_said_wherever_they_are_counted():
 
     result = linlab.compare(*blobs(300), learners=[frugal])
     assert result.cautions == [
-        "At the largest size frugal was scored with 100 rows, not 240.",
+        "At the largest size frugal trained with 100 rows, not 240.",
         "The saved model used 100 rows, not 300.",
     ]
     said = " ".join(repr(result).split())
@@ -198,6 +198,27 @@ def test_repeated_visits_do_not_narrow_the_calibration_intervals():
         bars = linlab.compare(data, learners=["lda"]).figure("use").axes[0].collections[0]
         widths.append(min(np.ptp(bar[:, 1]) for bar in bars.get_segments()))
     assert widths[1] == pytest.approx(widths[0], rel=0.3)
+
+
+def test_with_more_columns_than_rows_there_are_no_odds_ratios():
+    result = linlab.compare(*blobs(60, 80, gap=5), learners=["blr-auto"])
+    assert result.best and result.rows("importance") and not result.rows("odds")
+    assert "only repeat the prior" in " ".join(repr(result).split())
+
+
+def test_a_good_ranking_with_bad_probabilities_is_a_caution():
+    def cocksure(X, t, rng):
+        yield linlab.Step(1, linlab.Linear(np.r_[0.0, np.full(X.shape[1], 50.0)], logistic=True))
+
+    sure, modest = (linlab.compare(*blobs(300, gap=1.5), learners=[k]) for k in (cocksure, "lda"))
+    assert "its probabilities are no better than the class share" in sure.cautions[0]
+    assert not modest.cautions
+
+
+def test_a_gain_too_small_to_matter_is_not_called_improving():
+    result = linlab.compare(*blobs(8000, 8, gap=2), learners=["lda"])
+    assert abs(result.recommendation.growth.gain) < 0.002
+    assert "nearly level" in repr(result)
 
 
 def test_with_times_there_is_no_forecast():

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from linlab.answer import effects
 from linlab.answer.records import Recommendation
 from linlab.classifier import trust_flags
 from linlab.experiment.findings import cautions as study_cautions
@@ -22,15 +23,25 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
-        for learner, own in outcome.scored.items():
-            if own.capped:
-                yield f"at the largest size {learner} was scored with {own.capped}"
+        for cap in dict.fromkeys(own.capped for own in outcome.scored.values() if own.capped):
+            who = [learner for learner, own in outcome.scored.items() if own.capped == cap]
+            yield f"at the largest size {_joined(who, 'and')} trained with {cap}"
         if found.capped:
             yield f"the saved model used {found.capped}"
+        if found.best and _misleading(outcome, found.best):
+            yield (
+                f"{found.best} ranks the rows usefully, but its probabilities are no better than "
+                "the class share"
+            )
         if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
             yield f"no probabilities, and so no {outcome.measure.title}, from {_joined(left, 'or')}"
 
     return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
+
+
+def _misleading(outcome: Outcome, learner: str) -> bool:
+    loss = outcome.learners[learner].curve[-1].mean("log_loss")
+    return loss is not None and loss >= outcome.baselines[-1]["log_loss"]
 
 
 def which(outcome: Outcome, found: Recommendation) -> str:
@@ -74,6 +85,8 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
         False: f"The curve shows no sure improvement: {step}.",
         None: f"In this one run, {step}.",
     }[growth.rising]
+    if abs(growth.gain) < measure.slight / 10 and not outcome.learners[found.leader].capped:
+        last = f"The curve is nearly level: {step}."
     if not growth.expected:
         return last
     twice, fourfold = (
@@ -100,6 +113,8 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             f" Of {features:,} features only the {len(found.importance)} that the linear "
             "model favours were tried, which flatters them a little."
         )
+    if not effects.determined(outcome.data.n, outcome.data.encoding):
+        text += " With more columns than rows, odds ratios would only repeat the prior."
     return text
 
 

@@ -112,9 +112,8 @@ class Performance(Record):
     @property
     def capped(self) -> str:
         """What limited the first of the largest fits that was capped, if any was."""
-        return next(
-            (str(f.notes["capped"]) for f in self.curve[-1].fits if "capped" in f.notes), ""
-        )
+        notes = (fit.notes for fit in self.curve[-1].fits)
+        return next((str(own["capped"]) for own in notes if "capped" in own), "")
 
     @property
     def trace(self) -> tuple[Moment, ...]:
