@@ -107,9 +107,15 @@ def _prepare(learner: Use, /, **options: Any) -> tuple[Learner, str]:
     """The assembled learner, and its name and options for people to read."""
     where = getattr(learner, "__name__", "fit")
     definition = define(learner, _defaults(), where, options, loose=Any)
-    name = learner if isinstance(learner, str) else getattr(learner, "__name__", repr(learner))
-    title = ", ".join([name, *(f"{option} {value}" for option, value in options.items())])
-    return assembly.assemble(definition), title
+    settings = (f"{option} {value}" for option, value in options.items())
+    return assembly.assemble(definition), ", ".join([title_of(learner), *settings])
+
+
+def title_of(learner: Use) -> str:
+    """A function or an estimator goes by its own name, or its class's."""
+    if isinstance(learner, str):
+        return learner
+    return getattr(learner, "__name__", type(learner).__name__)
 
 
 _remembered = lru_cache(typed=True)(_prepare)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.answer.recommend import recommend
-from linlab.api import as_dataset
+from linlab.api import as_dataset, title_of
 from linlab.config.definitions import for_data, is_foreign
 from linlab.config.layers import over_defaults
 from linlab.config.studies import answering, seeding
@@ -57,12 +57,11 @@ def compare(
 
 
 def _named(learners: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
-    """A function or an estimator goes by its own name, or its class's."""
     if isinstance(learners, Mapping):
         return dict(learners)
     named: dict[str, Any] = {}
     for one in [learners] if isinstance(learners, str) else learners:
-        name = one if isinstance(one, str) else getattr(one, "__name__", type(one).__name__)
+        name = title_of(one)
         named[f"{name}-{len(named) + 1}" if name in named else name] = one
     if not named:
         raise LinlabError("learners: name at least one")
