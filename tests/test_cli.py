@@ -180,7 +180,15 @@ def test_released_models_still_open_and_answer_as_they_did(path, command):
     model = linlab.load_model(path, trust=TREES if path.stem in ("forest", "boosting") else ())
     X = read_examples(PENGUINS, model.encoding).X[: len(expected)]
     assert model.log_odds(X) == pytest.approx(expected, rel=1e-4, abs=1e-6)
-    assert "Training accuracy" in command("show", path)[1]
+    assert all(heading in command("show", path)[1] for heading, _ in model.history)
+    assert ("Threshold" if path.stem == "compare" else "Training accuracy") in dict(model.history)
+
+
+def test_a_released_recommendation_keeps_its_threshold():
+    model = linlab.load_model(MODELS / "format-2" / "compare.npz")
+    X = read_examples(PENGUINS, model.encoding).X
+    p = model.predict_proba(X)[:, 1]
+    assert np.array_equal(model.predict(X), p >= 0.3) and ((p >= 0.3) & (p < 0.5)).any()
 
 
 def test_every_kind_of_learner_has_a_released_model():
