@@ -100,7 +100,7 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
     sure = [one for one in found.importance if one.low > 0]
     named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
     leading = _joined(named[:MOST_NAMED], "and")
-    text = f"The model relies on {leading}, by what shuffling each costs in {measure.title}."
+    text = f"The model relies most on {leading}, by what shuffling each costs in {measure.title}."
     if len(sure) > MOST_NAMED:
         text += f" {len(sure) - MOST_NAMED:,} more are detectably needed."
     if not sure:
