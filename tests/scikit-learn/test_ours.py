@@ -18,10 +18,20 @@ from problems import LEARNERS, blobs, logistic_optimum
 X, t = blobs(150, gap=2)
 
 
+class Chaotic(Estimator):
+    """A step of 1 never settles, so its last accuracy turns on how the processor rounds."""
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
+
 @pytest.mark.filterwarnings("ignore:Skipping check check_array_api_input")
 @pytest.mark.parametrize("name", LEARNERS)
 def test_check_estimator(name):
-    check_estimator(Estimator(name, **{"n_estimators": 10} if name == "forest" else {}))
+    kind = Chaotic if name == "eta-1" else Estimator
+    check_estimator(kind(name, **{"n_estimators": 10} if name == "forest" else {}))
 
 
 def test_it_answers_as_linlab_fit_does_in_the_users_labels():
