@@ -2,7 +2,8 @@ import json
 
 from linlab.answer import advice
 from linlab.answer.files import write_tables
-from linlab.report.document import answers_of, write_answers
+from linlab.report.document import write_answers
+from linlab.report.gathering import answers_of
 from linlab.workflow.task import Work
 
 

@@ -1,20 +1,17 @@
 """The answer in plain sentences, the same on the terminal, in Python and on the page."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from linlab.answer import effects
 from linlab.answer.records import Recommendation
 from linlab.classifier import trust_flags
+from linlab.data.text import joined
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
 
 MOST_NAMED = 5  # features
-
-
-def _joined(names: Sequence[str], last: str) -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str]) -> list[str]:
@@ -25,21 +22,21 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
         yield from study_cautions(outcome)
         for cap in dict.fromkeys(own.capped for own in outcome.scored.values() if own.capped):
             who = [learner for learner, own in outcome.scored.items() if own.capped == cap]
-            yield f"at the largest size {_joined(who, 'and')} trained with {cap}"
+            yield f"at the largest size {joined(who)} trained with {cap}"
         if found.capped:
             yield f"the saved model used {found.capped}"
-        if found.best and _misleading(outcome, found.best):
+        if found.best and _has_poor_probabilities(outcome, found.best):
             yield (
                 f"{found.best} ranks the rows usefully, but its probabilities are no better than "
                 "the class share"
             )
         if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
-            yield f"no probabilities, and so no {outcome.measure.title}, from {_joined(left, 'or')}"
+            yield f"no probabilities, and so no {outcome.measure.title}, from {joined(left, 'or')}"
 
     return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
 
 
-def _misleading(outcome: Outcome, learner: str) -> bool:
+def _has_poor_probabilities(outcome: Outcome, learner: str) -> bool:
     loss = outcome.learners[learner].curve[-1].mean("log_loss")
     return loss is not None and loss >= outcome.baselines[-1]["log_loss"]
 
@@ -63,7 +60,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
     opening = f"{found.best}, with {score} against {baseline}."
     if not found.tied:
         return opening + (" It beats every other learner." if len(outcome.scored) > 1 else "")
-    rivals = f"{opening} It cannot be told from {_joined(found.tied, 'or')}"
+    rivals = f"{opening} It cannot be told from {joined(found.tied, 'or')}"
     if found.simplest == found.best:
         return f"{rivals}, and none is simpler."
     reach = outcome.tests(found.best, found.simplest)[-1].reach()
@@ -99,15 +96,16 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
     measure, features = outcome.measure, len(outcome.data.encoding.features)
     sure = [one for one in found.importance if one.low > 0]
     named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
-    leading = _joined(named[:MOST_NAMED], "and")
-    text = f"The model relies most on {leading}, by what shuffling each costs in {measure.title}."
-    if len(sure) > MOST_NAMED:
-        text += f" {len(sure) - MOST_NAMED:,} more are detectably needed."
-    if not sure:
+    if sure:
+        leading, basis = joined(named[:MOST_NAMED]), f"what shuffling each costs in {measure.title}"
+        text = f"The model relies most on {leading}, by {basis}."
+    else:
         text = (
             f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "
             f"most ({measure.gap(found.importance[0].loss)})."
         )
+    if len(sure) > MOST_NAMED:
+        text += f" {len(sure) - MOST_NAMED:,} more are detectably needed."
     if len(found.importance) < features:
         text += (
             f" Of {features:,} features only the {len(found.importance)} that the linear "

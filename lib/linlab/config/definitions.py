@@ -13,11 +13,11 @@ from linlab.options import Guess, checked, defaults
 READY = "linlab.learners.foreign"  # the learners that fit an estimator of scikit-learn's
 
 
-class Estimator(Protocol):
+class Fittable(Protocol):
     def fit(self, X: Any, y: Any, /) -> Any: ...
 
 
-Use = str | Callable[..., Any] | Estimator  # an import path or, from Python, the thing itself
+Use = str | Callable[..., Any] | Fittable  # an import path or, from Python, the thing itself
 
 
 class Definition(TypedDict):

@@ -88,15 +88,15 @@ def _switches(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
 def _unset(settings: Mapping[str, Any], defaults: Any) -> dict[str, Any]:
     """The settings with each None put back to its default, or taken out if it has none."""
     usual = defaults if isinstance(defaults, Mapping) and not _switches(defaults, settings) else {}
-    return {
-        key: _unset(value, usual.get(key))
-        if isinstance(value, Mapping)
-        else usual[key]
-        if value is None
-        else value
-        for key, value in settings.items()
-        if value is not None or key in usual
-    }
+    result = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            result[key] = _unset(value, usual.get(key))
+        elif value is not None:
+            result[key] = value
+        elif key in usual:
+            result[key] = usual[key]
+    return result
 
 
 def gather(

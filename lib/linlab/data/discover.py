@@ -30,13 +30,15 @@ class PassedOver(LinlabError):
 
 
 @dataclass(frozen=True)
-class Source:
+class Files:
+    """Those of one data set."""
+
     path: Path  # what to give `load`
     files: tuple[Path, ...]  # all that is then read
     training: Path | None = None  # a file to which this one may be the unlabelled test rows
 
 
-def find(path: Path) -> dict[str, Source]:
+def find(path: Path) -> dict[str, Files]:
     """The data sets in a folder, or the one in a file, sorted by name."""
     files: dict[str, Path] = {}
     for file in sorted(_data_files(path), key=_preference):
@@ -53,7 +55,7 @@ def find(path: Path) -> dict[str, Source]:
     return dict(sorted(found.items()))
 
 
-def find_check(path: Path) -> tuple[Source, Path] | None:
+def find_check(path: Path) -> tuple[Files, Path] | None:
     """The check's data and the file of its expected weights, if the folder holds both."""
     files = {key_of(file): file for file in _data_files(path)}
     if CHECK in files and CHECK_WEIGHTS in files:
@@ -121,12 +123,12 @@ def labelled_by(file: Path) -> str | None:
     return match[1] if match and suffix_of(file) in (*TABLES, ".txt") else None
 
 
-def _source(file: Path, training: Path | None = None) -> Source:
+def _source(file: Path, training: Path | None = None) -> Files:
     companion = names_file(file) or labels_file(file)
     files = (file, companion) if companion else (file,)
     if training and not labels_file(file):
-        return Source(file, tuple(dict.fromkeys(files + _source(training).files)), training)
-    return Source(file, files)
+        return Files(file, tuple(dict.fromkeys(files + _source(training).files)), training)
+    return Files(file, files)
 
 
 def _training(key: str, files: dict[str, Path]) -> Path | None:

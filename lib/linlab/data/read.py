@@ -47,13 +47,8 @@ def load(
     header's line, from 1, or False; `missing` the marks of an unknown value; `sheet` a worksheet;
     and `names` the `.names` file, if it is not the one beside the data.
     """
-    given: dict[str, Any] = {
-        "label": label,
-        "positive": positive,
-        "negative": negative,
-        "drop": drop,
-    }
-    given |= {"group": group, "time": time, "columns": columns, "missing": missing}
+    given: dict[str, Any] = {"label": label, "positive": positive, "negative": negative}
+    given |= {"drop": drop, "group": group, "time": time, "columns": columns, "missing": missing}
     if library_of(path):
         options, labels = frame_reading(**given, header=header, sheet=sheet, names=names), None
         table = read_frame(FRAME, columns_of(path), list(index_of(path)))

@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
@@ -96,6 +96,13 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     """The first few words, for a message."""
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(word[:60] for word in words[:most]) + rest
+
+
+def joined(items: Iterable[str], last: str = "and") -> str:
+    """`a, b and c`. Items that are lists themselves are kept apart by a last comma."""
+    *rest, final = items
+    comma = "," if any(" and " in item or ", " in item for item in (*rest, final)) else ""
+    return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from linlab.data import discover
-from linlab.data.discover import Source, key_of, suffix_of
+from linlab.data.discover import Files, key_of, suffix_of
 from linlab.data.text import is_packed
 
 
-def unread(folder: Path, sources: Collection[Source]) -> dict[str, list[Path]]:
+def unread(folder: Path, sources: Collection[Files]) -> dict[str, list[Path]]:
     """The files for each reason. A reason goes on from the words "not read"."""
     read = {file for source in sources for file in source.files}
     names = {key_of(source.path) for source in sources}

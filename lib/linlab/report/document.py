@@ -1,26 +1,24 @@
 """The report: findings, data, methods, results, the author's discussion, and provenance."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from linlab.answer.records import Recommendation
 from linlab.errors import LinlabError
 from linlab.experiment.results import Outcome
 from linlab.report.answer import Answer, pages
-from linlab.report.methods import describe, glosses, method
+from linlab.report.gathering import answers_of, study_of
+from linlab.report.methods import describe
 from linlab.report.section import section
-from linlab.report.study import Picture, Study
+from linlab.report.study import Study
 from linlab.report.topics import data, provenance
 from linlab.report.topics.cautions import cautions, missing
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, heading, prose
 from linlab.report.typeset.typesetter import Typesetter
 from linlab.report.typeset.words import when
-from linlab.store.archive import restore
-from linlab.store.paths import CHECK, DRAWN, MODEL, OUTCOME, RECOMMENDATION
+from linlab.store.paths import CHECK
 
 TITLE_ROOM = 32  # characters
 
@@ -29,7 +27,7 @@ def write_report(
     settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str], output: Path
 ) -> None:
     """`settings` are those that `Documents.report` gives. `failures` say why less was `made`."""
-    studies = [study for name in settings["studies"] if (study := _study(name, settings, made))]
+    studies = [study for name in settings["studies"] if (study := study_of(name, settings, made))]
     if not studies:
         raise LinlabError("no study has any results to tell")
     typesetter = Typesetter()
@@ -65,43 +63,6 @@ def _typeset(
     typesetter.write("report.typ", front | {"blocks": blocks}, output)
 
 
-def answers_of(
-    name: str, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
-) -> list[Answer]:
-    """The study's recommendations, if it makes any."""
-    study = settings["studies"][name]["recommend"] and _study(name, settings, made)
-    if not study:
-        return []
-    answers = []
-    for dataset, outcome in study.outcomes.items():
-        if (path := Path(RECOMMENDATION.format(study=name, dataset=dataset))) in made:
-            pictures = {kind: own[dataset] for kind, own in study.pictures.items()}
-            titles = {k: f"{k} on {dataset}" for k in study.settings["learners"]}
-            lost = {k: failures[title] for k, title in titles.items() if title in failures}
-            model = Path(MODEL.format(study=name, dataset=dataset))
-            known = glosses({k: settings["learners"][k] for k in outcome.learners})
-            answers.append(
-                Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)
-            )
-    return answers
-
-
-def _study(name: str, settings: Mapping[str, Any], made: Collection[Path]) -> Study | None:
-    own, known = settings["studies"][name], settings["learners"]
-    outcomes: dict[str, Outcome] = {}
-    pictures: dict[str, dict[str, Picture]] = {}
-    for dataset, files in own["figures"].items():
-        outcome, drawn = (Path(p.format(study=name, dataset=dataset)) for p in (OUTCOME, DRAWN))
-        if outcome in made:
-            outcomes[dataset] = restore(outcome, Outcome)
-            widths = json.loads(drawn.read_bytes()) if drawn in made else {}
-            for kind, file in files.items():
-                pictures.setdefault(kind, {})[dataset] = Picture(file, widths.get(kind, 0))
-    ran = [k for k in own["learners"] if any(k in found.learners for found in outcomes.values())]
-    methods = {learner: method(learner, known[learner], known) for learner in ran}
-    return Study(name, own, methods, outcomes, pictures, list(outcomes)) if outcomes else None
-
-
 def _outcomes(studies: Sequence[Study]) -> dict[str, Outcome]:
     """One for each data set."""
     return {name: outcome for study in studies for name, outcome in study.outcomes.items()}
@@ -123,15 +84,9 @@ def body(
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
     outcomes = [outcome for study in studies for outcome in study.outcomes.values()]
+    summary = prose([_opening(told, outcomes, samples), "\n\n".join(findings)])
     return [
-        *(
-            [
-                heading("Findings"),
-                *prose([_opening(told, outcomes, samples), "\n\n".join(findings)]),
-            ]
-            if findings
-            else []
-        ),
+        *([heading("Findings"), *summary] if findings else []),
         heading("Data"),
         *overview,
         heading("Methods"),

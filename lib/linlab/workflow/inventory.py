@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.config.schema import reading_of
-from linlab.data.discover import Source, find, find_check, name_of
+from linlab.data.discover import Files, find, find_check, name_of
 from linlab.data.text import listed
 from linlab.data.unread import unread
 from linlab.errors import LinlabError, choices
@@ -38,7 +38,7 @@ class Inventory:
                 else "does not exist"
             )
             raise LinlabError(f"data: {folder} {cause}")
-        self.sources: dict[str, Source] = {n.translate(BRACES): s for n, s in found.items()}
+        self.sources: dict[str, Files] = {n.translate(BRACES): s for n, s in found.items()}
         for name, source in self.sources.items():
             if any(name in study["generated"] for study in config["study"].values()):
                 raise LinlabError(f"{source.path}: a generated set has this name; rename it")

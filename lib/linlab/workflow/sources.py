@@ -18,16 +18,13 @@ from typing import Any
 from linlab.workflow.home import HOME, PACKAGE
 
 CHECKED_HASH = MAGIC_NUMBER + (0b11).to_bytes(4, "little")  # how such a bytecode file begins
-ROOTS = {
-    "<scripts>": HOME / "scripts",
-    "<linlab>": PACKAGE,
-}  # these may move, as in a copied folder
+# These may move, as in a copied folder.
+ROOTS = {"<scripts>": HOME / "scripts", "<linlab>": PACKAGE}
 STANDARD = str(Path(os.__file__).parent) + os.sep
 Snapshot = dict[str, dict[str, Any]]
 
-seen: dict[
-    str, str | None
-] = {}  # each file's path, and its digest; None if it was looked for in vain
+# Each file's path, and its digest; None if it was looked for in vain.
+seen: dict[str, str | None] = {}
 
 
 def watch() -> None:

@@ -20,7 +20,7 @@ from linlab.data.formats.dialect import (
     split,
 )
 from linlab.data.formats.header import COMMENT, Row
-from linlab.data.formats.layout import Hints, Record, find_layout
+from linlab.data.formats.layout import Hints, NumberedRow, find_layout
 from linlab.data.formats.length import estimate_rows
 from linlab.data.notation import CODE, is_word
 from linlab.data.table import Table
@@ -61,7 +61,7 @@ class Reader:
         self.waiting = "".join(head[layout.skip :])
         self.done = layout.skip  # lines read so far
         self.lines: list[Sequence[int]] = []  # for each block, the line of each row
-        self.footer: list[Record] = []  # lone texts, which only the end of the file may follow
+        self.footer: list[NumberedRow] = []  # lone texts, which only the end of the file may follow
 
     def next_block(self) -> str:
         size = BLOCK * (1 + self.layout.width // 1000)  # each call of numpy pays for each column
@@ -153,7 +153,7 @@ class Reader:
             texts = np.array(restored, object).reshape(texts.shape)
         return numbers, texts
 
-    def _mend(self, record: Record) -> bool:
+    def _mend(self, record: NumberedRow) -> bool:
         """Bring a row of another length to the table's, or return False if it is no row."""
         row, width = record.cells, self.layout.width
         filled = [j for j, cell in enumerate(row) if cell.strip()]
@@ -175,7 +175,7 @@ class Reader:
         del row[width:]
         return True
 
-    def _check_quotes(self, record: Record, lines: Row) -> None:
+    def _check_quotes(self, record: NumberedRow, lines: Row) -> None:
         if not is_well_quoted(lines, self.separator):
             raise LinlabError(
                 f"{self.path}, line {record.first}: a quotation mark left open swallows the next "

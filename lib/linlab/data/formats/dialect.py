@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from linlab.data.formats.header import COMMENT, Row
-from linlab.data.formats.layout import Record, usual_length
+from linlab.data.formats.layout import NumberedRow, usual_length
 from linlab.data.notation import decimal_marks, is_number, readings
 from linlab.errors import LinlabError
 
@@ -14,7 +14,9 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong separator
 
 
-def split(path: Path, lines: Iterable[str], separator: str, above: int = 0) -> Iterator[Record]:
+def split(
+    path: Path, lines: Iterable[str], separator: str, above: int = 0
+) -> Iterator[NumberedRow]:
     """The rows in these lines, which have `above` lines before them. A blank line has no cells."""
     if separator == " ":
         lines = (" ".join(line.split()) + "\n" for line in lines)
@@ -23,7 +25,7 @@ def split(path: Path, lines: Iterable[str], separator: str, above: int = 0) -> I
     try:
         for row in reader:
             first, last = last + 1, above + reader.line_num
-            yield Record(first, last, row)
+            yield NumberedRow(first, last, row)
     except csv.Error:
         raise LinlabError(
             f"{path}, line {last + 1}: a cell never ends; look for a quotation mark left open"

@@ -15,7 +15,7 @@ from linlab.errors import LinlabError
 SAMPLE = 200  # rows to judge by
 
 
-class Record(NamedTuple):
+class NumberedRow(NamedTuple):
     first: int  # the lines that the row spans, counted from 1
     last: int
     cells: Row
@@ -44,7 +44,7 @@ class Layout:
         return len(self.names)
 
 
-def find_layout(path: Path, head: Sequence[Record], hints: Hints) -> Layout:
+def find_layout(path: Path, head: Sequence[NumberedRow], hints: Hints) -> Layout:
     """From the first rows of a file."""
     records = [r for r in head if r.last >= (hints.header or 0) and any(map(str.strip, r.cells))]
     if not records and not hints.header:

@@ -22,7 +22,7 @@ from python_calamine import (
 from linlab.data.cells import Cells, keeps_spelling
 from linlab.data.formats.dialect import find_marks
 from linlab.data.formats.extent import check_extent
-from linlab.data.formats.layout import SAMPLE, Hints, Record, find_layout
+from linlab.data.formats.layout import SAMPLE, Hints, NumberedRow, find_layout
 from linlab.data.notation import spelled
 from linlab.data.options import refusal
 from linlab.data.table import Table
@@ -105,7 +105,7 @@ def _merit(sheet: CalamineSheet) -> float:
     return worth * sheet.height / len(head)
 
 
-def _records(sheet: CalamineSheet, mark: str) -> Iterator[Record]:
+def _records(sheet: CalamineSheet, mark: str) -> Iterator[NumberedRow]:
     """Every row from the sheet's first, as text. A cell merged down a column fills its rows."""
     left, merged = (sheet.start or (0, 0))[1], {}
     with suppress(MergedCellsNotSupported):
@@ -119,7 +119,7 @@ def _records(sheet: CalamineSheet, mark: str) -> Iterator[Record]:
                 running[j] = merged[i, j], cells[j]
             elif j in running and i <= running[j][0]:
                 cells[j] = running[j][1]
-        yield Record(i + 1, i + 1, cells)
+        yield NumberedRow(i + 1, i + 1, cells)
 
 
 def _text(cell: object, mark: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from linlab.data.text import joined as joined
 from linlab.experiment.measures import MEASURES
 
 K = TypeVar("K")
@@ -27,13 +28,6 @@ def code(name: str) -> str:
 
 def dataset(name: str) -> str:
     return f"#dataset({literal(name)});"
-
-
-def joined(items: Iterable[str], last: str = "and") -> str:
-    """`a, b and c`. Items that are lists themselves are kept apart by a last comma."""
-    *rest, final = items
-    comma = when(any(" and " in item or ", " in item for item in (*rest, final)), ",")
-    return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
 
 
 def learners(names: Iterable[str], last: str = "and") -> str:

@@ -1,0 +1,51 @@
+"""From the files that the earlier stages made to the records that the documents are about."""
+
+import json
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from linlab.answer.records import Recommendation
+from linlab.experiment.results import Outcome
+from linlab.report.answer import Answer
+from linlab.report.methods import glosses, method
+from linlab.report.study import Picture, Study
+from linlab.store.archive import restore
+from linlab.store.paths import DRAWN, MODEL, OUTCOME, RECOMMENDATION
+
+
+def answers_of(
+    name: str, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
+) -> list[Answer]:
+    """The study's recommendations, if it makes any."""
+    study = settings["studies"][name]["recommend"] and study_of(name, settings, made)
+    if not study:
+        return []
+    answers = []
+    for dataset, outcome in study.outcomes.items():
+        if (path := Path(RECOMMENDATION.format(study=name, dataset=dataset))) in made:
+            pictures = {kind: own[dataset] for kind, own in study.pictures.items()}
+            titles = {k: f"{k} on {dataset}" for k in study.settings["learners"]}
+            lost = {k: failures[title] for k, title in titles.items() if title in failures}
+            model = Path(MODEL.format(study=name, dataset=dataset))
+            known = glosses({k: settings["learners"][k] for k in outcome.learners})
+            answers.append(
+                Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)
+            )
+    return answers
+
+
+def study_of(name: str, settings: Mapping[str, Any], made: Collection[Path]) -> Study | None:
+    own, known = settings["studies"][name], settings["learners"]
+    outcomes: dict[str, Outcome] = {}
+    pictures: dict[str, dict[str, Picture]] = {}
+    for dataset, files in own["figures"].items():
+        outcome, drawn = (Path(p.format(study=name, dataset=dataset)) for p in (OUTCOME, DRAWN))
+        if outcome in made:
+            outcomes[dataset] = restore(outcome, Outcome)
+            widths = json.loads(drawn.read_bytes()) if drawn in made else {}
+            for kind, file in files.items():
+                pictures.setdefault(kind, {})[dataset] = Picture(file, widths.get(kind, 0))
+    ran = [k for k in own["learners"] if any(k in found.learners for found in outcomes.values())]
+    methods = {learner: method(learner, known[learner], known) for learner in ran}
+    return Study(name, own, methods, outcomes, pictures, list(outcomes)) if outcomes else None
