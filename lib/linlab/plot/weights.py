@@ -55,7 +55,7 @@ def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
     note = (
         f"{which}, by {order} in {short(judge, 20)}. To the right they favour class "
         f"{short(data.encoding.classes[1], 20)}. "
-        + (f"95% intervals are {lines}; a hollow marker's holds 0." if lines else "")
+        + (f"95% intervals are {lines}; hollow where one reaches 0." if lines else "")
     )
     figure, row = panels(subject, TITLE, note, len(weights), 0.8 + 0.135 * len(top), sharey=True)
     for axes, (learner, own) in zip(row, weights.items(), strict=True):
