@@ -180,7 +180,8 @@ def test_released_models_still_open_and_answer_as_they_did(path, command):
     model = linlab.load_model(path, trust=TREES if path.stem in ("forest", "boosting") else ())
     X = read_examples(PENGUINS, model.encoding).X[: len(expected)]
     assert model.log_odds(X) == pytest.approx(expected, rel=1e-4, abs=1e-6)
-    assert all(heading in command("show", path)[1] for heading, _ in model.history)
+    shown = command("show", path)[1]
+    assert all(heading in shown for heading, _ in model.history)
     assert ("Threshold" if path.stem == "compare" else "Training accuracy") in dict(model.history)
 
 

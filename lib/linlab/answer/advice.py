@@ -7,7 +7,7 @@ from pathlib import Path
 from linlab.answer import effects
 from linlab.answer.records import Recommendation
 from linlab.classifier import trust_flags
-from linlab.data.text import joined
+from linlab.data.text import alike, joined
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
 
@@ -20,12 +20,11 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
-        for cap in dict.fromkeys(own.capped for own in outcome.scored.values() if own.capped):
-            who = [learner for learner, own in outcome.scored.items() if own.capped == cap]
+        for cap, who in alike(outcome.scored, lambda k: outcome.learners[k].capped).items():
             yield f"at the largest size {joined(who)} trained with {cap}"
         if found.capped:
             yield f"the saved model used {found.capped}"
-        if found.best and _has_poor_probabilities(outcome, found.best):
+        if found.best and outcome.has_poor_probabilities(found.best):
             yield (
                 f"{found.best} ranks the rows usefully, but its probabilities are no better than "
                 "the class share"
@@ -34,11 +33,6 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
             yield f"no probabilities, and so no {outcome.measure.title}, from {joined(left, 'or')}"
 
     return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
-
-
-def _has_poor_probabilities(outcome: Outcome, learner: str) -> bool:
-    loss = outcome.learners[learner].curve[-1].mean("log_loss")
-    return loss is not None and loss >= outcome.baselines[-1]["log_loss"]
 
 
 def which(outcome: Outcome, found: Recommendation) -> str:
@@ -75,15 +69,16 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
     measure, text = outcome.measure, outcome.measure.text
     change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
     step = f"going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change}"
+    opening = {
+        True: "The curve is still improving:",
+        False: "The curve shows no sure improvement:",
+        None: "In this one run,",
+    }[growth.rising]
     if outcome.learners[found.leader].capped:
         step += f", though {found.leader} could not make full use of them"
-    last = {
-        True: f"The curve is still improving: {step}.",
-        False: f"The curve shows no sure improvement: {step}.",
-        None: f"In this one run, {step}.",
-    }[growth.rising]
-    if abs(growth.gain) < measure.slight / 10 and not outcome.learners[found.leader].capped:
-        last = f"The curve is nearly level: {step}."
+    elif abs(growth.gain) < measure.slight / 10:
+        opening = "The curve is nearly level:"
+    last = f"{opening} {step}."
     if not growth.expected:
         return last
     twice, fourfold = (
@@ -111,7 +106,7 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             f" Of {features:,} features only the {len(found.importance)} that the linear "
             "model favours were tried, which flatters them a little."
         )
-    if not effects.determined(outcome.data.n, outcome.data.encoding):
+    if not effects.determined(outcome.data.n, outcome.data.d):
         text += " With more columns than rows, odds ratios would only repeat the prior."
     return text
 

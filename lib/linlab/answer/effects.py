@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from linlab.answer.records import Odds, Shape
-from linlab.data.dataset import Dataset, Encoding
+from linlab.data.dataset import Dataset
 from linlab.learners.auto.additive import shapes as shape_of
 from linlab.learners.logistic.posterior import Laplace
 from linlab.learners.models import Model, Transformed, sigmoid
@@ -65,14 +65,16 @@ def by_evidence(model: Model, data: Dataset) -> list[int]:
     ).tolist()
 
 
-def determined(rows: int, encoding: Encoding) -> bool:
+def determined(rows: int, columns: int) -> bool:
     """Whether the data could fix one column's weight with all the others held fixed."""
-    return rows > encoding.spans[-1].stop
+    return rows > columns
 
 
 def odds(posterior: Posterior, features: Sequence[int]) -> Iterator[Odds]:
+    if not determined(*posterior.data.X.shape):
+        return
     encoding = posterior.data.encoding
-    for j in features if determined(len(posterior.data.t), encoding) else ():
+    for j in features:
         for text, change, step in _changes(
             posterior, encoding.features[j].levels, encoding.spans[j]
         ):

@@ -5,14 +5,15 @@ import io
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, TextIO, TypeVar, cast
 
 from linlab.data import limits
 from linlab.errors import LinlabError
 
+K = TypeVar("K")
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 INVISIBLE = dict.fromkeys([0x00, 0x1A, 0x200B, 0xFEFF])
 MOST_PACKED = 1100  # gzip shrinks nothing by more than this factor
@@ -103,6 +104,15 @@ def joined(items: Iterable[str], last: str = "and") -> str:
     *rest, final = items
     comma = "," if any(" and " in item or ", " in item for item in (*rest, final)) else ""
     return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
+
+
+def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
+    """The names that share each finding, so that it is said once. Empty findings are dropped."""
+    groups: dict[K, list[str]] = {}
+    for name in names:
+        if found := finding(name):
+            groups.setdefault(found, []).append(name)
+    return groups
 
 
 def counted(count: int, noun: str) -> str:

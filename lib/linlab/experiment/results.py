@@ -82,6 +82,11 @@ class Outcome(Record):
     def score(self, learner: str, at: int = -1) -> float:
         return round(self.learners[learner].curve[at].score, 10)
 
+    def has_poor_probabilities(self, learner: str) -> bool:
+        """Whether its log-loss, at the largest size, is no better than the class share's."""
+        loss = self.learners[learner].curve[-1].mean("log_loss")
+        return loss is not None and loss >= self.baselines[-1]["log_loss"]
+
     def vectors(self, note: str) -> dict[str, Array]:
         """For each learner that has this note."""
         return {k: own.vectors[note] for k, own in self.learners.items() if note in own.vectors}

@@ -31,7 +31,7 @@ def write_report(
     if not studies:
         raise LinlabError("no study has any results to tell")
     typesetter = Typesetter()
-    answers = (a for s in studies for a in answers_of(s.name, settings, made, failures))
+    answers = (a for s in studies for a in answers_of(s, settings, made, failures))
     blocks = [block for answer in answers for block in pages(answer)]
     blocks += body(studies, settings["samples"], failures)
     if discussion := settings["discussion"]:
@@ -84,9 +84,12 @@ def body(
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
     outcomes = [outcome for study in studies for outcome in study.outcomes.values()]
-    summary = prose([_opening(told, outcomes, samples), "\n\n".join(findings)])
+    summary: list[Block] = []
+    if findings:
+        paragraphs = [_opening(told, outcomes, samples), "\n\n".join(findings)]
+        summary = [heading("Findings"), *prose(paragraphs)]
     return [
-        *([heading("Findings"), *summary] if findings else []),
+        *summary,
         heading("Data"),
         *overview,
         heading("Methods"),

@@ -15,19 +15,18 @@ from linlab.store.paths import DRAWN, MODEL, OUTCOME, RECOMMENDATION
 
 
 def answers_of(
-    name: str, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
+    study: Study, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
 ) -> list[Answer]:
     """The study's recommendations, if it makes any."""
-    study = settings["studies"][name]["recommend"] and study_of(name, settings, made)
-    if not study:
+    if not study.settings["recommend"]:
         return []
     answers = []
     for dataset, outcome in study.outcomes.items():
-        if (path := Path(RECOMMENDATION.format(study=name, dataset=dataset))) in made:
+        if (path := Path(RECOMMENDATION.format(study=study.name, dataset=dataset))) in made:
             pictures = {kind: own[dataset] for kind, own in study.pictures.items()}
             titles = {k: f"{k} on {dataset}" for k in study.settings["learners"]}
             lost = {k: failures[title] for k, title in titles.items() if title in failures}
-            model = Path(MODEL.format(study=name, dataset=dataset))
+            model = Path(MODEL.format(study=study.name, dataset=dataset))
             known = glosses({k: settings["learners"][k] for k in outcome.learners})
             answers.append(
                 Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)

@@ -18,7 +18,7 @@ def calibration(study: Study) -> Topic:
     }
 
     def useless(name: str) -> tuple[str, ...]:
-        return tuple(k for k in scored if losses[name][k] >= study[name].baselines[-1]["log_loss"])
+        return tuple(filter(study[name].has_poor_probabilities, scored))
 
     def least(name: str) -> str:
         return when(len(useless(name)) < len(scored), min(scored, key=losses[name].__getitem__))

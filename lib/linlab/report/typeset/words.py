@@ -1,13 +1,12 @@
 """Names, numbers and lists, as Typst markup. Users' text enters markup only through `literal`."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
+from linlab.data.text import alike as alike
 from linlab.data.text import joined as joined
 from linlab.experiment.measures import MEASURES
 
-K = TypeVar("K")
 MOST_LISTED = 4  # data sets whose numbers a sentence gives one by one; tables have the rest
 SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -46,15 +45,6 @@ def datasets(names: Sequence[str], among: Sequence[str] = ()) -> str:
 
 def when(condition: object, text: str) -> str:
     return text if condition else ""
-
-
-def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
-    """The names that share each finding, so that it is said once. Empty findings are dropped."""
-    groups: dict[K, list[str]] = {}
-    for name in names:
-        if found := finding(name):
-            groups.setdefault(found, []).append(name)
-    return groups
 
 
 def sentences(*parts: str) -> str:
