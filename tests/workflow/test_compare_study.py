@@ -24,7 +24,8 @@ def command(workspace, *words):
 
 
 def files(folder):
-    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+    found = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+    return {path for path in found if path.parts[0] != ".linlab"}
 
 
 def test_three_ways_to_one_answer(fresh):

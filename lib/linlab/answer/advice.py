@@ -122,9 +122,10 @@ def how_to_use(outcome: Outcome, found: Recommendation) -> str:
     )
 
 
-def command(model: Path) -> str:
-    """The line that uses a saved model."""
-    return f"linlab predict {shlex.quote(str(model))} new.csv {trust_flags(model)}".strip()
+def command(model: Path, draft: Path | None = None) -> str:
+    """The command that uses a saved model, which for the moment may still be at `draft`."""
+    flags = trust_flags(draft or model)
+    return f"linlab predict {shlex.quote(str(model))} new.csv {flags}".strip()
 
 
 def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:

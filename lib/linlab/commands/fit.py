@@ -13,7 +13,7 @@ from linlab.commands.show import classifier_lines
 from linlab.config.definitions import Definition, define, for_data, is_foreign
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
-from linlab.data.discover import data_file, name_of
+from linlab.data.discover import data_file, files_read, name_of
 from linlab.data.loading import facts
 from linlab.data.read import load
 from linlab.data.text import counted
@@ -21,6 +21,7 @@ from linlab.errors import LinlabError
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.steps import Step
+from linlab.store.files import protect_inputs
 from linlab.store.record import now
 
 
@@ -35,6 +36,7 @@ def main(
 ) -> None:
     if output.suffix != ".npz" or not output.parent.is_dir():
         raise LinlabError(f"-o {output}: expected a name ending in .npz, in a folder that exists")
+    protect_inputs([*files_read(data_file(data)), configfile], [output], "choose another -o")
     config = parse(gather([configfile] if configfile else [], {"seed": seed} if seed else {}))
     if malformed := [option for option in set if "=" not in option]:
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")

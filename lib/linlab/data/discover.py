@@ -84,6 +84,11 @@ def data_file(file: Path) -> Path:
     raise LinlabError(f"{file}: these labels have no {wanted} beside them; add that file")
 
 
+def files_read(file: Path) -> tuple[Path, ...]:
+    """The data file, and its `.names` or labels file if it has one."""
+    return _source(file).files
+
+
 def labels_file(file: Path) -> Path | None:
     """`labels-NAME.csv` for `NAME.csv`, in any letter case."""
     found = [

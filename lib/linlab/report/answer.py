@@ -1,7 +1,6 @@
 """The pages of a recommendation: cautions, which, how much data, what matters, how to use it."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from linlab.answer import advice, tables
@@ -22,7 +21,7 @@ class Answer(NamedTuple):
     outcome: Outcome
     found: Recommendation
     pictures: Mapping[str, Picture]  # by kind
-    model: Path
+    command: str  # that uses the saved model, if there is one
     failures: Mapping[str, str]
     glosses: Mapping[str, str]  # a few words on each learner
 
@@ -40,7 +39,7 @@ def pages(answer: Answer) -> list[Block]:
     ]
     if found.best:
         blocks += [*_odds(answer), *_line(answer, "shapes")]
-        command = f"#raw({words.literal(advice.command(answer.model))}, block: true)"
+        command = f"#raw({words.literal(answer.command)}, block: true)"
         refitted = (
             f" {words.code(found.best)} was refitted on all the rows and saved. For new ones:"
         )

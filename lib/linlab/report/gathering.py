@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from linlab.answer.advice import command
 from linlab.answer.records import Recommendation
 from linlab.experiment.results import Outcome
 from linlab.report.answer import Answer
@@ -28,9 +29,9 @@ def answers_of(
             lost = {k: failures[title] for k, title in titles.items() if title in failures}
             model = Path(MODEL.format(study=study.name, dataset=dataset))
             known = glosses({k: settings["learners"][k] for k in outcome.learners})
-            answers.append(
-                Answer(outcome, restore(path, Recommendation), pictures, model, lost, known)
-            )
+            found = restore(path, Recommendation)
+            use = command(model) if found.best else ""
+            answers.append(Answer(outcome, found, pictures, use, lost, known))
     return answers
 
 
