@@ -65,10 +65,8 @@ def test_indicators_count_towards_the_limits(write, refusal, monkeypatch):
 
 def test_indicators_are_built_without_a_second_copy(write):
     rng = np.random.default_rng(0)
-    a, b = rng.integers(500, size=(2, 6000))
-    data, peak = with_peak(
-        write(table(a=[f"a{i}" for i in a], b=[f"b{i}" for i in b], y=a % 7 % 2))
-    )
+    a, b, y = rng.integers(500, size=(3, 6000))
+    data, peak = with_peak(write(table(a=[f"a{i}" for i in a], b=[f"b{i}" for i in b], y=y % 2)))
     assert data.X.shape == (6000, 1000)
     assert (data.X.sum(axis=1) == 2).all()
     assert peak < 1.1 * data.X.nbytes

@@ -1,6 +1,7 @@
 """Splits keep groups whole, copies together and the future out of training."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -150,3 +151,39 @@ def test_rows_that_are_equal_by_chance_are_no_copies(n, d, levels, seed):
     X = np.column_stack([X, np.ones(n)])
     assert len(np.unique(X, axis=0)) < n
     assert roles_of(dataset(X, rng.integers(0, 2, n))).groups is None
+
+
+@pytest.mark.parametrize("originals, repeats", [(20, 15), (3, 100), (1, 200), (100, 3)])
+@pytest.mark.parametrize("digits", [3, 0])
+def test_oversampled_rows_are_copies_however_often_they_repeat(originals, repeats, digits):
+    X = blobs(300 + originals, 8, gap=0)[0].round(digits)
+    rows = np.r_[:300, np.repeat(np.arange(300, len(X)), repeats)]
+    roles = roles_of(dataset(X[rows], (rows >= 300).astype(int)))
+    assert len(set(roles.groups[300:])) == originals
+
+
+@pytest.mark.parametrize("label", [[0], [0, 1]])
+def test_a_row_of_zeros_is_a_common_case(label):
+    X, t = blobs(300)
+    X[:100], t[:100] = 0, np.resize(label, 100)
+    assert roles_of(dataset(X, t)).groups is None
+
+
+def test_a_few_combinations_that_decide_the_label_are_no_copies():
+    X = np.random.default_rng(0).integers(3, size=(900, 3)).astype(float)
+    data = dataset(np.column_stack([X, 10 * X[:, 0]]), (X.sum(axis=1) > 3).astype(int))
+    assert roles_of(data).groups is None
+
+
+def test_copies_are_judged_on_the_columns_of_the_file_but_for_its_identifiers():
+    X, t = blobs(50)
+    rows = np.arange(200) % 50
+    frame = pd.DataFrame(X[rows], columns=[*"abcd"]).assign(id=range(200), label=t[rows])
+    days = pd.date_range("2020-01-01", periods=200)[np.random.default_rng(0).permutation(200)]
+    assert roles_of(linlab.load(frame.assign(day=days))).copies == 0
+    assert roles_of(linlab.load(frame.assign(day=days[rows]))).copies == 150
+    assert roles_of(linlab.load(frame, drop=["id"])).copies == 150
+
+
+def test_the_common_findings_in_a_real_table_are_no_copies(shared):
+    assert roles_of(linlab.load(shared / "datasets/cs760/breast-cancer.data")).groups is None

@@ -40,7 +40,7 @@ def lines(table: Table, labels: Table | None, options: Reading) -> Iterator[str]
         settled: dict[int, Decision] = {}
         with suppress(LinlabError):
             settle(table, labels, options, settled)
-        yield from _columns(table, assign(table, settled))
+        yield from _columns(table, assign(table, settled, not options.group))
         yield "\n" + "; ".join([counted(len(table), "row"), *table.remarks])
         yield f"Not ready to train on: {error}"
         return

@@ -9,8 +9,9 @@ from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.encode import encode
 from linlab.data.options import Reading, hint
 from linlab.data.plan import Plan, features_of
-from linlab.data.roles import OPTION, having
+from linlab.data.roles import OPTION, decide, having
 from linlab.data.text import listed
+from linlab.store.record import Array
 
 
 def build(plan: Plan, options: Reading) -> Dataset:
@@ -37,10 +38,19 @@ def build(plan: Plan, options: Reading) -> Dataset:
     if names is None and plan.rows is not None:  # names must still count the rows of the file
         names = np.array(list(map(example_name, plan.rows.tolist(), plan.t.tolist())))
     groups = structure.group_codes(group) if group else None
-    times = structure.times(time) if time else None
+    times = structure.times(time) if time and plan.times is None else plan.times
+    unused = _unused_codes(plan)
     remarks = (*plan.remarks, *_remarks(plan, features), *_unknowns(plan, features))
     X = encode(table, features)
-    return Dataset(X, plan.t, encoding, names, remarks, None, groups, times, plan.cautions)
+    return Dataset(X, plan.t, encoding, names, remarks, None, groups, times, plan.cautions, unused)
+
+
+def _unused_codes(plan: Plan) -> Array | None:
+    """The values of the columns that are left out. A copy may have been given a new identifier."""
+    others = map(plan.table.column, having(plan.roles, "ignore"))
+    columns = [column for column in others if decide(column).role != "identifier"]
+    columns += map(plan.table.column, having(plan.roles, "time"))
+    return structure.combined_codes(columns) if columns else None
 
 
 def _remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:

@@ -90,6 +90,7 @@ class Dataset(Record):
     groups: Array | None = None  # a number for each row, shared by rows that belong together
     times: Array | None = None  # a number for each row, larger for later ones
     cautions: tuple[str, ...] = ()  # what may make the results misleading, a sentence each
+    unused: Array | None = None  # a number for each row, shared by rows equal in left-out columns
 
     def names(self, rows: Iterable[int]) -> list[str]:
         """The examples' identifiers or, without any, class and position: `PosExample5`."""

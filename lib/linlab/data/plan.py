@@ -8,6 +8,7 @@ import numpy as np
 
 from linlab.data import leaks, roles
 from linlab.data.checks import check_declared, check_numbers
+from linlab.data.chronology import can_test_forward, find_time
 from linlab.data.classes import Classes, choose_classes, targets
 from linlab.data.column import Column
 from linlab.data.dataset import Feature
@@ -15,14 +16,17 @@ from linlab.data.headings import LABELS
 from linlab.data.label import find_label, label_in
 from linlab.data.levels import UNKNOWN, UNSEEN, level_codes, levels_of, tally
 from linlab.data.options import Reading, advice, inspection, refusal
-from linlab.data.roles import FEATURES, OPTION, Decision, having
+from linlab.data.roles import FEATURES, FREE_TEXT, OPTION, Decision, having
 from linlab.data.signs import headed_as_identifier
+from linlab.data.structure import group_codes
+from linlab.data.subjects import find_subject
 from linlab.data.table import Table
 from linlab.data.text import counted, folded, listed
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 
 MOST_CAUTIONS = 3
+DIGITS = 19_000_000  # a number below this is no date such as 20240131
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Plan:
     roles: list[Decision]  # for each column of the table
     remarks: list[str]
     cautions: tuple[str, ...]
+    times: Array | None  # of the rows, if linlab itself found the column that orders them
 
     def first(self, role: str) -> Column | None:
         return next(map(self.table.column, having(self.roles, role)), None)
@@ -88,23 +93,81 @@ def make_plan(
         rows = np.flatnonzero(t >= 0)
         table, t = table.take(rows), t[rows]
 
-    decisions = roles.assign(table, settled)
+    decisions = roles.assign(table, settled, grouping=not options.group)
     if not (features := having(decisions, *FEATURES)):
         raise _nothing_left(table, decisions)
-    cautions = []
+    # An option or a `.names` file says that a column is a feature; ARFF gives only its type.
+    firm = table.declarations and table.declarations.form != "ARFF"
+    free = [] if firm else [j for j in range(len(decisions)) if j not in settled]
+    telling = {}
     for column, accuracy in sorted(leaks.telling(table, features, t), key=lambda pair: -pair[1]):
-        # An option or a `.names` file says that the column is a feature; ARFF gives only its type.
-        firm = column.index in settled or (table.declarations and table.declarations.form != "ARFF")
         own = level_codes(label, list(tally(label)))
-        if not firm and leaks.restates(column, t, own if rows is None else own[rows]):
+        if column.index in free and leaks.restates(column, t, own if rows is None else own[rows]):
             decisions[column.index] = Decision("ignore", "restates the label")
         else:
-            cautions.append(_caution(column, accuracy))
+            telling[column.index] = _caution(column, accuracy)
     if not having(decisions, *FEATURES):
         raise _nothing_left(table, decisions)
-    return Plan(
-        table, rows, t, label.name, classes, decisions, remarks, tuple(cautions[:MOST_CAUTIONS])
-    )
+
+    cautions = [] if options.group else _recognise_subject(table, decisions, free, t)
+    times = None
+    if not options.time:
+        times, more = _recognise_time(table, decisions, free, t)
+        cautions += more
+    giving = [text for j, text in telling.items() if decisions[j].role in FEATURES]
+    cautions = giving[:MOST_CAUTIONS] + cautions
+    return Plan(table, rows, t, label.name, classes, decisions, remarks, tuple(cautions), times)
+
+
+def _recognise_subject(
+    table: Table, decisions: list[Decision], free: list[int], t: Array
+) -> list[str]:
+    """Make a column the group if its values show that it names subjects. Return any caution."""
+    if having(decisions, "group"):
+        return []
+    features = having(decisions, *FEATURES)
+    candidates = [j for j in free if decisions[j].role in FEATURES or decisions[j] == FREE_TEXT]
+    if (found := find_subject(table, candidates, features, t)) and features != [found[0]]:
+        decisions[found[0]] = Decision("group", found[1])
+        name = table.names[found[0]]
+        return [
+            f"Column {name} seems to name subjects, as {found[1]}, so it is no feature and the "
+            "scores are for new subjects. If new rows will have these same values, "
+            f"{advice(table.path, columns={name: 'category'})}."
+        ]
+    dropped = [j for j, decision in enumerate(decisions) if decision == ("ignore", OPTION)]
+    if found := find_subject(table, dropped, features, t):
+        name = table.names[found[0]]
+        return [
+            f"Column {name} is left out, but {found[1]}, so the scores may come from recognising "
+            f"its subjects. To test on new subjects, {advice(table.path, group=name)} instead."
+        ]
+    return []
+
+
+def _recognise_time(
+    table: Table, decisions: list[Decision], free: list[int], t: Array
+) -> tuple[Array | None, list[str]]:
+    """Make a column the time if the rows are a series in it. Return the times and any caution."""
+    group = next(map(table.column, having(decisions, "group")), None)
+    first = np.nan_to_num(table.values[0], nan=DIGITS)
+    dated = [j for j in free if first[j] >= DIGITS and decisions[j].role != "group"]
+    if having(decisions, *FEATURES) == dated[:1] or not dated:
+        return None, []
+    found = find_time(list(map(table.column, dated)), t, group_codes(group) if group else None)
+    if not found:
+        return None, []
+    column, times = found
+    if not can_test_forward(times, t):
+        return None, [
+            f"One class occurs only early or only late by column {column.name}, so the rows cannot "
+            "be tested forward in time, and anything that changed over time will look predictive."
+        ]
+    decisions[column.index] = Decision("time", "in order, and neighbours share their label")
+    return times, [
+        f"The rows are in order of {column.name}, and neighbours share their label, so each model "
+        f"is tested on later rows. To split at random, {advice(table.path, time=roles.NONE)}."
+    ]
 
 
 def features_of(plan: Plan) -> dict[int, Feature]:

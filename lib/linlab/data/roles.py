@@ -16,6 +16,7 @@ from linlab.store.record import Array
 
 FEATURES = ("number", "category")
 OPTION = "by option"
+NONE = "none"  # as `group` or `time`, it says that linlab is not to look for one
 
 
 class Decision(NamedTuple):
@@ -23,7 +24,7 @@ class Decision(NamedTuple):
     reason: str
 
 
-NUMBERS = Decision("number", "numbers")
+NUMBERS, FREE_TEXT = Decision("number", "numbers"), Decision("ignore", "free text")
 RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
     Decision("ignore", "empty"): signs.is_empty,
     Decision("ignore", "dates"): signs.holds_dates,
@@ -36,7 +37,7 @@ RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds deci
     Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
     Decision("category", "stored as categories"): signs.is_stored_as_codes,
     NUMBERS: signs.holds_numbers,
-    Decision("ignore", "free text"): signs.is_free_text,
+    FREE_TEXT: signs.is_free_text,
     Decision("category", "texts that repeat"): lambda _: True,
 }
 DECLARED = {
@@ -57,12 +58,15 @@ def decide(column: Column) -> Decision:
     return next(decision for decision, holds in RULES.items() if holds(column))
 
 
-def assign(table: Table, settled: Mapping[int, Decision]) -> list[Decision]:
-    """A decision for every column, given those that are already `settled`."""
+def assign(table: Table, settled: Mapping[int, Decision], grouping: bool = True) -> list[Decision]:
+    """A decision for every column, given those that are already `settled`.
+
+    With `grouping`, an identifier that repeats becomes the group.
+    """
     roles = [NUMBERS] * len(table.names)
     for j in {*np.flatnonzero(~_ordinary(table)).tolist(), *settled}:
         roles[j] = settled.get(j) or decide(table.column(j))
-    if not any(decision.role == "group" for decision in settled.values()):
+    if grouping:
         identifiers = [table.column(j) for j in having(roles, "identifier")]
         repeating = [column for column in identifiers if 4 <= column.different < column.known]
         if repeating:
@@ -88,6 +92,8 @@ def from_options(
     remarks = []
     for option, name, role in (wish for wish in wishes if wish[1]):
         index = position(name, table.names, numbered=True)
+        if index is None and option == role and name.casefold() == NONE:
+            continue
         if index is None and (option == role or not lenient):
             raise no_column(table.path, table.names, option, name, role)
         if index is None:

@@ -15,6 +15,7 @@ MAX_LEVELS = 1000
 GOLDEN = (5**0.5 - 1) / 2
 SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
 SUFFIXED = re.compile(r"\d+[A-Z]")
+DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
 
 
@@ -27,6 +28,12 @@ def holds_dates(column: Column) -> bool:
         return False
     texts = [column.text(row) for row in np.flatnonzero(column.worded)[:50]]
     return 2 * sum(map(is_date, texts)) > len(texts)
+
+
+def holds_dates_as_digits(column: Column) -> bool:
+    """Whether it holds numbers like 20240131."""
+    rows = range(0, len(column), 1 + len(column) // 50)
+    return column.plain and all(DIGIT_DATE.fullmatch(column.text(row)) for row in rows)
 
 
 def has_fractions(column: Column) -> bool:

@@ -1,6 +1,6 @@
 """Rows that are exact copies of one another, where chance does not explain that."""
 
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from linlab.data.dataset import Dataset
 from linlab.seeds import stream
 from linlab.store.record import Array
 
-BEYOND_CHANCE = 3  # a factor
-COMMON = 0.02  # a row that makes up more of the data than this is a common case, and no copy
+BEYOND_CHANCE, CROWDED = 3, 4  # factors over what the neighbours predict: for all rows, and for one
+FREQUENT = 0.02  # a row that makes up more of the data than this may be a common case, and no copy
+MIXED = 0.1  # equal rows hold both classes if the fewer make up more than this share
 MOST_TRIED = 40  # features
 BLOCK_CELLS = 50_000
 
@@ -17,22 +18,29 @@ BLOCK_CELLS = 50_000
 def copies(data: Dataset) -> Array | None:
     """A number for each row that it shares only with its copies; None if there are no copies.
 
-    Equal rows that arise by chance, as from a few discrete columns, come with many rows that differ
-    in just one feature. Copies do not.
+    A copy equals its original in the features and in the columns that were left out. Equal rows
+    that arise by chance, as from a few discrete columns, come with many rows that differ in just
+    one column. Copies do not.
     """
     X, spans, rng = data.X, data.encoding.spans, stream("hashes")
     draws = rng.integers(2**63, size=2 * X.shape[1], dtype=np.uint64) * 2 + 1
     factors = np.hstack([draws[2 * span.start : 2 * span.stop].reshape(2, -1) for span in spans])
     blocks = np.array_split(X, 1 + X.size // BLOCK_CELLS)
     whole = np.concatenate([_hashes(block, factors) for block in blocks])
-    _, codes, counts = np.unique(whole, return_inverse=True, return_counts=True)
-    common = (counts > max(10, COMMON * len(whole)))[codes]
-    equal, pairs = _pairs(whole), _pairs(whole[~common])
-    if not pairs:
+    unused = []
+    if data.unused is not None:
+        own = rng.integers(2**63, size=(2, 1), dtype=np.uint64) * 2 + 1
+        unused = [_hashes(data.unused[:, None], own)]
+        whole += unused[0]
+    rows, first, codes, counts = np.unique(whole, True, True, True)
+    if len(counts) == len(whole):
         return None
-    parts = (_hashes(X[:, span], factors[:, span]) for span in spans)
+    parts = chain(unused, (_hashes(X[:, span], factors[:, span]) for span in spans))
     varying = list(islice(filter(np.ptp, parts), MOST_TRIED))
-    if len(varying) < 2:
+    positives = np.bincount(codes, data.t)
+    common = _common_cases([part[first] for part in varying], rows, counts, positives)[codes]
+    equal, pairs = _pairs(whole), _pairs(whole[~common])
+    if not pairs or len(varying) < 2:
         return None
     near, odds = 0.0, 0.0
     for part in varying:
@@ -43,6 +51,38 @@ def copies(data: Dataset) -> Array | None:
     if pairs * odds <= BEYOND_CHANCE * near:
         return None
     return np.where(common, len(counts) + np.arange(len(codes)), codes)
+
+
+def _common_cases(parts: list[Array], rows: Array, counts: Array, positives: Array) -> Array:
+    """For each different row, whether it is frequent because many cases really are like it.
+
+    Such a row holds both classes, or has the usual value in every column, or has many neighbours
+    that differ from it in one column, or is a likely combination in a table where most
+    combinations repeat. An oversampled row is none of these. `rows` are the hashes of the different
+    rows, and `parts` those of their columns.
+    """
+    frequent = counts > max(10, FREQUENT * counts.sum())
+    if not frequent.any():
+        return frequent
+    usual, expected = np.ones(len(rows), bool), np.full(len(rows), float(len(rows)))
+    neighbours, odds = np.zeros((2, len(rows)))
+    for part in parts:
+        sharing = _totals(part, np.ones(len(rows)))
+        modal = sharing >= max(sharing.max(), len(rows) / 10, 2)
+        usual &= modal | (part == 0)  # which is the hash of 0
+        expected *= sharing / len(rows)
+        neighbours += _totals(rows - part, counts) - counts
+        odds += counts.sum() / _totals(part, counts) - 1
+    mixed = np.minimum(positives, counts - positives) > MIXED * counts
+    crowded = counts * odds <= CROWDED * neighbours
+    likely = (expected >= 0.01) & (np.mean(counts == 1) < 0.2)
+    return frequent & (mixed | usual | crowded | likely)
+
+
+def _totals(values: Array, weights: Array) -> Array:
+    """For each of the values, the total weight of those that equal it."""
+    codes = np.unique(values, return_inverse=True)[1]
+    return np.bincount(codes, weights)[codes]
 
 
 def _hashes(X: Array, factors: Array) -> Array:

@@ -39,8 +39,10 @@ def roles_of(data: Dataset) -> Roles:
         clauses.append(f"rows with the same {data.encoding.group} ({count})")
     if (twins := copies(data)) is not None:
         copied = len(twins) - len(np.unique(twins))
+        repeated = len(twins) - len(np.unique(2 * twins + data.t))
         groups = twins if groups is None else _linked(groups, twins)
-        clauses.append(f"exact copies ({counted(copied, 'repeated row')})")
+        exact = f"exact copies ({counted(repeated, 'repeated row')})"
+        clauses.append(exact if repeated else "rows that differ only in their label")
     if groups is not None:
         groups = np.unique(groups, return_inverse=True)[1]
     together = f"{' and '.join(clauses)} stay on one side of every split" if clauses else ""

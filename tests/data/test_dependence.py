@@ -1,0 +1,136 @@
+"""Subjects and series are recognised by their values, and columns that only predict are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import linlab
+
+
+def visits(seed=0, subjects=60, each=4, alike=0.8, same_label=True, share=0.5):
+    """Noise: a subject's rows have the share `alike` of each feature's variance in common."""
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.repeat(np.arange(subjects), each))
+    own, common = rng.standard_normal((2, len(who), 5))
+    frame = pd.DataFrame(alike**0.5 * common[who] + (1 - alike) ** 0.5 * own, columns=[*"abcde"])
+    classes = rng.permutation(subjects) < share * subjects
+    label = classes[who] if same_label else rng.random(len(who)) < share
+    return who, frame.assign(label=label.astype(int))
+
+
+SPELLINGS = {
+    "MRN": lambda who: 100 + 7 * who,
+    "donor": lambda who: [f"D-{k}" for k in who],
+    "Name": lambda who: [f"Given{k % 7} Family{k}" for k in who],
+}
+
+
+@pytest.mark.parametrize("heading", SPELLINGS)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"alike": 0},
+        {"same_label": False},
+        {"each": 2},
+        {"subjects": 8, "each": 12},
+        {"subjects": 3000, "each": 3},
+        {"share": 0.1},
+    ],
+    ids=str,
+)
+def test_subjects_are_recognised_under_any_heading(heading, options):
+    who, frame = visits(**options)
+    data = linlab.load(frame.assign(**{heading: SPELLINGS[heading](who)}))
+    assert (data.encoding.group, data.encoding.columns) == (heading, [*"abcde"])
+    assert len(set(zip(who, data.groups, strict=True))) == len(set(who)) == len(set(data.groups))
+    assert [f"{heading} seems to name subjects" in caution for caution in data.cautions] == [True]
+
+
+def test_subjects_who_are_numbered_in_order_of_class_are_recognised():
+    who, frame = visits()
+    assert linlab.load(frame.assign(MRN=who + 1000 * frame["label"])).encoding.group == "MRN"
+
+
+def test_the_visits_of_real_patients_under_another_heading(shared):
+    frame = pd.read_csv(shared / "datasets/tables/pbcseq.csv").rename(columns={"id": "donor"})
+    assert linlab.load(frame).encoding.group == "donor"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_codes_and_measurements_that_only_predict_stay_features(seed):
+    rng = np.random.default_rng(seed)
+    code, size = rng.integers(80, size=1500), rng.integers(18, 90, 1500)
+    frame = pd.DataFrame({f"by{k}": size + rng.normal(0, k, 1500) for k in (0.1, 1, 3, 5)})
+    frame = frame.assign(postcode=[f"N{k}" for k in code], area=rng.permutation(80)[code], age=size)
+    by_code = rng.random(1500) < expit(2 * rng.standard_normal(80)[code])
+    for label in (by_code, size > 50, (size > 30) & (size < 60)):
+        assert linlab.load(frame.assign(label=label)).groups is None
+
+
+def test_copies_do_not_make_a_measurement_a_subject():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(500, size=(60, 5)), columns=[*"abcde"])
+    frame = frame.assign(label=np.arange(60) % 2).sample(400, replace=True, random_state=0)
+    assert linlab.load(frame).groups is None
+
+
+def test_the_user_may_overrule_a_subject_and_dropping_it_is_a_caution():
+    who, frame = visits()
+    frame = frame.assign(MRN=100 + who)
+    assert linlab.load(frame, group="none").groups is None
+    assert "MRN=100" in linlab.load(frame, columns={"MRN": "category"}).encoding.columns
+    dropped = linlab.load(frame, drop=["MRN"])
+    assert dropped.groups is None and 'use `group="MRN"` instead' in dropped.cautions[0]
+
+
+def series(seed=0, n=400, memory=0.97, share=0.5):
+    """A label that drifts, or with no `memory` one that is drawn afresh each day."""
+    rng = np.random.default_rng(seed)
+    level = np.zeros(n)
+    for i, shock in enumerate(rng.standard_normal(n)):
+        level[i] = memory * level[i - 1] + shock
+    days = pd.date_range("2021-01-01", periods=n)
+    label = level > np.quantile(level, 1 - share)
+    return pd.DataFrame({"day": days, "x": rng.standard_normal(n), "label": label.astype(int)})
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y", "%Y%m%d"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_series_gets_its_time(form, step):
+    frame = series()[::step]
+    data = linlab.load(frame.assign(day=frame["day"].dt.strftime(form)))
+    assert (data.encoding.time, data.encoding.columns) == ("day", ["x"])
+    assert (np.diff(data.times) == 86_400 * step).all()
+
+
+def test_gaps_and_doubtful_dates_in_a_series_are_not_refused():
+    frame = series(n=120, memory=0.8)
+    months = list(pd.date_range("2010-01-01", periods=120, freq="MS").strftime("%d/%m/%Y"))
+    months[50] = None
+    times = linlab.load(frame.assign(day=months)).times
+    assert times[49] == times[50] and (np.diff(np.delete(times, 50)) > 0).all()
+
+
+@pytest.mark.parametrize("options", [{"time": "none"}, {"drop": ["day"]}])
+def test_the_time_can_be_turned_off(options):
+    assert linlab.load(series(), **options).times is None
+
+
+@pytest.mark.parametrize("share", [0.03, 0.5])
+def test_independent_rows_in_order_of_date_seldom_get_a_time(share):
+    frames = (series(seed, 200, memory=0, share=share) for seed in range(100))
+    assert sum(linlab.load(frame).times is not None for frame in frames) <= 2
+
+
+def test_shuffled_rows_and_neighbours_of_one_patient_are_no_series():
+    assert linlab.load(series().sample(frac=1, random_state=0)).times is None
+    frame = series(memory=0)
+    frame["label"] = frame["label"].to_numpy()[np.arange(400) // 4]
+    assert linlab.load(frame.assign(patient=np.arange(400) // 4)).times is None
+
+
+def test_classes_from_different_periods_are_a_caution():
+    data = linlab.load(series().assign(label=np.arange(400) >= 300))
+    assert data.times is None and "only early or only late" in data.cautions[0]
