@@ -18,6 +18,7 @@ from linlab.experiment.split import split
 from linlab.experiment.splits import Splits
 from linlab.experiment.statistics import LEVEL, Estimate, holm, student, wilson
 from linlab.experiment.uncertainty import Judge, Terms
+from linlab.resampling import most_folds
 from linlab.seeds import stream
 from linlab.store.record import Array
 from worlds import LEARNERS, World, scores
@@ -82,7 +83,7 @@ def trial(design: Design, world: World, n: int, number: int) -> Iterator[tuple[A
     rng = stream("verdicts", design, world, n, number)
     while True:
         X, t, groups = world.draw(rng, n, design.alike)
-        if Roles(t, groups).rarer() < 3:
+        if most_folds(t, groups) < 3:
             continue
         grouped = design.alike > 1 and not design.timed
         roles = Roles(t, groups if grouped else None, np.arange(n) if design.timed else None)

@@ -15,7 +15,8 @@ def main(work: Work) -> None:
     if foreign := work.settings.pop("foreign"):
         watch_reading()
     with blaming_users_code(foreign):
-        trained = train(assemble(work.settings.pop("learner")), data, splits, **work.settings)
+        learner = assemble(work.settings.pop("learner"), work.settings.pop("calibrate"))
+        trained = train(learner, data, splits, **work.settings)
     write_arrays(work.outputs[0], trained)
     for twin in work.outputs[1:]:  # in the studies that share these fits
         shutil.copyfile(work.outputs[0], twin)

@@ -38,13 +38,13 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
     notes: list[tuple[str, str]] = []
     if t is not None and (type(X) is np.ndarray or not _is_table(X)):
         X, t = _arrays(X, t)
-        encoding = _by_position(X.shape[1])
+        encoding, groups = _by_position(X.shape[1]), None
     else:
         reading = {key: options.pop(key) for key in READING if key in options}
         data = as_dataset(X, t, keep_numbers=True, **reading)
         for caution in data.cautions if data is not X else ():  # which nothing else would show
             warnings.warn(f"linlab: {caution}", stacklevel=2)
-        X, t, encoding = data.X, data.t, data.encoding
+        X, t, encoding, groups = data.X, data.t, data.encoding, data.groups
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
     plain = PLAIN.issuperset(map(type, options.values()))
@@ -52,7 +52,7 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         learn, title = _remembered(learner, **options)
     else:
         learn, title = _prepare(learner, **options)
-    step = assembly.fit(learn, X, t, seed)
+    step = assembly.fit(learn, X, t, seed, groups)
     return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
 
 

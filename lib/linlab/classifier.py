@@ -31,9 +31,10 @@ class Classifier(Transformed):
     encoding: Encoding
     history: tuple[tuple[str, str], ...]  # a heading and its text, for people to read
     threshold: float = 0.5  # the least probability at which a row is called positive
+    thresholded: bool = False  # whether that holds even at ½, where `model` would decide by itself
 
     def decision_function(self, X: Any) -> Array:
-        if self.threshold == 0.5:
+        if self.threshold == 0.5 and not self.thresholded:
             return super().decision_function(X)
         return self.log_odds(X) - math.log(self.threshold / (1 - self.threshold))
 

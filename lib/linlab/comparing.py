@@ -8,7 +8,7 @@ from linlab.answer.recommend import recommend
 from linlab.api import as_dataset, title_of
 from linlab.config.definitions import for_data, is_foreign
 from linlab.config.layers import over_defaults
-from linlab.config.studies import answering, seeding
+from linlab.config.studies import answering, evaluating, seeding
 from linlab.config.validation import validate
 from linlab.data.dataset import Dataset
 from linlab.data.discover import name_of
@@ -78,13 +78,14 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
         definition = for_data(config["learners"][learner], config, file)
         try:
             with blaming_users_code(is_foreign(definition)):
-                arrays = train(assemble(definition), data, splits, models=models[learner], **seeds)
+                own = assemble(definition, calibrate=True)
+                arrays = train(own, data, splits, models=models[learner], **seeds)
             trained[learner] = Trained(arrays, splits)
         except (LinlabError, MemoryError) as error:
             failures[learner] = in_one_line(error)
     if not trained:
         raise LinlabError("; ".join(f"{learner}: {cause}" for learner, cause in failures.items()))
-    outcome = evaluate(trained, data, splits, name, study["measure"])
+    outcome = evaluate(trained, data, splits, **evaluating(config, STUDY, name))
     settings = answering(config, STUDY, name, file)
     with blaming_users_code():
         found, model = recommend(outcome, data, splits, models=models, **settings)

@@ -26,8 +26,7 @@ def curved():
 
 
 def test_a_curve_beats_a_line_and_the_interval_holds_the_score_on_fresh_rows(curved):
-    assert {curved.best, *curved.tied} == {"additive", "gp"}
-    assert curved.recommendation.simplest == "additive"
+    assert curved.best in ("additive", "gp") and "blr-auto" not in curved.tied
     X, t = drawn(20_000, seed=1)
     fresh = metrics.roc_auc_score(t, curved.model.predict_proba(X)[:, 1])
     assert curved.table[0]["low"] < fresh < curved.table[0]["high"] < curved.table[0]["low"] + 0.08
@@ -184,11 +183,19 @@ def test_a_cap_on_the_training_rows_is_said_wherever_they_are_counted():
     assert "could not make full use of them" in said and "Expect" not in said
 
 
-def test_the_simplest_is_not_offered_without_what_it_may_cost():
-    result = linlab.compare(*drawn(70, seed=2))
-    assert result.recommendation.simplest == "blr-auto" != result.best
-    gap = result.outcome.tests(result.best, "blr-auto")[-1].high
-    assert f"may be worse by up to {gap:.3f}" in " ".join(repr(result).split())
+def test_only_an_equivalent_learner_is_offered_as_the_simpler_choice():
+    few = linlab.compare(*drawn(70, seed=2))
+    assert few.recommendation.verdicts["blr-auto"] == "undecided"
+    assert few.recommendation.simplest == few.best and "simpler" not in repr(few)
+    gap = few.outcome.tests(few.best, "blr-auto")[-1].high
+    assert f"undecided: may be worse by {gap:.3f}" in repr(few)
+
+    def wrapped(X, t, rng):
+        yield from blr_auto(X, t, rng)
+
+    many = linlab.compare(*blobs(1000, gap=1.5), learners=[wrapped, "blr-auto"])
+    assert (many.best, many.recommendation.simplest) == ("wrapped", "blr-auto")
+    assert "blr-auto is the simpler choice" in " ".join(repr(many).split())
 
 
 def test_repeated_visits_do_not_narrow_the_calibration_intervals():
@@ -253,4 +260,4 @@ def test_mistakes_are_named(options, message):
 def test_the_strongest_predictor_of_buying_a_caravan_policy(shared):
     result = linlab.compare(shared / "datasets/tables/caravan.csv", learners=["blr-auto"])
     assert result.rows("importance")[0]["feature"] == "PPERSAUT"
-    assert result.recommendation.cut.sensitivity > 0.5
+    assert result.recommendation.rates.sensitivity > 0.5

@@ -9,12 +9,12 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from linlab.learners.boosted import boosted
-from linlab.learners.holdout import hold_out
 from linlab.learners.models import Linear, Model
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Status, Step, last
 from linlab.learners.stopping import stop_early
 from linlab.learners.voted import voted
+from linlab.resampling import hold_out
 from linlab.store.record import now
 
 

@@ -39,9 +39,8 @@ def test_patients_are_judged_as_new_patients(table):
     assert "id" not in data.encoding.columns
     assert outcome.ranked()[0] == "blr"
     assert not outcome.beaten("svm")
-    assert [outcome.score(k) for k in ("blr", "svm", "mlp")] == pytest.approx(
-        [0.22, 0.25, 0.27], abs=0.025
-    )
+    assert [outcome.score(k) for k in ("blr", "svm")] == pytest.approx([0.22, 0.25], abs=0.025)
+    assert 0.21 < outcome.score("mlp") < 0.25  # 0.27 if early stopping meets the same patients
 
 
 def test_hours_that_drift_are_not_shuffled(table):

@@ -28,6 +28,7 @@ def erring(curve, t, splits, notes):
     arrays |= {key if key in arrays else f"note_{key}": note for key, note in notes.items()}
     arrays = {key: np.full(fits, value) for key, value in arrays.items()}
     arrays |= {"n_train": splits.sizes.ravel(), "log_odds": sure * odds.reshape(fits, -1)}
+    arrays["decisions"] = np.packbits(arrays["log_odds"] >= 0, axis=1)
     return Trained(
         arrays | ({"plug_in": odds.reshape(fits, -1)} if "sure" in notes else {}), splits
     )

@@ -218,3 +218,18 @@ def test_a_mistake_is_one_line(learner, options, words):
     with pytest.raises(linlab.LinlabError, match=words) as refusal:
         linlab.fit(learner, X, t, **options).predict(NEW)
     assert "\n" not in str(refusal.value)
+
+
+class Disagreeing(LogisticRegression):
+    """Its decisions are not those of its probabilities, as with a weighted SVC."""
+
+    def predict(self, X):
+        return (self.predict_proba(X)[:, 1] > 0.2).astype(int)
+
+
+def test_probabilities_stay_as_they_are_where_decisions_disagree():
+    own, model = Disagreeing().fit(X, t), linlab.fit(Disagreeing(), X, t)
+    assert model.predict_proba(NEW) == pytest.approx(own.predict_proba(NEW), abs=1e-9)
+    assert np.array_equal(model.predict(NEW), own.predict(NEW))
+    saved = linlab.compare(X, t, learners=[Disagreeing()], threshold=0.5).model
+    assert np.array_equal(saved.predict(NEW), own.predict_proba(NEW)[:, 1] >= 0.5)

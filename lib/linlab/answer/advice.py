@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from linlab.answer import effects
-from linlab.answer.records import Recommendation
+from linlab.answer.records import Importance, Recommendation, Verdict
+from linlab.answer.regression import is_determined
 from linlab.classifier import trust_flags
-from linlab.data.text import alike, joined
+from linlab.data.text import alike, joined, listed
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
 
@@ -29,8 +29,6 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
                 f"{found.best} ranks the rows usefully, but its probabilities are no better than "
                 "the class share"
             )
-        if left := [learner for learner in outcome.learners if learner not in outcome.scored]:
-            yield f"no probabilities, and so no {outcome.measure.title}, from {joined(left, 'or')}"
 
     return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
 
@@ -51,16 +49,24 @@ def which(outcome: Outcome, found: Recommendation) -> str:
             f"No learner is detectably better than {baseline}, so none is recommended. "
             f"The nearest, {found.leader}, has {score}."
         )
-    opening = f"{found.best}, with {score} against {baseline}."
-    if not found.tied:
-        return opening + (" It beats every other learner." if len(outcome.scored) > 1 else "")
-    rivals = f"{opening} It cannot be told from {joined(found.tied, 'or')}"
-    if found.simplest == found.best:
-        return f"{rivals}, and none is simpler."
-    reach = outcome.tests(found.best, found.simplest)[-1].reach()
-    doubt = "" if reach <= measure.slight else f", which may be worse by up to {measure.gap(reach)}"
-    simplest = f"{found.simplest} ({text(outcome.score(found.simplest))})"
-    return f"{rivals}; the simplest is {simplest}{doubt}."
+    if measure.proof:  # which says nothing without the rate for the other class
+        assert found.rates
+        other = "specificity" if outcome.measure_name == "sensitivity" else "sensitivity"
+        sentences = [
+            f"{found.best}, with {score} at a {other} of {getattr(found.rates, other):.0%}."
+        ]
+    else:
+        sentences = [f"{found.best}, with {score} against {baseline}."]
+    if not found.tied and len(outcome.scored) > 1:
+        sentences.append("It beats every other learner.")
+    if equivalent := found.having(Verdict.EQUIVALENT):
+        simpler = (
+            f"; {found.simplest} is the simpler choice" if found.simplest != found.best else ""
+        )
+        sentences.append(f"It scores about the same as {joined(equivalent)}{simpler}.")
+    if undecided := found.having(Verdict.UNDECIDED):
+        sentences.append(f"These rows cannot show whether it beats {joined(undecided, 'or')}.")
+    return " ".join(sentences)
 
 
 def how_much(outcome: Outcome, found: Recommendation) -> str:
@@ -88,9 +94,9 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
 
 
 def what_matters(outcome: Outcome, found: Recommendation) -> str:
-    measure, features = outcome.measure, len(outcome.data.encoding.features)
-    sure = [one for one in found.importance if one.low > 0]
-    named = [f"{one.feature} ({measure.gap(one.loss)})" for one in sure]
+    measure, features = outcome.proof, len(outcome.data.encoding.features)
+    sure = [one for one in found.distinct_importance if one.low > 0]
+    named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in sure]
     if sure:
         leading, basis = joined(named[:MOST_NAMED]), f"what shuffling each costs in {measure.title}"
         text = f"The model relies most on {leading}, by {basis}."
@@ -106,19 +112,35 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             f" Of {features:,} features only the {len(found.importance)} that the linear "
             "model favours were tried, which flatters them a little."
         )
-    if not effects.determined(outcome.data.n, outcome.data.d):
+    if not is_determined(outcome.data.n, outcome.data.d):
         text += " With more columns than rows, odds ratios would only repeat the prior."
     return text
 
 
+def _with_duplicates(one: Importance) -> str:
+    others = listed(one.shuffled_with, 3)
+    return f"{one.feature} together with {others}" if others else one.feature
+
+
+def rate_names(outcome: Outcome) -> dict[str, str]:
+    """Return the rates to report: each one's name for the user, and its field in `Rates`.
+
+    The precision is that of the rarer class, as the other's is high for any model.
+    """
+    rarer = int(2 * outcome.data.positives <= outcome.data.n)
+    precision = f"precision for {outcome.data.encoding.classes[rarer]!r}"
+    field = "precision" if rarer else "negative_predictive_value"
+    return {"sensitivity": "sensitivity", "specificity": "specificity", precision: field}
+
+
 def how_to_use(outcome: Outcome, found: Recommendation) -> str:
-    assert found.cut
-    cut, positive = found.cut, outcome.data.encoding.classes[1]
-    right = "" if cut.precision is None else f"; {cut.precision:.0%} of those called were right"
+    threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
+    assert threshold
+    rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
+    parts = [f"{name} is {rate:.0%}" for name, rate in rates.items() if rate is not None]
     return (
-        f"Call a row {positive!r} from probability {cut.threshold:g} on ({found.why}). On held-out "
-        f"rows that found {cut.sensitivity:.0%} of them and cleared {cut.specificity:.0%} of the "
-        f"others{right}."
+        f"Predict {positive!r} when its probability is at least {threshold.value:g} "
+        f"({threshold.reason}). On held-out rows, {joined(parts)}."
     )
 
 
@@ -138,11 +160,11 @@ def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
 
 def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
     """A learner against the leader, in a few words."""
-    if learner == found.leader:
-        return "leader"
-    test, measure = outcome.tests(found.leader, learner)[-1], outcome.measure
-    if learner not in found.tied:
-        return f"worse by {measure.gap(abs(test.difference))}"
-    if test.reach() <= measure.slight:
-        return f"tied: equal within {measure.gap(test.reach())}"
-    return "tied: too little data to say"
+    if (verdict := found.verdicts[learner]) == Verdict.LEADER:
+        return str(verdict)
+    test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
+    if verdict == Verdict.WORSE:
+        return f"worse by {gap(abs(test.difference))}"
+    if verdict == Verdict.EQUIVALENT:
+        return f"equivalent, within {gap(test.reach())}"
+    return f"undecided: may be worse by {gap(test.reach())}"

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from linlab.answer.duplicates import near_duplicates
 from linlab.answer.records import Importance
 from linlab.data.dataset import Dataset
 from linlab.experiment.measures import Measure
 from linlab.experiment.splits import Splits, padded
+from linlab.experiment.thresholds import Threshold
 from linlab.experiment.uncertainty import Judge
 from linlab.learners.models import Model
 from linlab.seeds import stream
 from linlab.store.record import Array
 
+NEARLY_THE_SAME = 0.95  # a correlation
 MOST_FEATURES = 100
 MOST_CELLS = 30_000_000  # in all the shuffled copies together
 LEAST_ROWS, MOST_ROWS = 1000, 3000  # that are shuffled, where there are so many
@@ -31,25 +35,29 @@ def importance(
     data: Dataset,
     splits: Splits,
     measure: Measure,
+    threshold: Threshold,
     features: Sequence[int],
 ) -> tuple[tuple[Importance, ...], int]:
     """The `features`, the most important first, and the number of rows that were shuffled.
 
-    `models` are those of the runs. A feature's indicator columns are shuffled together.
+    `models` are those of the runs. A feature's indicator columns are shuffled together, and so
+    are its near duplicates.
     """
     rng, tested = stream("importance"), int(np.count_nonzero(splits.test >= 0))
     wanted = np.clip(MOST_CELLS // (len(features) * data.X.shape[1]), LEAST_ROWS, MOST_ROWS)
     tests = [_some(splits.run(i)[1], data.t, wanted / tested, rng) for i in range(len(models))]
-    repeats, spans = -(-LEAST_DRAWS // tested), data.encoding.spans
+    repeats, every = -(-LEAST_DRAWS // tested), np.arange(data.X.shape[1])
+    sets = near_duplicates(data, features, NEARLY_THE_SAME)
+    spans = [np.concatenate([every[data.encoding.spans[j]] for j in own]) for own in sets]
     before: list[Array] = []
-    after: list[list[Array]] = [[] for _ in features]
+    after: list[list[Array]] = [[] for _ in sets]
     for model, rows in zip(models, tests, strict=True):
-        score = model.log_odds if measure.needs == "probabilities" else model.decision_function
+        score = partial(_score, model, measure, threshold)
         X, t = data.X[rows], data.t[rows]
         before.append(measure.terms(t, intact := score(X)))
         owners = np.tile(np.arange(len(rows)), repeats)
         donors = np.concatenate([rng.permutation(len(rows)) for _ in range(repeats)])
-        for terms, span in zip(after, (spans[j] for j in features), strict=True):
+        for terms, span in zip(after, spans, strict=True):
             values = X[:, span]
             changed = (values[owners] != values[donors]).any(axis=1)  # the rest score as they did
             altered, scores = X[owners[changed]], intact[owners]
@@ -60,11 +68,17 @@ def importance(
             )
     judge = Judge(replace(splits, test=padded(tests, -1)), -1, data.t, measure)
     pairs = ((before, terms) if measure.higher else (terms, before) for terms in after)
-    found = [
-        Importance(data.encoding.features[j].name, *judge.difference(*pair, as_trained=True)[:3])
-        for j, pair in zip(features, pairs, strict=True)
-    ]
+    found, names = [], [feature.name for feature in data.encoding.features]
+    for own, pair in zip(sets, pairs, strict=True):
+        loss, low, high, _ = judge.difference(*pair, as_trained=True, inflation=2)
+        for j in (j for j in own if j in features):
+            others = tuple(names[k] for k in own if k != j)
+            found.append(Importance(names[j], loss, low, high, others))
     return tuple(sorted(found, key=lambda one: -one.loss)), sum(map(len, tests))
+
+
+def _score(model: Model, measure: Measure, threshold: Threshold, X: Array) -> Array:
+    return measure.reads(model.log_odds(X), threshold.log_odds)
 
 
 def _some(rows: Array, t: Array, share: float, rng: np.random.Generator) -> Array:

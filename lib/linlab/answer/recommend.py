@@ -5,20 +5,25 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from linlab.answer import choice, effects, thresholds
+import numpy as np
+
+from linlab.answer import choice
+from linlab.answer.effects import Effects, by_evidence
 from linlab.answer.growth import growth
 from linlab.answer.importance import how_many, importance
-from linlab.answer.records import Recommendation
+from linlab.answer.records import Recommendation, Verdict
 from linlab.classifier import Classifier
 from linlab.data.dataset import Dataset
 from linlab.data.loading import facts
 from linlab.experiment.results import Outcome
 from linlab.experiment.splits import Splits
+from linlab.experiment.thresholds import rates
 from linlab.experiment.train import refitted
 from linlab.imports import imported
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.models import Model
+from linlab.learners.models import Model, sigmoid
 from linlab.learners.traits import traits_of
+from linlab.store.record import Array
 
 if TYPE_CHECKING:
     from linlab.config.definitions import Definition
@@ -42,49 +47,59 @@ def recommend(
     learners: Mapping[str, "Definition"],
     dataset: str,
     seed: int,
-    threshold: float | None,
     models: Mapping[str, Sequence[Model]] | None = None,
 ) -> tuple[Recommendation, Classifier | None]:
-    """Without the `models` that training made, the leader's are fitted again."""
-    leader, tied = outcome.ranked()[0], choice.tied(outcome)
+    """Return the advice and, if a learner is recommended, its model refitted on all the rows.
+
+    `learners` are the study's definitions. Without the `models` that training made, the leader's
+    are fitted again, from `dataset` and `seed`.
+    """
+    leader, verdicts = outcome.ranked()[0], choice.verdicts(outcome)
     proven = choice.beats_baseline(outcome, splits)
     interval = (intervals := choice.intervals(outcome, splits, proven))[leader]
-    simplest = min(
-        (leader, *tied), key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity
-    )
-    probabilities, calibration = thresholds.held_out(outcome, leader)
-    grown = growth(outcome, leader, interval) if proven else None
+    as_good = [k for k in verdicts if verdicts[k] in (Verdict.LEADER, Verdict.EQUIVALENT)]
     found = Recommendation(
-        leader, None, intervals, tied, simplest, grown, probabilities, bool(calibration)
+        leader=leader,
+        best=leader if proven else None,
+        intervals=intervals,
+        verdicts=verdicts,
+        simplest=min(as_good, key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity),
+        growth=growth(outcome, leader, interval) if proven else None,
+        probabilities=_held_out_probabilities(outcome, leader),
     )
     if not proven:
         return found, None
 
-    threshold, why = (threshold, "as asked") if threshold else thresholds.default(data.t)
-    steps = sorted({threshold, *(k / 100 for k in range(1, 100))})
-    final = fit(assemble(learners[leader]), data.X, data.t, seed)
-    linear, additive = (
-        (final if own == learners[leader] else fit(assemble(own), data.X, data.t, seed)).model
-        for own in (LINEAR, ADDITIVE)
+    learner, threshold = (
+        assemble(learners[leader], calibrate=True),
+        outcome.learners[leader].threshold,
     )
-    screened = effects.by_evidence(linear, data)
-    again = refitted(assemble(learners[leader]), data, splits, dataset, seed)
-    runs = models[leader] if models else list(again)
-    matters, rows = importance(runs, data, splits, outcome.measure, screened[: how_many(data)])
+    assert threshold
+    final = fit(learner, data.X, data.t, seed, splits.groups)
+
+    def fitted(own: "Definition") -> Model:
+        return (
+            final if own == learners[leader] else fit(assemble(own), data.X, data.t, seed)
+        ).model
+
+    screened = list(range(len(data.encoding.features)))
+    if len(screened) > how_many(data):
+        screened = by_evidence(fitted(LINEAR), data)
+    runs = models[leader] if models else list(refitted(learner, data, splits, dataset, seed))
+    tried = screened[: how_many(data)]
+    matters, rows = importance(runs, data, splits, outcome.proof, threshold, tried)
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
-    leading = [places[one.feature] for one in matters]
-    posterior = effects.Posterior(linear, data, splits.units)
-    shapes = effects.shapes(additive, posterior, leading)
+    leading = [*dict.fromkeys([*(places[one.feature] for one in matters), *screened])]
+    effects = Effects(data, leading[:MOST_ODDS], splits.units)
+    steps = sorted({threshold.value, *(k / 100 for k in range(1, 100))})
     found = replace(
         found,
-        best=leader,
-        cut=thresholds.cut(probabilities, data.t, threshold),
-        why=why,
-        cuts=tuple(thresholds.cut(probabilities, data.t, step) for step in steps),
+        rates=rates(found.probabilities, data.t, threshold.value),
+        other_rates=tuple(rates(found.probabilities, data.t, step) for step in steps),
         importance=matters,
         shuffled_rows=rows,
-        odds=tuple(effects.odds(posterior, [*dict.fromkeys(leading + screened)][:MOST_ODDS])),
-        shapes=tuple(islice(shapes, MOST_SHAPES)),
+        odds=tuple(effects.odds()),
+        shapes=tuple(islice(effects.shapes(fitted(ADDITIVE)), MOST_SHAPES)),
         capped=str(final.notes.get("capped", "")),
     )
     text = outcome.measure.text
@@ -95,7 +110,14 @@ def recommend(
             f"Held-out {outcome.measure.title}",
             f"{text(outcome.score(leader))} ({text(interval[0])} to {text(interval[1])})",
         ),
-        ("Threshold", f"{threshold:g} ({why})"),
+        ("Threshold", f"{threshold.value:g} ({threshold.reason})"),
     )
-    model = thresholds.Calibrated(calibration, final.model) if calibration else final.model
-    return found, Classifier(model, data.encoding, history, threshold)
+    return found, Classifier(final.model, data.encoding, history, threshold.value, True)
+
+
+def _held_out_probabilities(outcome: Outcome, learner: str) -> Array:
+    """Each row's mean probability in the runs that held it out, or NaN if none did."""
+    tested = outcome.test >= 0
+    rows, p = outcome.test[tested], sigmoid(outcome.learners[learner].scores[tested].astype(float))
+    sums, counts = (np.bincount(rows, weights, len(outcome.t)) for weights in (p, None))
+    return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)

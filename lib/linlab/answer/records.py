@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
+from linlab.experiment.thresholds import Rates
 from linlab.store.record import Array, Record
 
 
@@ -32,6 +34,7 @@ class Importance(Record):
     loss: float
     low: float
     high: float
+    shuffled_with: tuple[str, ...]  # its near duplicates, which would otherwise stand in for it
 
 
 @dataclass(frozen=True)
@@ -56,31 +59,28 @@ class Shape(Record):
     std: Array
 
 
-@dataclass(frozen=True)
-class Cut(Record):
-    """What calling a row positive from this probability on gave, on held-out rows."""
+class Verdict(StrEnum):
+    """How a learner stands to the leader."""
 
-    threshold: float
-    sensitivity: float
-    specificity: float
-    precision: float | None
+    LEADER = "leader"
+    WORSE = "worse"  # by a paired test
+    EQUIVALENT = "equivalent"  # the whole interval of the difference is too small to matter
+    UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True, eq=False)
 class Recommendation(Record):
-    """If nothing beats the baseline, `best` is None and the parts from `cut` on are empty."""
+    """If nothing beats the baseline, `best` is None and the parts from `rates` on are empty."""
 
     leader: str
     best: str | None
     intervals: Mapping[str, tuple[float, float]]  # of each learner's score on fresh rows
-    tied: tuple[str, ...]
-    simplest: str  # of the leader and those tied with it
+    verdicts: Mapping[str, str]  # a `Verdict` for each learner, the best first
+    simplest: str  # of the leader and those equivalent to it
     growth: Growth | None  # None for a study of one size, or if nothing is recommended
     probabilities: Array  # the leader's, for each row when held out; NaN if it never was
-    calibrated: bool  # whether they were fitted to scores that were no probabilities
-    cut: Cut | None = None
-    why: str = ""  # that threshold
-    cuts: tuple[Cut, ...] = ()
+    rates: Rates | None = None  # at the threshold with which the model is saved
+    other_rates: tuple[Rates, ...] = ()  # at that threshold and at each hundredth
     importance: tuple[Importance, ...] = ()
     shuffled_rows: int = 0  # on how many rows that was measured
     odds: tuple[Odds, ...] = ()
@@ -90,3 +90,17 @@ class Recommendation(Record):
     @property
     def interval(self) -> tuple[float, float]:
         return self.intervals[self.leader]
+
+    @property
+    def tied(self) -> tuple[str, ...]:
+        """The learners that are not detectably worse than the leader."""
+        return self.having(Verdict.EQUIVALENT, Verdict.UNDECIDED)
+
+    def having(self, *verdicts: Verdict) -> tuple[str, ...]:
+        return tuple(learner for learner, own in self.verdicts.items() if own in verdicts)
+
+    @property
+    def distinct_importance(self) -> list[Importance]:
+        """`importance`, with one entry for each set of features that were shuffled together."""
+        sets = {frozenset((one.feature, *one.shuffled_with)): one for one in self.importance[::-1]}
+        return list(sets.values())[::-1]

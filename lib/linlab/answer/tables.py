@@ -1,20 +1,23 @@
 """A recommendation as the rows of tables."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import numpy as np
 
 from linlab.answer import advice
-from linlab.answer.effects import Z
 from linlab.answer.records import Recommendation
 from linlab.data.dataset import Dataset
 from linlab.experiment.results import Outcome
+from linlab.experiment.statistics import NORMAL_REACH
+from linlab.experiment.thresholds import Rates
 from linlab.store.tables import Row
 
 
 def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     """The learners at the largest size, the best first, and then the baseline."""
+    thresholds = {k: own.threshold.value for k, own in outcome.scored.items() if own.threshold}
+    moved = any(value != 0.5 for value in thresholds.values())  # then the error depends on it
     for learner in outcome.ranked():
         point = outcome.learners[learner].curve[-1]
         low, high = found.intervals[learner]
@@ -24,6 +27,7 @@ def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
             "low": low,
             "high": high,
             **{name: point.mean(name) for name in _others(outcome)},
+            **({"threshold": thresholds[learner]} if moved else {}),
             "verdict": advice.standing(outcome, found, learner),
         }
     baseline = outcome.baselines[-1]
@@ -33,7 +37,8 @@ def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
         "low": None,
         "high": None,
     }
-    yield row | {name: baseline.get(name) for name in _others(outcome)} | {"verdict": None}
+    row |= {name: baseline.get(name) for name in _others(outcome)}
+    yield row | ({"threshold": None} if moved else {}) | {"verdict": None}
 
 
 def _others(outcome: Outcome) -> list[str]:
@@ -57,14 +62,18 @@ def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     expected = {e.factor: asdict(e) for e in found.growth.expected} if found.growth else {}
     for factor in (2, 4):
         row |= {f"{k}_{factor}x": expected.get(factor, {}).get(k) for k in ("score", "low", "high")}
-    cut = asdict(found.cut) if found.cut else {}
-    yield row | {k: cut.get(k) for k in ("threshold", "sensitivity", "specificity", "precision")}
+    yield row | {field.name: getattr(found.rates, field.name, None) for field in fields(Rates)}
+
+
+def importance(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    for one in found.importance:
+        yield asdict(one) | {"shuffled_with": "; ".join(one.shuffled_with)}
 
 
 def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
     for shape in found.shapes:
         for i in np.unique(shape.values, return_index=True)[1]:
-            effect, reach = float(shape.effect[i]), Z * float(shape.std[i])
+            effect, reach = float(shape.effect[i]), NORMAL_REACH * float(shape.std[i])
             row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
             yield row | {"low": effect - reach, "high": effect + reach}
 
@@ -75,10 +84,10 @@ def _listing(part: str) -> Callable[[Outcome, Recommendation], Iterator[Row]]:
 
 TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
     "recommendation": recommendation,
-    "importance": _listing("importance"),
+    "importance": importance,
     "odds": _listing("odds"),
     "shapes": shapes,
-    "thresholds": _listing("cuts"),
+    "thresholds": _listing("other_rates"),
 }
 
 
@@ -87,4 +96,4 @@ def predictions(data: Dataset, found: Recommendation) -> Iterator[tuple[str, str
     rows, classes = np.flatnonzero(~np.isnan(found.probabilities)), data.encoding.classes
     columns = (data.names(rows.tolist()), data.t[rows].tolist(), found.probabilities[rows].tolist())
     for name, k, p in zip(*columns, strict=True):
-        yield name, classes[k], p, classes[p >= found.cut.threshold] if found.cut else ""
+        yield name, classes[k], p, classes[p >= found.rates.threshold] if found.rates else ""

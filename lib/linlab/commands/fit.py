@@ -44,7 +44,7 @@ def main(
     definition = for_data(definition, config, data_file(data))
     dataset = load(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
-        step = fit(assemble(definition), dataset.X, dataset.t, config["seed"])
+        step = fit(assemble(definition), dataset.X, dataset.t, config["seed"], dataset.groups)
         right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
     history = (
         ("Learner", ", ".join([learner, *_options(definition), f"seed {config['seed']}"])),

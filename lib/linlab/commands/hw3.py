@@ -15,8 +15,9 @@ from linlab.data.options import advising, as_flags
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
+from linlab.learners.caps import Shifted
 from linlab.learners.kernel import Similarities, kernel
-from linlab.learners.models import Model, Transformed
+from linlab.learners.models import Model, layers
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Status, Step
 from linlab.options import Whole, convert
@@ -110,11 +111,13 @@ def epoch_lines(step: Step) -> Iterator[str]:
 
 def weight_lines(model: Model, data: Dataset) -> Iterator[str]:
     features = data.encoding.columns
-    while isinstance(model, Transformed):  # down to the perceptron's own weights
-        if isinstance(model, Similarities):
-            features = [f"similarityTo{name}" for name in data.names(model.rows)]
-        model = model.model
-    bias, *weights = model.weights  # type: ignore[attr-defined]
+    offset = 0.0
+    for layer in layers(model):  # down to the perceptron's own weights
+        if isinstance(layer, Similarities):
+            features = [f"similarityTo{name}" for name in data.names(layer.rows)]
+        offset += layer.offset if isinstance(layer, Shifted) else 0
+    bias, *weights = layer.weights  # type: ignore[attr-defined]
+    bias += offset
     large = [pair for pair in zip(weights, features, strict=True) if abs(pair[0]) > LARGE]
     yield f"\nBias, and weights of magnitude over {LARGE} ({len(large)} of {len(weights)}),"
     yield "in standardised units (each feature has mean 0 and variance 1 in training):"

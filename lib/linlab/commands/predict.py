@@ -22,7 +22,8 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
     if threshold is not None:
         if not classifier.probabilistic:
             raise LinlabError(f"--threshold: {model} gives no probabilities to set it on")
-        classifier = replace(classifier, threshold=convert(threshold, Share, "--threshold"))
+        value = convert(threshold, Share, "--threshold")
+        classifier = replace(classifier, threshold=value, thresholded=True)
     with advising(as_flags):
         examples = read_examples(data, classifier.encoding, **given(reading))
     remarks, classes = list(examples.remarks), classifier.encoding.classes

@@ -61,7 +61,12 @@ def define(
         base = base if callable(base) or is_estimator(base) else str(base)
         base = define(base, config, f"{where}.base", {}, (*within, name))
     if traits_of(function).searches:
-        options["grid"] = _grid(defaults(function, skip=3) | options, base, f"{where}.grid", loose)
+        options["grid"] = _grid(
+            defaults(function, traits_of(function).arguments) | options,
+            base,
+            f"{where}.grid",
+            loose,
+        )
     return {"use": use, "options": options, "base": base}
 
 
@@ -70,7 +75,7 @@ def _checked(learner: Any, options: dict[str, Any], where: str, loose: Any) -> d
     if options and (path := traits_of(learner).estimator):
         learner = imported(path, where)  # only now, as the defaults must work without it
     if not is_estimator(learner):
-        return checked(learner, options, where, skip=3, loose=loose)
+        return checked(learner, options, where, skip=traits_of(learner).arguments, loose=loose)
     from linlab.learners.foreign.prototypes import checked_options  # which imports numpy
 
     return checked_options(learner, options, where, loose)

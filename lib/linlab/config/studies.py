@@ -13,14 +13,17 @@ def seeding(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, An
     return {"dataset": name, "seed": config["seed"]}
 
 
+def evaluating(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
+    """The settings of the evaluate stage."""
+    own = config["study"][study]
+    deciding = {"recommending": True, "threshold": config["threshold"]} if own["recommend"] else {}
+    return {"dataset": dataset, "measure": own["measure"], **deciding}
+
+
 def answering(
     config: Mapping[str, Any], study: str, dataset: str, file: Path | None
 ) -> dict[str, Any]:
     """The settings of the recommend stage."""
     names = config["study"][study]["learners"]
     learners = {name: for_data(config["learners"][name], config, file) for name in names}
-    return {
-        "learners": learners,
-        "threshold": config["threshold"],
-        **seeding(config, study, dataset),
-    }
+    return {"learners": learners, **seeding(config, study, dataset)}

@@ -13,17 +13,17 @@ from linlab.experiment.uncertainty import Judge, Terms
 
 
 def at_one_size(
-    terms: Mapping[str, Terms], judge: Judge, measure: Measure, at: int, folds: bool
+    terms: Mapping[str, Terms], judge: Judge, at: int, folds: bool, as_trained: bool
 ) -> Iterator[Comparison]:
     """Every pair, adjusted together for a ranking. `folds` also get the plain paired t-test."""
     means = {name: np.array([run.mean() for run in own]) for name, own in terms.items()}
     pairs = list(combinations(terms, 2))
-    estimates = [judge.difference(terms[a], terms[b]) for a, b in pairs]
+    estimates = [judge.difference(terms[a], terms[b], as_trained) for a, b in pairs]
     for (a, b), found, p in zip(pairs, estimates, holm([e.p for e in estimates]), strict=True):
         gaps = (means[a] - means[b])[~np.isnan(means[a])]
         plain = t_test(gaps.tolist()).p if folds and len(gaps) > 1 else None
         same = all(map(_alike, terms[a], terms[b]))
-        ahead = a if measure.loss(found.mean) < 0 else b
+        ahead = a if judge.measure.loss(found.mean) < 0 else b
         yield Comparison(a, b, at, judge.name, *found, plain, same, ahead, p_ranking=p)
 
 

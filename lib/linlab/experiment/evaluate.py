@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from linlab.experiment.performance import Fit, Performance, Point
 from linlab.experiment.profile import profile
 from linlab.experiment.results import Comparison, Outcome
 from linlab.experiment.splits import Splits
+from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms
 from linlab.learners.models import sigmoid
@@ -22,16 +23,32 @@ from linlab.store.record import Array
 
 
 def evaluate(
-    trained: Mapping[str, Trained], data: Dataset, splits: Splits, dataset: str, measure: str
+    trained: Mapping[str, Trained],
+    data: Dataset,
+    splits: Splits,
+    dataset: str,
+    measure: str,
+    recommending: bool = False,
+    threshold: float | None = None,
 ) -> Outcome:
+    """Measure the learners on their held-out rows, and test their differences.
+
+    A study that is `recommending` is about the models that these very rows give. Its tests leave
+    other training sets aside, and its decisions are made at the threshold with which a model would
+    be saved: `threshold`, or else each learner's default.
+    """
     name = deciding(measure, data.t, splits)
     if not any(_applies(MEASURES[name], own.probabilistic) for own in trained.values()):
         raise LinlabError(f"{name} needs probabilities, which no learner in this study gives")
+    thresholds = {
+        learner: _threshold(own, data.t, name, threshold) if recommending else None
+        for learner, own in trained.items()
+    }
     points, baselines = [], []
     tests: list[Comparison] = []
     for at in range(len(splits.fractions)):  # one at a time, as the terms take much memory
         size = Size(splits, at, data.t, name)
-        found, compared = size.judged(trained)
+        found, compared = size.judged(trained, thresholds, as_trained=recommending)
         points.append(found)
         baselines.append(size.baselines())
         tests += compared
@@ -44,28 +61,46 @@ def evaluate(
             own.vectors(),
             own.weights(splits.sampled or len(data.t)),
             own.first_intercept(),
+            thresholds[learner],
         )
         for learner, own in trained.items()
     }
     return Outcome(
-        dataset,
-        profile(data),
-        name,
-        splits.method,
-        splits.noun,
-        splits.description,
-        splits.together,
-        splits.copies,
-        splits.sampled,
-        tuple(splits.fractions.tolist()),
-        tuple(round(size) for size in splits.sizes.mean(axis=0)),
-        splits.test,
-        data.t,
-        splits.units,
-        tuple(baselines),
-        learners,
-        comparisons.along_curves(tests, len(points)),
+        dataset=dataset,
+        data=profile(data),
+        measure_name=name,
+        method=splits.method,
+        noun=splits.noun,
+        description=splits.description,
+        together=splits.together,
+        copies=splits.copies,
+        sampled=splits.sampled,
+        thinned=bool(splits.prior_shift),
+        fractions=tuple(splits.fractions.tolist()),
+        sizes=tuple(round(size) for size in splits.sizes.mean(axis=0)),
+        test=splits.test,
+        t=data.t,
+        units=splits.units,
+        baselines=tuple(baselines),
+        learners=learners,
+        comparisons=comparisons.along_curves(tests, len(points)),
+        as_trained=recommending,
     )
+
+
+def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) -> Threshold:
+    if asked:
+        return Threshold(asked, "as asked")
+    tested = trained.splits.test >= 0
+    return choose_threshold(trained.scores(-1)[tested], t[trained.splits.test[tested]], t, measure)
+
+
+class Measured(NamedTuple):
+    """One learner at one size."""
+
+    values: list[dict[str, float]]  # for each run, of every measure that applies
+    terms: dict[str, Terms]  # of the measures that are to be tested
+    decisions: Sequence[Array]  # for each run, 0 or more where it predicts the positive class
 
 
 class Size:
@@ -76,7 +111,7 @@ class Size:
         runs = list(map(splits.run, range(len(splits.sizes))))
         self.pools, self.truths = [len(rows) for rows, _ in runs], [t[test] for _, test in runs]
         self.constants = [
-            np.full(len(test), constant_score(t[train[:n]]))
+            np.full(len(test), constant_score(t[train[:n]]) + splits.prior_shift)
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
         self.proof = self.measure.proof or measure  # by which a learner beats the baseline
@@ -85,7 +120,7 @@ class Size:
 
     def baselines(self) -> dict[str, float]:
         """Each measure of a constant score or, where that would win it outright, of guessing."""
-        means = _means(self.values(self.constants, probabilistic=True)[0])
+        means = _means(self.measured(self.constants, self.constants, probabilistic=True).values)
         share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
         for name in (name for name in means if MEASURES[name].proof):
             calls = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
@@ -93,58 +128,59 @@ class Size:
             means[name] = float(np.dot([share, 1 - share], list(always)))
         return means
 
-    def values(
-        self, scores: Sequence[Array], probabilistic: bool
-    ) -> tuple[list[dict[str, float]], dict[str, Terms]]:
-        """Each run's value of every measure that applies, and the terms that are to be judged."""
-        values: list[dict[str, float]] = [{} for _ in scores]
-        kept: dict[str, Terms] = {}
+    def measured(
+        self, scores: Sequence[Array], decisions: Sequence[Array], probabilistic: bool
+    ) -> Measured:
+        """Apply each measure to each run's scores or, if that is what it needs, its decisions."""
+        found = Measured([{} for _ in scores], {}, decisions)
         for name, measure in MEASURES.items():
             if _applies(measure, probabilistic):
-                terms = measure.by_run(self.truths, scores)
-                _enter(values, name, terms)
-                if name in self.judges and any(name in own for own in values):
-                    kept[name] = terms
-        return values, kept
+                given = decisions if measure.needs == "decisions" else scores
+                _enter(found.values, name, terms := measure.by_run(self.truths, given))
+                if name in self.judges and any(name in own for own in found.values):
+                    found.terms[name] = terms
+        return found
 
-    def judged(self, trained: Mapping[str, Trained]) -> tuple[dict[str, Point], list[Comparison]]:
-        found = {learner: self._measured(own) for learner, own in trained.items()}
-        terms = {k: own[self.name] for k, (_, own) in found.items() if self.name in own}
+    def judged(
+        self,
+        trained: Mapping[str, Trained],
+        thresholds: Mapping[str, Threshold | None],
+        as_trained: bool,
+    ) -> tuple[dict[str, Point], list[Comparison]]:
+        found = {k: self._of_learner(own, thresholds[k]) for k, own in trained.items()}
+        terms = {k: own.terms[self.name] for k, own in found.items() if self.name in own.terms}
         judge, proof = self.judges[self.name], MEASURES[self.proof]
         baseline = proof.by_run(self.truths, self.constants)
-        proofs = {k: found[k][1][self.proof] for k in terms if self.proof in found[k][1]}
+        proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
         leads = comparisons.leads(proofs, baseline, self.judges[self.proof], proof)
-        points = {k: self._point(trained[k], *found[k], leads.get(k, 0)) for k in trained}
+        points = {k: self._point(trained[k], found[k], leads.get(k, 0)) for k in trained}
         folds = self.splits.method == "folds"
-        return points, list(comparisons.at_one_size(terms, judge, self.measure, self.at, folds))
+        return points, list(comparisons.at_one_size(terms, judge, self.at, folds, as_trained))
 
-    def _scores(self, trained: Trained, plug_in: bool = False) -> list[Array]:
-        table = trained.scores(self.at, plug_in)
+    def _unpadded(self, table: Array) -> list[Array]:
         return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
 
-    def _measured(self, trained: Trained) -> tuple[list[dict[str, float]], dict[str, Terms]]:
-        values, terms = self.values(self._scores(trained), trained.probabilistic)
+    def _of_learner(self, trained: Trained, threshold: Threshold | None) -> Measured:
+        decisions = self._unpadded(trained.decisions(self.at, threshold) - np.float32(0.5))
+        scores = self._unpadded(trained.scores(self.at))
+        found = self.measured(scores, decisions, trained.probabilistic)
         if "plug_in" in trained.arrays:
-            odds = self._scores(trained, plug_in=True)
+            odds = self._unpadded(trained.scores(self.at, plug_in=True))
             for name, measure in MEASURES.items():
                 if measure.needs == "probabilities":
-                    _enter(values, f"plug_in_{name}", measure.by_run(self.truths, odds))
-        return values, terms
+                    _enter(found.values, f"plug_in_{name}", measure.by_run(self.truths, odds))
+        return found
 
-    def _point(
-        self, trained: Trained, values: list[dict[str, float]], terms: dict[str, Terms], lead: int
-    ) -> Point:
-        scores = [own[self.name] for own in values if self.name in own]
-        intervals = {name: self.judges[name].interval(own) for name, own in terms.items()}
-        cells = 2 * np.concatenate(self.truths) + (np.concatenate(self._scores(trained)) >= 0)
-        cleared, alarms, missed, found = np.bincount(cells, minlength=4).tolist()
+    def _point(self, trained: Trained, found: Measured, lead: int) -> Point:
+        scores = [own[self.name] for own in found.values if self.name in own]
+        intervals = {name: self.judges[name].interval(own) for name, own in found.terms.items()}
         return Point(
-            tuple(self._fit(trained, run, own) for run, own in enumerate(values)),
+            tuple(self._fit(trained, run, own) for run, own in enumerate(found.values)),
             float(np.mean(scores)) if scores else math.nan,
             float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
             intervals.get(self.name, (math.nan, math.nan)),
             intervals["error"],
-            (found, missed, alarms, cleared),
+            confusion_counts(np.concatenate(self.truths), np.concatenate(found.decisions) >= 0),
             lead,
         )
 
@@ -186,7 +222,9 @@ def _means(values: list[dict[str, float]]) -> dict[str, float]:
     return {name: sum(column) / len(column) for name, column in columns.items() if column}
 
 
-def mistakes(trained: Trained, data: Dataset, splits: Splits) -> Iterator[dict[str, Any]]:
+def mistakes(
+    trained: Trained, data: Dataset, splits: Splits, threshold: Threshold | None = None
+) -> Iterator[dict[str, Any]]:
     """Each example that a final model got wrong, with the runs in which it did.
 
     A study of many runs lists them at its largest training size only.
@@ -194,9 +232,9 @@ def mistakes(trained: Trained, data: Dataset, splits: Splits) -> Iterator[dict[s
     places = range(len(splits.fractions))
     for at in places[-1:] if len(splits.sizes) > 1 else places:
         missed: dict[int, list[str]] = {}
-        for run, step in enumerate(trained.ends[:, at].tolist()):
+        for run, decisions in enumerate(trained.decisions(at, threshold)):
             _, test = splits.run(run)
-            for row in test[trained.wrong(step, data.t[test])].tolist():
+            for row in test[decisions[: len(test)] != data.t[test]].tolist():
                 missed.setdefault(row, []).append(str(run))
         rows, fraction = sorted(missed), float(splits.fractions[at])
         for row, name in zip(rows, data.names(rows), strict=True):

@@ -41,10 +41,15 @@ def cautions(outcome: Outcome) -> Iterator[str]:
     """As clauses."""
     if outcome.together:
         yield outcome.together
-    if 0 < outcome.data.groups < 10:
+    if 0 < outcome.data.groups < 15:
         yield f"with only {outcome.data.groups} groups, little can be shown to hold for new ones"
     if outcome.sampled:
         yield f"the scores are from a random {outcome.sampled:,} of the {outcome.data.n:,} rows"
+    if outcome.thinned:
+        yield (
+            f"each fit trains on at most {outcome.sizes[-1]:,} rows, which keep all they can of "
+            "the rare class, and its intercept is corrected for that"
+        )
     if outcome.method == "shuffled":
         yield "the file is sorted by class, so its rows were shuffled"
     if (rarer := min(outcome.data.positives, outcome.data.n - outcome.data.positives)) < 10:

@@ -14,11 +14,11 @@ from typing import Literal
 
 import numpy as np
 
+from linlab.resampling import has_rare_class
 from linlab.store.record import Array
 
 SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
 STACK = 20_000  # terms; so many stay in the processor's cache
-RARE = 0.2  # below this share of one class, error says little
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class Measure:
 
     def value(self, t: Array, a: Array) -> float:
         return float(self.terms(t, a).mean())
+
+    def reads(self, scores: Array, threshold: float) -> Array:
+        """Return the scores as `terms` takes them, when decisions are made at these log odds."""
+        return scores - threshold if self.needs == "decisions" else scores
 
     def by_run(self, truths: Sequence[Array], scores: Sequence[Array]) -> list[Array]:
         """The terms of each run."""
@@ -155,7 +159,7 @@ def chosen(name: str, t: Array) -> str:
     """The measure that `name` stands for on these classes."""
     if name != "auto":
         return name
-    return "auc" if min(np.count_nonzero(t), np.count_nonzero(t == 0)) < RARE * len(t) else "error"
+    return "auc" if has_rare_class(t) else "error"  # which then says little
 
 
 def constant_score(t_train: Array) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from linlab.experiment.thresholds import Threshold
 from linlab.store.record import Array, Record
 
 
@@ -99,6 +100,7 @@ class Performance(Record):
     vectors: Mapping[str, Array]  # the notes that are vectors, padded with NaN
     weights: Weights | None
     first_intercept: float | None  # the median w₀ at the smallest size
+    threshold: Threshold | None  # at which its decisions were counted, if not the models' own
 
     @property
     def fits(self) -> list[Fit]:

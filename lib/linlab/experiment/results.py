@@ -48,12 +48,13 @@ class Outcome(Record):
     dataset: str
     data: Profile
     measure_name: str
-    method: str  # these six are the splits' own
+    method: str  # these are the splits' own
     noun: str
     description: str
     together: str
     copies: int
     sampled: int
+    thinned: bool  # whether the training rows kept more of a rare class than of the other
     fractions: tuple[float, ...]
     sizes: tuple[int, ...]  # the mean number of training rows at each fraction
     test: Array  # each run's test rows, padded with −1
@@ -62,10 +63,16 @@ class Outcome(Record):
     baselines: tuple[Mapping[str, float], ...]  # at each size, each measure of a constant score
     learners: Mapping[str, Performance]
     comparisons: tuple[Comparison, ...]
+    as_trained: bool  # whether those are about the models that these very rows give
 
     @property
     def measure(self) -> Measure:
         return MEASURES[self.measure_name]
+
+    @property
+    def proof(self) -> Measure:
+        """The measure that shows skill: the deciding one, unless a constant rule could win it."""
+        return MEASURES[self.measure.proof or self.measure_name]
 
     @property
     def runs(self) -> int:
@@ -95,6 +102,12 @@ class Outcome(Record):
         """For each run, the classes of its test rows, and its row of `scores` without padding."""
         for rows, own in zip(self.test, scores, strict=True):
             yield self.t[rows[rows >= 0]], own[rows >= 0]
+
+    def terms(self, learner: str, measure: Measure) -> list[Array]:
+        """For each run at the largest size, the measure's terms at the learner's threshold."""
+        own = self.learners[learner]
+        scores = measure.reads(own.scores, own.threshold.log_odds if own.threshold else 0)
+        return [measure.terms(t, a) for t, a in self.held_out(scores)]
 
     def units_of(self, rows: Array) -> Array:
         """Rows that are not independent of each other have the same number here."""

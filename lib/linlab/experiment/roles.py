@@ -26,11 +26,6 @@ class Roles:
         times = None if self.times is None else self.times[rows]
         return replace(self, t=self.t[rows], groups=groups, times=times)
 
-    def rarer(self) -> int:
-        """How many rows, or else groups, hold the rarer class."""
-        units = np.arange(len(self.t)) if self.groups is None else self.groups
-        return min(len(np.unique(units[self.t == k])) for k in (0, 1))
-
 
 def roles_of(data: Dataset) -> Roles:
     groups, clauses, copied = data.groups, [], 0

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from linlab.experiment.roles import Roles
+from linlab.resampling import held_groups, shuffled
 from linlab.store.record import Array
 
 Sides = tuple[Array, Array]  # the training rows, in the order in which they are used; the test rows
@@ -15,56 +16,14 @@ def training_rows(n: int, test: float) -> int:
     return min(max(math.floor(n * (1 - test) + 1e-6), 1), n - 1)
 
 
-def shuffled(roles: Roles, rng: np.random.Generator) -> Array:
-    """All the rows in random order, those of a group next to each other."""
-    if roles.groups is None:
-        return rng.permutation(len(roles.t))
-    return np.argsort(rng.permutation(roles.groups.max() + 1)[roles.groups], kind="stable")
-
-
 def at_random(roles: Roles, test: float, rng: np.random.Generator) -> Sides:
     """A random share of the rows is held out or, with groups, that share of each class."""
-    order = shuffled(roles, rng)
+    order = shuffled(len(roles.t), roles.groups, rng)
     if roles.groups is None:
         cut = training_rows(len(order), test)
         return order[:cut], order[cut:]
-    sizes, kinds = _census(roles.groups, roles.t)
-    place = np.empty(len(sizes))  # of each group's middle, among the rows of its kind
-    for kind in np.unique(kinds):
-        queue = rng.permutation(np.flatnonzero(kinds == kind))
-        place[queue] = (np.cumsum(sizes[queue]) - sizes[queue] / 2) / sizes[queue].sum()
-    held = place > 1 - test
-    by_place = np.argsort(place)
-    held[by_place[0]], held[by_place[-1]] = False, True  # neither side is empty
-    return order[~held[roles.groups[order]]], order[held[roles.groups[order]]]
-
-
-def dealt(roles: Roles, order: Array, folds: int) -> Array:
-    """A fold for each of the rows in `order`, with each class spread evenly.
-
-    Groups go, the largest first, to the fold that has fewest rows of their kind.
-    """
-    if roles.groups is None:
-        fold = np.empty(len(order), int)
-        fold[np.argsort(roles.t[order], kind="stable")] = np.arange(len(order)) % folds
-        return fold
-    sizes, kinds = _census(roles.groups, roles.t)
-    arrival = np.unique(roles.groups[order], return_index=True)[1]
-    fold, totals = np.empty(len(sizes), int), [0] * folds
-    for kind in np.unique(kinds):
-        queue, loads = np.flatnonzero(kinds == kind), [0] * folds
-        for group in queue[np.lexsort((arrival[queue], -sizes[queue]))].tolist():
-            *_, lightest = min(zip(loads, totals, range(folds), strict=True))
-            fold[group], size = lightest, int(sizes[group])
-            loads[lightest] += size
-            totals[lightest] += size
-    return fold[roles.groups[order]]
-
-
-def _census(groups: Array, t: Array) -> tuple[Array, Array]:
-    """Each group's size, and whether it has more than its share of positives."""
-    sizes = np.bincount(groups)
-    return sizes, np.bincount(groups, t) > sizes * t.mean()
+    held = held_groups(roles.t, roles.groups, test, rng)[roles.groups[order]]
+    return order[~held], order[held]
 
 
 def in_order(roles: Roles, start: int, end: int, rng: np.random.Generator) -> Sides:

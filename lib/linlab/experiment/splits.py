@@ -27,6 +27,8 @@ class Splits(Record):
     together: str  # which rows stay on one side, if any do
     copies: int  # rows that stay with an earlier one, which they repeat
     sampled: int  # how many rows the runs use, if not all
+    groups: Array | None  # for each row, the group that a learner's own splits are to keep whole
+    prior_shift: float  # what log odds lack, if the training rows favour a rare class
 
     def run(self, i: int) -> tuple[Array, Array]:
         return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]

@@ -9,6 +9,7 @@ import numpy as np
 from linlab.experiment import sides
 from linlab.experiment.roles import Roles
 from linlab.options import Count, Rule, Share
+from linlab.resampling import most_folds, shuffled, stratified_folds
 
 Streams = Callable[[int], np.random.Generator]  # a run's number ↦ its random stream
 Several = Annotated[int, Rule("a whole number, 2 or more", lambda k: k >= 2)]
@@ -52,8 +53,9 @@ def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
     """Each class is dealt out evenly among the folds, and each fold is held out once."""
     if roles.times is not None:
         return forward(roles, rng, folds=folds)
-    count, order = max(min(folds, roles.rarer()), 2), sides.shuffled(roles, rng(0))
-    fold = sides.dealt(roles, order, count)
+    count = max(min(folds, most_folds(roles.t, roles.groups)), 2)
+    order = shuffled(len(roles.t), roles.groups, rng(0))
+    fold = stratified_folds(roles.t, roles.groups, order, count)
     # In one shared order, the folds' smaller training sets would be nearly the same rows.
     runs = [
         (_mixed(roles, order[fold != k], rng(k + 1)), np.sort(order[fold == k]))
@@ -92,7 +94,7 @@ SPLITTERS: dict[str, Callable[..., Scheme]] = {
 
 
 def _mixed(roles: Roles, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    order = sides.shuffled(roles, rng)
+    order = shuffled(len(roles.t), roles.groups, rng)
     return order[np.isin(order, rows)]
 
 

@@ -129,8 +129,11 @@ def runs(outcome: Outcome) -> Iterator[Row]:
 
 
 def comparisons(outcome: Outcome) -> Iterator[Row]:
-    """With several fractions the verdicts are a curve's, and with one a ranking's."""
-    ranking = len(outcome.sizes) == 1
+    """With several fractions the verdicts are a curve's, and otherwise a ranking's.
+
+    So are they in a study that recommends, whose answer they must agree with.
+    """
+    ranking = len(outcome.sizes) == 1 or outcome.as_trained
     for test in outcome.comparisons:
         better = test.better(ranking)
         undecided = "identical results" if test.identical else "no detectable difference"

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.recorder import clocked
 from linlab.experiment.splits import Splits, padded
-from linlab.learners.models import Model, Transformed
+from linlab.learners.caps import corrected
+from linlab.learners.models import Model, layers
 from linlab.learners.steps import Learner, Step, last
 from linlab.seeds import stream
 from linlab.store.record import Array, now
+
+if TYPE_CHECKING:
+    from linlab.experiment.measures import Measure
 
 Entry = dict[str, Any]
 
@@ -54,11 +58,12 @@ def train(
     for run, sizes in enumerate(splits.sizes):
         rows, held_out = splits.run(run)
         X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
-        score = partial(judged.value, data.t[held_out]) if judged else None
+        score = partial(_score, judged, data.t[held_out]) if judged else None
         for fraction, n in zip(splits.fractions, sizes, strict=True):
-            fit = partial(_fit, learner, X[:n], t[:n], (seed, dataset, run, float(fraction)))
+            names = (seed, dataset, run, float(fraction))
+            fit = partial(_fit, learner, splits, rows[:n], X[:n], t[:n], names)
             steps, model, scores = _record(fit, X_test, score, timings)
-            kept.add(model, X_test, scores)
+            kept.add(model, scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
                 steps[-1]["weights_std"] = std
             if models is not None and fraction == splits.fractions[-1]:
@@ -66,10 +71,10 @@ def train(
             entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
             del fit, model  # both hold training rows; free them before the next are gathered
         del X, X_test
-    names = dict.fromkeys(name for entry in entries for name in entry)
+    columns = dict.fromkeys(name for entry in entries for name in entry)
     if not all("weights" in entry for entry in entries):
-        names.pop("weights", None)
-    return {name: _column([entry.get(name) for entry in entries]) for name in names} | kept.named()
+        columns.pop("weights", None)
+    return {k: _column([entry.get(k) for entry in entries]) for k in columns} | kept.named()
 
 
 def refitted(
@@ -78,11 +83,35 @@ def refitted(
     """Each run's final model at the largest size, again as `train` made it."""
     for run, n in enumerate(splits.sizes[:, -1]):
         rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
-        yield last(_fit(learner, data.X[rows], data.t[rows], names)).model
+        yield last(_fit(learner, splits, rows, data.X[rows], data.t[rows], names)).model
 
 
-def _fit(learner: Learner, X: Array, t: Array, names: tuple[Any, ...]) -> Iterator[Step]:
-    return learner(X, t, stream(*names))
+def _fit(
+    learner: Learner, splits: Splits, rows: Array, X: Array, t: Array, names: tuple[Any, ...]
+) -> Iterator[Step]:
+    """Start a fit on X and t, which are these `rows` of the data set."""
+    grouping = () if splits.groups is None else (splits.groups[rows],)
+    steps = learner(X, t, stream(*names), *grouping)
+    if not (shift := splits.prior_shift):
+        return steps
+    return (step._replace(model=corrected(step.model, shift, X, t)) for step in steps)
+
+
+class Scores(NamedTuple):
+    """What a model says of the test rows."""
+
+    log_odds: Array  # or plain scores, if it gives no probabilities
+    decision: Array  # its decision function, which for most models is the same array
+
+
+def _scores(model: Model, X: Array) -> Scores:
+    *_, inner = layers(model)
+    odds, differs = model.log_odds(X), type(inner).log_odds is not Model.log_odds
+    return Scores(odds, model.decision_function(X) if differs and model.probabilistic else odds)
+
+
+def _score(measure: "Measure", t: Array, scores: Scores) -> float:
+    return measure.value(t, scores.decision if measure.needs == "decisions" else scores.log_odds)
 
 
 def _warm_up(learner: Learner, data: Dataset) -> None:
@@ -95,13 +124,13 @@ def _warm_up(learner: Learner, data: Dataset) -> None:
 def _record(
     fit: Callable[[], Iterator[Step]],
     X_test: Array,
-    score: Callable[[Array], float] | None,
+    score: Callable[[Scores], float] | None,
     timings: int,
-) -> tuple[list[Entry], Model, Array]:
+) -> tuple[list[Entry], Model, Scores]:
     """One fit's entries, its final model and that model's scores. With `score`, it is traced."""
     entries = []
     for step, seconds in clocked(fit()) if score else deque(clocked(fit()), maxlen=1):
-        scores = step.model.log_odds(X_test)
+        scores = _scores(step.model, X_test)
         entries.append(_entry(step, seconds, scores) | ({"score": score(scores)} if score else {}))
     entries[-1] |= {"final": True, "status": step.status}
     if timings:
@@ -111,9 +140,9 @@ def _record(
     return entries, step.model, scores
 
 
-def _entry(step: Step, seconds: float, scores: Array) -> Entry:
+def _entry(step: Step, seconds: float, scores: Scores) -> Entry:
     entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
-    entry["decisions"] = np.packbits(scores >= 0)
+    entry["decisions"] = np.packbits(scores.decision >= 0)
     with suppress(AttributeError):
         entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
     for name, deferred in step.notes.items():
@@ -141,15 +170,14 @@ class HeldOutScores:
         self.scores, self.fits, self.probabilistic = np.zeros((fits, width), np.float32), 0, True
         self.plug_in: Array | None = None
 
-    def add(self, model: Model, X: Array, scores: Array) -> None:
+    def add(self, model: Model, scores: Scores) -> None:
         self.probabilistic &= model.probabilistic
-        moderates = _moderates(model)
-        if moderates and self.plug_in is None:
+        if model.moderated and self.plug_in is None:
             self.plug_in = self.scores.copy()
-        self.scores[self.fits, : len(X)] = scores.clip(-1e38, 1e38)
+        self.scores[self.fits, : len(scores.log_odds)] = scores.log_odds.clip(-1e38, 1e38)
         if self.plug_in is not None:
-            plain = model.decision_function(X) if moderates else scores
-            self.plug_in[self.fits, : len(X)] = plain.clip(-1e38, 1e38)
+            plain = scores.decision if model.moderated else scores.log_odds
+            self.plug_in[self.fits, : len(plain)] = plain.clip(-1e38, 1e38)
         self.fits += 1
 
     def named(self) -> dict[str, Array]:
@@ -158,9 +186,3 @@ class HeldOutScores:
         return {"log_odds": self.scores} | (
             {} if self.plug_in is None else {"plug_in": self.plug_in}
         )
-
-
-def _moderates(model: Model) -> bool:
-    while isinstance(model, Transformed):
-        model = model.model
-    return type(model).log_odds is not Model.log_odds

@@ -7,6 +7,7 @@ import numpy as np
 
 from linlab.experiment.performance import Moment, Weights
 from linlab.experiment.splits import Splits
+from linlab.experiment.thresholds import Threshold
 from linlab.store.record import Array
 
 
@@ -25,6 +26,14 @@ class Trained:
         """A row for each run."""
         name = "plug_in" if plug_in else "log_odds" if self.probabilistic else "scores"
         return self.arrays[name].reshape(*self.ends.shape, -1)[:, at]
+
+    def decisions(self, at: int, threshold: Threshold | None) -> Array:
+        """A row for each run, true for the positive class: at `threshold`, or the models' own."""
+        scores = self.scores(at)
+        if threshold:
+            return scores >= threshold.log_odds
+        bits = self.arrays["decisions"][self.ends[:, at]]
+        return np.unpackbits(bits, axis=1, count=scores.shape[1]).view(bool)
 
     def wrong(self, step: int, t_test: Array) -> Array:
         return np.unpackbits(self.arrays["decisions"][step], count=len(t_test)) != t_test

@@ -16,6 +16,7 @@ from linlab.experiment.statistics import LEVEL, Estimate, mcnemar, student, wils
 from linlab.experiment.variance import Layout
 from linlab.store.record import Array
 
+FEW = 15  # units
 Terms = Sequence[Array]  # for each run, `measure.terms` on its test rows
 
 
@@ -31,18 +32,24 @@ class Judge:
         by_terms = "per-row t" if splits.units is None else "clustered t"
         self.name = "exact McNemar" if self.exact else by_terms
         self.rows, self.units = _evidence(splits, t, measure.classes)
+        self.few_cases = (
+            splits.units is not None and self.units < FEW and _are_of_one_class(splits.units, t)
+        )
 
     def interval(self, terms: Terms, as_trained: bool = False) -> tuple[float, float]:
         """The 95% interval of one learner's mean over the runs.
 
         It is Wilson's, for as many trials as would give the same variance, and so leans away from
         the ends of the measure's range. `as_trained` asks instead about models trained on these
-        very rows, so that other training sets have no part in it.
+        very rows, so that other training sets have no part in it. A few groups of one class each
+        then count as one trial apiece, since their spread cannot be estimated from so few.
         """
         mean, variance, freedom = self._spread(np.concatenate(terms), False, as_trained)
         if self.exact:
             return wilson(mean, self.rows)
         least, most = self.measure.range
+        if as_trained and self.few_cases and (least, most) == (0, 1):
+            return wilson(mean, self.units)
         if math.isinf(span := most - least):
             _, low, high, _ = student(mean, variance, freedom)
             return max(low, least), min(high, most)
@@ -51,10 +58,17 @@ class Judge:
         low, high = wilson(rate, trials, student_reach(LEVEL, freedom))
         return least + span * low, least + span * high
 
-    def difference(self, first: Terms, second: Terms, as_trained: bool = False) -> Estimate:
-        """The first learner's mean less the second's."""
+    def difference(
+        self, first: Terms, second: Terms, as_trained: bool = False, inflation: float = 1
+    ) -> Estimate:
+        """The first learner's mean less the second's.
+
+        With several runs, the variance is multiplied by `inflation`.
+        """
         gaps = np.concatenate(first) - np.concatenate(second)
-        mean, variance, freedom = self._spread(gaps, True, as_trained)
+        mean, variance, freedom = self._spread(
+            gaps, True, as_trained, inflation if len(first) > 1 else 1
+        )
         _, low, high, p = student(mean, variance, freedom)
         if self.exact:
             # McNemar's interval takes the number of disagreements as given. Its end nearer to 0
@@ -65,14 +79,22 @@ class Judge:
         span = self.measure.range[1] - self.measure.range[0]
         return Estimate(mean, max(low, -span), min(high, span), p)
 
-    def _spread(self, terms: Array, paired: bool, as_trained: bool) -> tuple[float, float, int]:
+    def _spread(
+        self, terms: Array, paired: bool, as_trained: bool, inflation: float = 1
+    ) -> tuple[float, float, int]:
         """The mean, its variance and their degrees of freedom, which the scarcer class limits.
 
         The variance allows for one more row that goes the other way: agreement is not certainty.
         """
         mean, variance, freedom = self.layout.spread(terms, paired, as_trained)
         doubt = 1 / (self.rows * self.units) if self.units > 1 else 1.0
-        return mean, variance + doubt, max(round(min(freedom, self.units - 1)), 1)
+        return mean, inflation * variance + doubt, max(round(min(freedom, self.units - 1)), 1)
+
+
+def _are_of_one_class(units: Array, t: Array) -> bool:
+    """Whether knowing a row's unit saves nine in ten of the errors in guessing its class."""
+    positives, sizes = np.bincount(units, t), np.bincount(units)
+    return bool(np.minimum(positives, sizes - positives).sum() <= 0.1 * np.bincount(t).min())
 
 
 def _evidence(splits: Splits, t: Array, classes: tuple[int, ...]) -> tuple[int, int]:

@@ -49,7 +49,7 @@ class Layout:
         and u·σ²/m allows for what they hide by sharing their rows. Unless the terms are `paired`
         differences the two are added, as a row that is hard to classify also harms training.
 
-        Models `as_trained` on these very rows have no T, and their own score has V alone.
+        Models `as_trained` on these very rows have V alone.
         """
         values = np.add.reduceat(terms, self.starts) / self.lengths
         values = values[~np.isnan(values)]
@@ -60,12 +60,12 @@ class Layout:
         bessel = self.count / max(self.count - 1, 1)
         squares, alone = bessel * by_unit**2, bessel * float(by_cell @ by_cell)
         testing, freedom = float(squares.sum()), self._freedom(squares)
-        if runs == 1 or (as_trained and not paired) or not alone:
+        if runs == 1 or as_trained or not alone:
             return Spread(mean, testing, freedom)
 
         noise = runs * alone  # the variance of one run's value, from its test units
         common = (testing - alone) * runs / (runs - 1)  # how much of it two runs have in common
-        between = 0 if as_trained else max(float(values.var(ddof=1)) - (noise - common), 0)
+        between = max(float(values.var(ddof=1)) - (noise - common), 0)
         hidden = self._unsteady(testing / alone) * noise * float(self.lengths.mean()) / self.size
         weight = self.overlap + (1 - self.overlap) / runs
         variance = testing + weight * (max(between, hidden) if paired else between + hidden)

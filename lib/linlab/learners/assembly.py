@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linlab.imports import imported, is_estimator
+from linlab.learners.calibration import calibrated
 from linlab.learners.guard import guarded
 from linlab.learners.steps import Learner, Step, last
 from linlab.store.record import Array
@@ -14,14 +15,18 @@ if TYPE_CHECKING:
     from linlab.config.definitions import Definition
 
 
-def assemble(definition: "Definition") -> Learner:
-    """The learner with its options and its base, ready for any training rows."""
-    return guarded(_with_options(definition))
+def assemble(definition: "Definition", calibrate: bool = False) -> Learner:
+    """The learner with its options and its base, ready for any training rows.
+
+    With `calibrate`, its models give probabilities even if its own would not.
+    """
+    learner = _with_options(definition)
+    return guarded(partial(calibrated, base=learner) if calibrate else learner)
 
 
-def fit(learner: Learner, X: Array, t: Array, seed: int) -> Step:
+def fit(learner: Learner, X: Array, t: Array, seed: int, groups: Array | None = None) -> Step:
     """The last step of an assembled learner."""
-    return last(learner(X, t, np.random.default_rng(seed)))
+    return last(learner(X, t, np.random.default_rng(seed), groups))
 
 
 def _with_options(definition: "Definition") -> Learner:

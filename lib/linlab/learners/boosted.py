@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.guard import guarded
 from linlab.learners.models import Model
 from linlab.learners.perceptron import perceptron
 from linlab.learners.steps import Learner, Step, last
 from linlab.learners.traits import declares
 from linlab.options import Count
+from linlab.resampling import at_most, prior_shift, subset
 from linlab.store.record import Array
 
 
@@ -26,11 +27,12 @@ class Committee(Model):
         return self.alphas @ np.array([2 * member.predict(X) - 1 for member in self.members])
 
 
-@declares("boosted")
+@declares("boosted", groups=True)
 def boosted(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     base: Learner = perceptron,
     rounds: Count = 20,
@@ -47,9 +49,10 @@ def boosted(
     members, alphas = [], []
     for count in range(1, rounds + 1):
         rows = rng.choice(n, size, p=weights) if count > 1 else at_most(size, t, rng)
-        step = last(guarded(base)(X[rows], t[rows], rng))
+        step = last(guarded(base)(X[rows], t[rows], rng, subset(groups, rows)))
         if count == 1:
-            first = step
+            model = corrected(step.model, prior_shift(t, t[rows]), X[rows], t[rows])
+            first = step = step._replace(model=model)
         wrong = step.model.predict(X) != t
         error = weights[wrong].sum()
         if error == 0:

@@ -10,6 +10,7 @@ from linlab.errors import LinlabError
 from linlab.learners.models import Linear, Model, Transformed
 from linlab.learners.scaling import column_sums
 from linlab.learners.steps import Learner, Status, Step
+from linlab.learners.traits import with_groups
 from linlab.store.record import Array
 
 BLOCK_ROWS = 4096
@@ -63,6 +64,14 @@ def _filled(X: Array, fill: Array) -> Array:
     return np.where(finite, X, fill)
 
 
+def known_means(X: Array) -> Array:
+    """Return the mean of each column's known values, or 0 if it has none."""
+    known = np.isfinite(X)
+    means = X.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
+    # Rounding in the mean must not make a constant column vary.
+    return np.nan_to_num(np.clip(means, np.fmin.reduce(X), np.fmax.reduce(X)))
+
+
 def matrix(X: Any) -> Array:
     """X as rows of float64."""
     try:
@@ -77,27 +86,33 @@ def matrix(X: Any) -> Array:
 def guarded(learner: Learner) -> Learner:
     """`learner`, for any training rows: with unknown values, or of one class only."""
 
-    def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
+    def learn(
+        X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
+    ) -> Iterator[Step]:
         n = len(X)
         with np.errstate(invalid="ignore", over="ignore"):  # the next line sees to those
             fill = column_sums(X) / n
         if not np.isfinite(fill).all():
-            known = np.isfinite(X)
-            fill = X.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
-            # Rounding in the mean must not make a constant column vary.
-            fill = np.nan_to_num(np.clip(fill, np.fmin.reduce(X), np.fmax.reduce(X)))
-            X = _filled(X, fill)
+            X = _filled(X, fill := known_means(X))
         X, t = X.view(), t.view()
         X.flags.writeable = t.flags.writeable = False  # they are the caller's
-        steps, step = learner(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t), None
-        for step in steps if isinstance(steps, Iterable) else ():
-            if not (isinstance(step, Step) and isinstance(step.model, Model)):
-                raise LinlabError(CONTRACT)
+        own = with_groups(learner, groups)
+        steps = own(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t)
+        for step in checked_steps(steps):
             yield Step(step.iteration, Imputed(step.model, fill, step.status), step.notes)
-        if step is None:
-            raise LinlabError(CONTRACT)
 
     return learn
+
+
+def checked_steps(steps: Any) -> Iterator[Step]:
+    """Yield what a learner returned, and refuse it unless it is one or more steps with models."""
+    step = None
+    for step in steps if isinstance(steps, Iterable) else ():
+        if not (isinstance(step, Step) and isinstance(step.model, Model)):
+            raise LinlabError(CONTRACT)
+        yield step
+    if step is None:
+        raise LinlabError(CONTRACT)
 
 
 def _one_class(X: Array, t: Array) -> Iterator[Step]:

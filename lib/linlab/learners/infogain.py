@@ -14,11 +14,12 @@ from linlab.options import Count, Share
 from linlab.store.record import Array
 
 
-@declares("infogain")
+@declares("infogain", groups=True)
 def infogain(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     base: Learner = perceptron,
     sigmas: Sigmas = SIGMAS,
@@ -36,7 +37,7 @@ def infogain(
             return low, span / np.sqrt(g / g.mean()) if g.any() else span
 
     learner = sweep(base, sigmas, exemplars, tune, max_exemplars, max_rows)
-    return scaled(learner, scaler)(X, t, rng)
+    return scaled(learner, scaler)(X, t, rng, groups=groups)
 
 
 def gains(X: Array, t: Array) -> Array:

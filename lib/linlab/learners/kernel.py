@@ -7,16 +7,16 @@ from typing import Annotated
 
 import numpy as np
 
-from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.choice import Trial, accuracy, choose
-from linlab.learners.holdout import hold_out
-from linlab.learners.models import Transformed
+from linlab.learners.models import Model, Transformed
 from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.scaling import scaled, unit_range
 from linlab.learners.steps import Learner, Step
-from linlab.learners.traits import declares, traits_of
+from linlab.learners.traits import declares, traits_of, with_groups
 from linlab.options import NOT_EMPTY, Count, Positive, Share
+from linlab.resampling import at_most, hold_out, prior_shift, subset
 from linlab.store.record import Array
 
 Sigmas = Annotated[Sequence[Positive], NOT_EMPTY]
@@ -36,11 +36,12 @@ class Similarities(Transformed):
         return similarities(distances_to(self.exemplars)(X), self.sigma)
 
 
-@declares("kernel")
+@declares("kernel", groups=True)
 def kernel(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     base: Learner = perceptron,
     sigmas: Sigmas = SIGMAS,
@@ -51,7 +52,7 @@ def kernel(
 ) -> Iterator[Step]:
     """`sweep`, on columns scaled to [0, 1]."""
     learner = sweep(base, sigmas, exemplars, tune, max_exemplars, max_rows)
-    return scaled(learner, unit_range)(X, t, rng)
+    return scaled(learner, unit_range)(X, t, rng, groups=groups)
 
 
 def sweep(
@@ -63,13 +64,13 @@ def sweep(
     goes to the most accurate on its training rows, and then to the largest σ, the smoothest.
     The similarities are standardised: at a large σ they all lie just below 1.
     """
-    has_scale = traits_of(getattr(base, "func", base)).prior
-    standardising = partial(base, scale="standard") if has_scale else scaled(base)
     widths = np.unique(np.array(sigmas, dtype=float))
 
-    def learn(X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
+    def learn(X: Array, t: Array, rng: np.random.Generator, groups: Array | None) -> Iterator[Step]:
         used = at_most(max_rows, t, rng)
-        train, held = (used[part] for part in hold_out(t[used], tune, rng))
+        train, held = (used[part] for part in hold_out(t[used], tune, rng, subset(groups, used)))
+        own = with_groups(base, subset(groups, train))
+        standardising = partial(own, scale="standard") if traits_of(base).prior else scaled(own)
         wanted = min(max(round(exemplars * len(t)), 1), len(train))
         rows = np.sort(train[: min(wanted, max_exemplars)])
         distances = distances_to(X[rows])
@@ -89,6 +90,9 @@ def sweep(
         notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=accuracies)
         notes.update(exemplars=len(rows))
         notes.pop("inputs", None)  # the base's word on the similarities, not on X
-        yield Step(best.iteration, Similarities(best.model, X[rows], rows, chosen), notes)
+        model: Model = best.model
+        if shift := prior_shift(t, t[used]):
+            model = corrected(model, shift, similarities(D_train, chosen), t[train])
+        yield Step(best.iteration, Similarities(model, X[rows], rows, chosen), notes)
 
     return learn

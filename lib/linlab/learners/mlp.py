@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.holdout import hold_out
 from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
 from linlab.learners.stopping import standardised, stop_early
 from linlab.learners.traits import declares
 from linlab.options import Count, NonNegative, Positive, Share
+from linlab.resampling import hold_out
 from linlab.store.record import Array
 
 MIN_BATCHES = 8  # in an epoch, so that on few rows an epoch still makes progress
@@ -55,11 +55,12 @@ def backpropagate(net: Network, X: Array, t: Array) -> Array:
     return np.concatenate([dW.ravel(), db, delta @ Z, delta.sum(keepdims=True)])
 
 
-@declares("mlp")
+@declares("mlp", groups=True)
 def mlp(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     hidden: Count = 32,
     eta: Positive = 0.01,
@@ -75,7 +76,9 @@ def mlp(
     epoch that did best on the held-out share `tune` of the rows.
     """
     centre, scale = standard(X)
-    train, held = (standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng))
+    train, held = (
+        standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng, groups)
+    )
     Z, y = train
     count = min(max(len(y) // batch, MIN_BATCHES), len(y))
     batches = list(zip(np.array_split(Z, count), np.array_split(y, count), strict=True))

@@ -1,5 +1,6 @@
 """What every model can do, and the linear model that most learners share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,11 @@ class Model(Record):
     def probabilistic(self) -> bool:
         """Whether `log_odds` and `predict_proba` mean anything."""
         return False
+
+    @property
+    def moderated(self) -> bool:
+        """Whether `log_odds` allows for uncertain parameters, and `decision_function` does not."""
+        return type(self).log_odds is not Model.log_odds
 
     def log_odds(self, X: Array) -> Array:
         """ln p(t = 1 | x) / p(t = 0 | x)."""
@@ -77,5 +83,16 @@ class Transformed(Model):
     def probabilistic(self) -> bool:
         return self.model.probabilistic
 
+    @property
+    def moderated(self) -> bool:
+        return self.model.moderated
+
     def log_odds(self, X: Array) -> Array:
         return self.model.log_odds(self.transform(X))
+
+
+def layers(model: Model) -> Iterator[Model]:
+    """Yield a model, and then each model that it wraps, the innermost last."""
+    yield model
+    if isinstance(model, Transformed):
+        yield from layers(model.model)

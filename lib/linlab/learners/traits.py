@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -18,7 +19,13 @@ class Traits:
     step: Literal["", "newton", "fixed", "searched"] = ""  # as an optimiser that races
     searches: bool = False  # whether its option `grid` holds values for its base's options
     complexity: int = 2  # 0 if linear, 1 if additive: of tied learners, the lowest is the simplest
+    groups: bool = False  # whether its fourth argument takes the rows' groups, to keep them whole
     estimator: str = ""  # the class of scikit-learn's that it fits, and whose options it takes
+
+    @property
+    def arguments(self) -> int:
+        """How many of its parameters come before the options."""
+        return 4 if self.groups else 3
 
 
 def declares(passage: str, **traits: Any) -> Callable[[F], F]:
@@ -32,5 +39,14 @@ def declares(passage: str, **traits: Any) -> Callable[[F], F]:
 
 
 def traits_of(learner: Callable[..., Any]) -> Traits:
+    """Return what a learner declares, also when its options are already bound."""
+    while isinstance(learner, partial):
+        learner = learner.func
     found = getattr(learner, "traits", None)
     return found if isinstance(found, Traits) else Traits()
+
+
+def with_groups(learner: Callable[..., Any], groups: Any) -> Callable[..., Any]:
+    """Return the learner with the rows' groups bound, if there are any and it takes them."""
+    takes = groups is not None and traits_of(learner).groups
+    return partial(learner, groups=groups) if takes else learner

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.caps import noting_cap
 from linlab.learners.choice import Trial, accuracy, choose, concordance
 from linlab.learners.steps import Learner, Step, last
 from linlab.learners.svm import svm
-from linlab.learners.traits import declares
+from linlab.learners.traits import declares, with_groups
 from linlab.options import NOT_EMPTY, Count, Rule
+from linlab.resampling import at_most, hold_out, inner_folds, subset
 from linlab.store.record import Array
 
 Values = Annotated[Sequence[Any], NOT_EMPTY]
@@ -23,11 +24,12 @@ GRID = MappingProxyType({"C": (0.1, 1.0, 10.0)})
 MERITS = {"auc": concordance, "error": accuracy}
 
 
-@declares("tuned", searches=True)
+@declares("tuned", searches=True, groups=True)
 def tuned(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     base: Learner = svm,
     grid: Grid = GRID,
@@ -42,19 +44,19 @@ def tuned(
     """
     points = [dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values())]
     learners = [partial(base, **point) for point in points]
-    used = rng.permutation(at_most(max(max_rows, 2), t, rng))
-    used = used[np.argsort(t[used], kind="stable")]
-    count = min(folds, np.bincount(t[used]).min())
-    fold = np.arange(len(used)) % count
+    if by == "auc":
+        used = at_most(max(max_rows, 2), t, rng)
+    else:  # error depends on the classes' shares, which the sample must keep
+        used = hold_out(t, max(1 - max_rows / len(t), 0), rng)[0]
+    inner = inner_folds(t[used], subset(groups, used), folds, rng)
 
     def trials(learner: Learner) -> Iterator[Trial]:
-        for k in range(count):
-            held = np.sort(used[fold == k])
-            train = np.sort(used[fold != k]) if count > 1 else held
-            yield Trial(learner, (X[train], t[train]), (X[held], t[held]))
+        for train, held in ((used[a], used[b]) for a, b in inner):
+            own = with_groups(learner, subset(groups, train))
+            yield Trial(own, (X[train], t[train]), (X[held], t[held]))
 
     choice = choose(map(trials, learners), MERITS[by], rng)
-    step = last(learners[choice.winner](X, t, rng))
+    step = last(with_groups(learners[choice.winner], groups)(X, t, rng))
     chosen = ", ".join(f"{key} = {value}" for key, value in points[choice.winner].items())
     notes = noting_cap(step.notes, len(used), len(t), "rows to tune on")
     yield Step(step.iteration, step.model, notes | {"chosen": chosen, "grid_merit": choice.merits})

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.answer.effects import Z
+from linlab.answer import advice
+from linlab.answer.records import Importance
+from linlab.experiment.statistics import NORMAL_REACH
 from linlab.plot.reliability import NOTE, reliability
 from linlab.plot.style import (
     BASELINE,
@@ -21,7 +23,7 @@ from linlab.plot.style import (
 
 MOST_CURVES, MOST_FEATURES = 5, 12
 NOTHING = "No learner is recommended."
-RATES = {"sensitivity": "#0072B2", "specificity": "#D55E00", "precision": "#009E73"}
+RATE_COLOURS = ("#0072B2", "#D55E00", "#009E73")
 
 
 def growth(subject: Subject) -> Figure:
@@ -54,10 +56,10 @@ def growth(subject: Subject) -> Figure:
 
 
 def importance(subject: Subject) -> Figure | str:
-    measure, found = subject.outcome.measure, subject.answer
+    measure, found = subject.outcome.proof, subject.answer
     if not found.best:
         return NOTHING
-    shown, colour = found.importance[:MOST_FEATURES], subject.colours[found.best]
+    shown, colour = found.distinct_importance[:MOST_FEATURES], subject.colours[found.best]
     note = f"For {short(found.best)}, with 95% intervals; hollow where that reaches 0."
     figure, (axes,) = panels(
         subject, "what matters", note, height=max(0.7 + 0.155 * len(shown), 1.2)
@@ -67,13 +69,18 @@ def importance(subject: Subject) -> Figure | str:
     axes.axvline(0, color=GREY, lw=0.8)
     axes.hlines(y, low, high, color=colour, lw=1.3)
     axes.scatter(loss, y, 16, np.where(low > 0, colour, "white"), edgecolors=colour, zorder=3)
-    axes.set_yticks(y, [short(one.feature, 22) for one in shown])
+    axes.set_yticks(y, [_label(one) for one in shown])
     worse = "Fall" if measure.higher else "Rise"
     axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel=f"{worse} in {measure.title} when shuffled")
     axes.locator_params(axis="x", nbins=5)
     if measure.percent:
         percent(axes.xaxis)
     return figure
+
+
+def _label(one: Importance) -> str:
+    more = f" and {len(one.shuffled_with):,} like it" if one.shuffled_with else ""
+    return short(one.feature, 14 if more else 22) + more
 
 
 def shapes(subject: Subject) -> Figure | str:
@@ -90,7 +97,7 @@ def shapes(subject: Subject) -> Figure | str:
     count = len(found.shapes)
     figure, row = panels(subject, "shapes", note, count, 1.5, WIDE if count > 1 else 0, sharey=True)
     for axes, shape in zip(row, found.shapes, strict=True):
-        x, y, reach, colour = shape.values, shape.effect, Z * shape.std, RATES["sensitivity"]
+        x, y, reach, colour = shape.values, shape.effect, NORMAL_REACH * shape.std, RATE_COLOURS[0]
         axes.axhline(0, color=GREY, lw=0.8)
         axes.fill_between(x, y - reach, y + reach, color=colour, alpha=0.15, lw=0)
         axes.plot(x, y, color=colour)
@@ -104,20 +111,21 @@ def shapes(subject: Subject) -> Figure | str:
 
 def use(subject: Subject) -> Figure | str:
     outcome, found = subject.outcome, subject.answer
-    if not (found.best and found.cut):
+    if not (found.best and found.rates):
         return NOTHING
     figure, (left, right) = panels(subject, f"using {short(found.best)}", NOTE, 2, 1.9)
     rows = np.flatnonzero(~np.isnan(found.probabilities))
     left.plot([0, 1], [0, 1], color=GREY, lw=0.7)
     reliability(left, found.probabilities[rows], rows, outcome, subject.look(found.best))
     left.set(xlabel="Predicted probability", ylabel="Share positive")
-    x, entries = [cut.threshold for cut in found.cuts], []
-    for (name, colour), style in zip(RATES.items(), ("-", "--", "-."), strict=True):
-        rates = np.array([getattr(cut, name) for cut in found.cuts], float)
-        entries.append((right.plot(x, rates, style, color=colour)[0], name))
-    line = right.axvline(found.cut.threshold, color=GREY, ls=":", lw=1.2)
+    x, entries = [one.threshold for one in found.other_rates], []
+    columns = advice.rate_names(outcome).items()
+    for (name, field), colour, style in zip(columns, RATE_COLOURS, ("-", "--", "-."), strict=True):
+        rates = np.array([getattr(one, field) for one in found.other_rates], float)
+        entries.append((right.plot(x, rates, style, color=colour)[0], short(name, 30)))
+    line = right.axvline(found.rates.threshold, color=GREY, ls=":", lw=1.2)
     right.set(xlabel="Threshold", xlim=(0, 1), ylim=(-0.02, 1.02))
     for axes in (left, right):
         percent(axes.yaxis)
-    legend(figure, [*entries, (line, f"the saved threshold, {found.cut.threshold:g}")])
+    legend(figure, [*entries, (line, f"the saved threshold, {found.rates.threshold:g}")])
     return figure

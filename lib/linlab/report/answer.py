@@ -44,7 +44,7 @@ def pages(answer: Answer) -> list[Block]:
             f" {words.code(found.best)} was refitted on all the rows and saved. For new ones:"
         )
         blocks += prose([said["How to use it"] + refitted + command])
-        blocks += [*_line(answer, "use"), _thresholds(found)]
+        blocks += [*_line(answer, "use"), _thresholds(outcome, found)]
     others = [
         kind for kind in answer.pictures if kind not in ("growth", "importance", "shapes", "use")
     ]
@@ -77,11 +77,13 @@ def _ranking(answer: Answer) -> Block:
             who, span = ["_baseline_", "ignoring the features"], ""
         else:
             span = "~to~".join(map(outcome.measure.text, ends))
-        lines.append([*who, scores[0], span, *scores[1:], plain(row["verdict"] or "")])
+        cut = [f"{row['threshold']:g}" if row["threshold"] else ""] if "threshold" in row else []
+        lines.append([*who, scores[0], span, *scores[1:], *cut, plain(row["verdict"] or "")])
     titles = [words.sentences(MEASURES[name].title) for name in (first, *others)]
+    titles += ["Threshold"] if "threshold" in rows[0] else []
     header = ["Learner", "", titles[0], "95% interval", *titles[1:], "Against the leader"]
     return _plain_table(
-        "", grid("llrr" + "r" * len(others) + "l", header, [lines[:-1], lines[-1:]])
+        "", grid("llrr" + "r" * len(titles[1:]) + "l", header, [lines[:-1], lines[-1:]])
     )
 
 
@@ -108,8 +110,7 @@ def _odds(answer: Answer) -> list[Block]:
     note = (
         f"Factors on the odds of class {words.code(answer.outcome.data.encoding.classes[1])}, by "
         "logistic regression, with the other features held fixed; bold ones' intervals "
-        "leave out 1. They are shrunk towards 1, assume a straight line, and show association, not "
-        "cause."
+        "leave out 1. They assume a straight line, and show association, not cause."
     )
     header = ["Feature", "Change", "Odds ratio", "95% interval"]
     return [_plain_table(note, grid("llrr", header, [rows(shown)]))]
@@ -124,19 +125,21 @@ def _ratio(odds: Odds) -> str:
     return text if odds.low <= 1 <= odds.high else f"*{text}*"
 
 
-def _thresholds(found: Recommendation) -> Block:
-    assert found.cut
-    cuts = [cut for cut in found.cuts if cut.threshold in (*THRESHOLDS, found.cut.threshold)]
-    header = [
-        "Threshold",
-        *(f"*{c.threshold:g}*" if c == found.cut else f"{c.threshold:g}" for c in cuts),
-    ]
+def _thresholds(outcome: Outcome, found: Recommendation) -> Block:
+    assert found.rates
+    saved = found.rates.threshold
+    shown = [one for one in found.other_rates if one.threshold in (*THRESHOLDS, saved)]
+    values = (one.threshold for one in shown)
+    header = ["Threshold", *(f"*{v:g}*" if v == saved else f"{v:g}" for v in values)]
     rows = [
-        [name.title(), *("–" if (v := getattr(cut, name)) is None else f"{v:.0%}" for cut in cuts)]
-        for name in ("sensitivity", "specificity", "precision")
+        [
+            plain(name[0].upper() + name[1:]),
+            *("–" if (v := getattr(one, field)) is None else f"{v:.0%}" for one in shown),
+        ]
+        for name, field in advice.rate_names(outcome).items()
     ]
     note = "`--threshold` sets another. Precision holds only at this share of positives."
-    return _plain_table(note, grid("l" + "r" * len(cuts), header, [rows]))
+    return _plain_table(note, grid("l" + "r" * len(shown), header, [rows]))
 
 
 def _method(answer: Answer) -> str:
@@ -157,12 +160,14 @@ def _method(answer: Answer) -> str:
         ),
         "Differences are tested in pairs at the 5% level, adjusted for their number.",
         when(
-            found.calibrated,
-            f"The scores of {found.leader} were made probabilities by Platt's method.",
+            "calibration" in outcome.learners[found.leader].final.notes,
+            f"{found.leader} gives only scores, so its model is the mean of five fits, each "
+            "calibrated on rows that it left out (Platt's method).",
         ),
         when(
             found.best,
-            "A feature for which others can stand in costs little when shuffled.",
+            "Near duplicates are shuffled together; a feature for which several others can stand "
+            "in costs little.",
         ),
         when(
             0 < found.shuffled_rows < (outcome.test >= 0).sum(),

@@ -38,7 +38,7 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
     function = imported(definition["use"], name)
     if path := str(definition["use"]) if is_estimator(function) else traits_of(function).estimator:
         return _estimator(name, definition, function, path)
-    options = defaults(function, skip=3)
+    options = defaults(function, traits_of(function).arguments)
     default, inner, base = options.pop("base", None), definition["base"], None
     if not inner and default and traits_of(default).passage:
         inner = {"use": f"{default.__module__}:{default.__name__}", "options": {}, "base": None}

@@ -2,7 +2,6 @@
 
 MODULES = {  # of linlab, with the classes that its files may hold
     "answer.records": (
-        "Cut",
         "Expected",
         "Growth",
         "Importance",
@@ -10,17 +9,19 @@ MODULES = {  # of linlab, with the classes that its files may hold
         "Recommendation",
         "Shape",
     ),
-    "answer.thresholds": ("Calibrated",),
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
     "experiment.profile": ("Profile",),
     "experiment.performance": ("Moment", "Fit", "Point", "Weights", "Performance"),
     "experiment.results": ("Comparison", "Outcome"),
+    "experiment.thresholds": ("Rates", "Threshold"),
     "experiment.splits": ("Splits",),
     "learners.auto.additive": ("Curves",),
     "learners.auto.gp": ("Process",),
     "learners.auto.kernels": ("Rough", "Smooth"),
     "learners.boosted": ("Committee",),
+    "learners.calibration": ("Averaged", "Calibrated"),
+    "learners.caps": ("Shifted",),
     "learners.foreign.adapter": ("Foreign",),
     "learners.gaussian": ("Quadratic",),
     "learners.guard": ("Imputed",),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.config.definitions import for_data, is_foreign
-from linlab.config.studies import answering, seeding
+from linlab.config.studies import answering, evaluating, seeding
 from linlab.store import paths
 from linlab.workflow.survey import Survey
 from linlab.workflow.task import Task
@@ -53,7 +53,7 @@ class Stages:
     def _recording(self, study: str) -> dict[str, Any]:
         own = self.studies[study]
         keys = ("trace", "timings", "measure") if own["trace"] else ("timings",)
-        return {key: own[key] for key in keys}
+        return {key: own[key] for key in keys} | {"calibrate": own["recommend"]}
 
     def train(self, studies: tuple[str, ...], dataset: str, learner: str) -> Task:
         at = partial(str.format, study=studies[0], dataset=dataset, learner=learner)
@@ -72,7 +72,7 @@ class Stages:
         return Task(
             f"evaluate/{study}/{dataset}",
             f"{study} on {dataset}",
-            {"dataset": dataset, "measure": self.studies[study]["measure"]},
+            evaluating(self.config, study, dataset),
             [at(paths.OUTCOME), at(paths.ERRORS), at(paths.MISTAKES)],
             {"data": at(paths.DATA), "splits": at(paths.SPLITS)},
             {name: at(paths.TRAINED, learner=name) for name in self.studies[study]["learners"]},

@@ -12,11 +12,12 @@ from linlab.learners.auto.ranks import Ranks, along, ranks
 from linlab.learners.caps import noting_cap
 from linlab.learners.logistic.evidence import Fitted, by_evidence
 from linlab.learners.logistic.posterior import Laplace
-from linlab.learners.models import Model, Transformed
+from linlab.learners.models import Model, layers
 from linlab.learners.scaling import rescale, standard
 from linlab.learners.steps import Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
+from linlab.resampling import prior_shift
 from linlab.store.record import Array, Deferred, now
 
 SLOPE = 0.25  # the size of a column's straight term, beside that of all its ramps together
@@ -66,7 +67,7 @@ def additive(
 
     A column has `ramps` of them: by default the cube root of half the rows, if there is room.
     """
-    wanted, d = X.shape
+    whole, d = t, X.shape[1]
     X, t = affordable(X, t, d, max_rows, rng)
     ranked = ranks(X)
     room = max(RAMPS // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
@@ -77,8 +78,8 @@ def additive(
     w, firsts = fit.posterior.weights, basis.firsts
     heights = np.add.reduceat(centred * w[1:, None], firsts)
     variances = Deferred(_variances, fit.posterior, centred, firsts)
-    model = Curves(ranked.knots, heights, float(w[0]), variances)
-    yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), wanted, "rows"))
+    model = Curves(ranked.knots, heights, float(w[0]) + prior_shift(whole, t), variances)
+    yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), len(whole), "rows"))
 
 
 def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
@@ -118,8 +119,7 @@ def _variances(posterior: Laplace, centred: Array, firsts: Array) -> Array:
 
 def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
     """What `column` adds to the log odds at `values`, less its training mean, and its s.d."""
-    while isinstance(model, Transformed):
-        model = model.model
+    *_, model = layers(model)
     if not isinstance(model, Curves):
         raise LinlabError("only a model of `additive`, trained on both classes, has shapes")
     knots, deviations = model.knots[column], np.sqrt(now(model.variances)[column])

@@ -18,6 +18,7 @@ from linlab.learners.numerics.gram import Product, gram
 from linlab.learners.steps import Status, Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
+from linlab.resampling import prior_shift
 from linlab.store.record import Array, now
 
 JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
@@ -71,7 +72,7 @@ def gp(
     `smooth` and `rough` are their γ; the evidence may raise the first. Columns count for more in
     the distances if an additive model finds them relevant. n rows have 2.5√n exemplars.
     """
-    n = len(t)
+    whole, n = t, len(t)
     X, t = affordable(X, t, X.shape[1], max_rows, rng)
     ranked = ranks(X)
     spread = _relevance(X, t, ranked, tolerance, rng)
@@ -90,7 +91,7 @@ def gp(
     second = fitted(rough_kernel(X[rows], ranked, spread**2, rough))
     share = _share(now(first.fit.left_out), now(second.fit.left_out))
     betas = np.array([share * first.beta, (1 - share) * second.beta])
-    bias = share * first.bias + (1 - share) * second.bias
+    bias = share * first.bias + (1 - share) * second.bias + prior_shift(whole, t)
     status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
     found = {"status": status, "gamma": gamma, "smooth_share": share}
     notes = noting_cap(found, len(rows), wanted, "exemplars")

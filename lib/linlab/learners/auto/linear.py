@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from linlab.learners.auto.budget import affordable
-from linlab.learners.caps import noting_cap
+from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.logistic.evidence import by_evidence
 from linlab.learners.scaling import Scaled, rescale, standard
 from linlab.learners.steps import Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
+from linlab.resampling import prior_shift
 from linlab.store.record import Array
 
 MORE_WORK = 6e10  # on a table both long and wide, this learner is the one that can use many rows
@@ -26,12 +27,13 @@ def blr_auto(
     max_rows: Count = 200_000,
 ) -> Iterator[Step]:
     """`blr` with the α of greatest evidence, and w₀ nearly free."""
-    wanted = len(t)
+    whole = t
     X, t = affordable(X, t, X.shape[1], max_rows, rng, MORE_WORK)
     centre, scale = comparable(X)
     fit = by_evidence(rescale(X, centre, scale), t, tolerance)
-    notes = noting_cap({"status": fit.status, "alpha": fit.alphas[0]}, len(t), wanted, "rows")
-    yield Step(fit.updates, Scaled(fit.posterior, centre, scale * fit.scale), notes)
+    notes = noting_cap({"status": fit.status, "alpha": fit.alphas[0]}, len(t), len(whole), "rows")
+    model = Scaled(fit.posterior, centre, scale * fit.scale)
+    yield Step(fit.updates, corrected(model, prior_shift(whole, t), X, t), notes)
 
 
 def comparable(X: Array) -> tuple[Array, Array]:

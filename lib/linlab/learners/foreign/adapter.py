@@ -32,8 +32,19 @@ class Foreign(Model):
     def probabilistic(self) -> bool:
         return self.logistic
 
+    @property
+    def moderated(self) -> bool:
+        return False
+
+    def log_odds(self, X: Array) -> Array:
+        """The estimator's probabilities as they are, even where its `predict` disagrees."""
+        return self._scored(X, agreeing=not self.logistic)
+
     def decision_function(self, X: Array) -> Array:
         """A score at 0, or on the wrong side of it, moves just past it and keeps its rank."""
+        return self._scored(X, agreeing=True)
+
+    def _scored(self, X: Array, agreeing: bool) -> Array:
         if not len(X):
             return np.zeros(0)
         X = X.view()
@@ -42,7 +53,7 @@ class Foreign(Model):
             if (method := _method(self.estimator)) == "predict":
                 return self._sides(X)
             a = self._scores(method, X)
-            if not hasattr(self.estimator, "predict"):
+            if not (agreeing and hasattr(self.estimator, "predict")):
                 return a
             side = self._sides(X)
             return np.where(side * a <= 0, side * HAIR / (1 + abs(a)), a)

@@ -4,23 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linlab.learners.holdout import hold_out
 from linlab.learners.models import Linear
 from linlab.learners.scaling import Scaled, standard
 from linlab.learners.steps import Step
 from linlab.learners.stopping import standardised, stop_early
 from linlab.learners.traits import declares
 from linlab.options import Count, NonNegative, Positive, Share
+from linlab.resampling import hold_out
 from linlab.store.record import Array
 
 LANES = 8  # the loop is quickest on rows that fill whole vector registers of this many numbers
 
 
-@declares("perceptron", linear=True)
+@declares("perceptron", linear=True, groups=True)
 def perceptron(
     X: Array,
     t: Array,
     rng: np.random.Generator,
+    groups: Array | None = None,
     *,
     eta: Positive = 0.25,
     decay: NonNegative = 0.01,
@@ -38,7 +39,7 @@ def perceptron(
     from linlab.learners.perceptron.loop import run_epochs
 
     (centre, scale), d = standard(X), X.shape[1]
-    parts, zeros = hold_out(t, tune, rng), -d % LANES
+    parts, zeros = hold_out(t, tune, rng, groups), -d % LANES
     train, held = (standardised(X, t, rows, centre, scale, zeros) for rows in parts)
     stretch = min(max(250_000 // train[0].size, 25), 500)  # epochs to a call of the loop
     ceiling = 0.1 / max(decay, 0.01)

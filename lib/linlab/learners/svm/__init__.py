@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from linlab.learners.caps import at_most, noting_cap
+from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.models import Linear, Model
 from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.scaling import Scaled, rescale, standard
@@ -15,6 +15,7 @@ from linlab.learners.svm.dual import Dual, Kernel, solve_dual
 from linlab.learners.svm.interior import Plane, solve_linear
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
+from linlab.resampling import at_most, prior_shift
 from linlab.store.record import Array
 
 BLOCK = 64  # rows scored at one time
@@ -66,6 +67,7 @@ def svm(
         width = sigma or float(np.sqrt(np.isfinite(scale).sum() or 1))
         dual = solve_dual(gaussian_rows(Z, width, tolerance / C), y, C, tolerance, max_iterations)
         model = Expansion(Z[dual.beta != 0], dual.beta[dual.beta != 0], dual.bias, width)
+    model = corrected(model, prior_shift(t, t[rows]), Z, t[rows])
     status = Status.CONVERGED if dual.converged else Status.CAP
     notes = noting_cap({"status": status, "dual_objective": dual.objective}, len(y), len(t), "rows")
     yield Step(dual.iterations, Scaled(model, centre, scale), notes)

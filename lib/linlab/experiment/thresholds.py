@@ -1,0 +1,78 @@
+"""The threshold on a model's probability, from which it predicts the positive class."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.learners.models import sigmoid
+from linlab.resampling import has_rare_class
+from linlab.store.record import Array, Record
+
+LEAST_RECALL = 0.5  # of either class, unless the user chose the threshold or asked for least error
+
+
+@dataclass(frozen=True)
+class Threshold(Record):
+    value: float
+    reason: str  # a clause for the user
+
+    @property
+    def log_odds(self) -> float:
+        return math.log(self.value / (1 - self.value))
+
+
+@dataclass(frozen=True)
+class Rates(Record):
+    """What one threshold gave on held-out rows. A predictive value is None without predictions."""
+
+    threshold: float
+    sensitivity: float
+    specificity: float
+    precision: float | None
+    negative_predictive_value: float | None  # the precision of the negative class
+
+
+def rates(probabilities: Array, t: Array, threshold: float) -> Rates:
+    """Count the decisions at `threshold`. A row whose probability is NaN was never held out."""
+    tested = ~np.isnan(probabilities)
+    tp, fn, fp, tn = confusion_counts(t[tested], probabilities[tested] >= threshold)
+    precision, negative = tp / (tp + fp) if tp + fp else None, tn / (tn + fn) if tn + fn else None
+    return Rates(threshold, tp / max(tp + fn, 1), tn / max(tn + fp, 1), precision, negative)
+
+
+def confusion_counts(t: Array, predicted: Array) -> tuple[int, int, int, int]:
+    """Return the true positives, false negatives, false positives and true negatives."""
+    tn, fp, fn, tp = np.bincount(2 * t + predicted, minlength=4).tolist()
+    return tp, fn, fp, tn
+
+
+def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> Threshold:
+    """Return the default for a learner, from its held-out `log_odds` for the classes `truth`.
+
+    `t` holds the classes of all the rows. For calibrated probabilities ½ gives the least error, and
+    the positives' share the least balanced error. A threshold that misses most of a class gives way
+    to that share, or else to the point where sensitivity and specificity are closest.
+    """
+    half = Threshold(0.5, "the likelier class wins")
+    if measure == "error":
+        return half
+    p = sigmoid(log_odds.astype(float))
+    share = Threshold(_rounded(t.mean()), "the positives' share, so that both classes are found")
+
+    def least_recall(value: float) -> float:
+        found = rates(p, truth, value)
+        return min(found.sensitivity, found.specificity)
+
+    for usual in [share] if has_rare_class(t) or measure == "balanced_error" else [half, share]:
+        if least_recall(usual.value) >= LEAST_RECALL:
+            return usual
+    values = sorted(set(map(_rounded, np.quantile(p, np.linspace(0, 1, 41)))))
+    best = max([share.value, *values], key=least_recall)
+    return share if best == share.value else Threshold(best, "where both classes are found alike")
+
+
+def _rounded(probability: float) -> float:
+    """To two significant digits of its distance from 0 or 1."""
+    distance = float(f"{max(min(probability, 1 - probability), 1e-9):.2g}")
+    return distance if probability < 0.5 else round(1 - distance, 12)

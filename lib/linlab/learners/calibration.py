@@ -1,0 +1,69 @@
+"""Probabilities for a learner that gives only scores, by Platt's method (1999)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linlab.learners.guard import checked_steps, guarded
+from linlab.learners.models import Model, Transformed
+from linlab.learners.steps import Learner, Step, last
+from linlab.learners.traits import declares, with_groups
+from linlab.resampling import inner_folds, subset
+from linlab.store.record import Array
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated(Transformed):
+    """`model` turns the scores of `scorer` into log odds."""
+
+    scorer: Model
+
+    def transform(self, X: Array) -> Array:
+        return self.scorer.decision_function(X)[:, None]
+
+    @property
+    def status(self) -> str:
+        return self.scorer.status  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged(Model):
+    """The mean of the log odds of the `members`."""
+
+    members: tuple[Model, ...]
+
+    def decision_function(self, X: Array) -> Array:
+        return np.mean([member.log_odds(X) for member in self.members], axis=0)
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+
+@declares("", groups=True)
+def calibrated(
+    X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None, *, base: Learner
+) -> Iterator[Step]:
+    """`base` itself if it gives probabilities, and otherwise the mean of five calibrated fits.
+
+    The scale of the scores differs from fit to fit, so no calibration carries over to another.
+    Each fit therefore leaves out one fold, on which a logistic regression calibrates its scores.
+    The notes are those of a fit on all the rows.
+    """
+    for step in checked_steps(with_groups(base, groups)(X, t, rng)):
+        if step.model.probabilistic:
+            yield step
+    if step.model.probabilistic:
+        return
+
+    from linlab.learners.auto.linear import blr_auto  # on which no other result need depend
+
+    members = []
+    for train, held in inner_folds(t, groups, FOLDS, rng):
+        scorer = last(guarded(base)(X[train], t[train], rng, subset(groups, train))).model
+        scores = scorer.decision_function(X[held])[:, None]
+        members.append(Calibrated(last(blr_auto(scores, t[held], rng)).model, scorer))
+    yield Step(step.iteration, Averaged(tuple(members)), {**step.notes, "calibration": "Platt"})
