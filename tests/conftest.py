@@ -1,4 +1,6 @@
 import os
+import resource
+import subprocess
 import sys
 from pathlib import Path
 
@@ -20,6 +22,26 @@ def shared():
         leave = pytest.fail if os.environ.get("CI") else pytest.skip
         leave("needs the course data and reference results in ../shared")
     return folder
+
+
+@pytest.fixture
+def capped(tmp_path):
+    """Run a program with 1 GB of address space; return its exit status and its last remark."""
+
+    def call(program, *arguments):
+        done = subprocess.run(
+            [Path(sys.executable).with_name(program), *arguments],
+            cwd=tmp_path,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)),
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
+        )
+        assert "Traceback" not in done.stderr
+        return done.returncode, done.stderr.strip().rpartition("\n")[2]
+
+    return call
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from linlab.config.definitions import for_data
 from linlab.config.layers import gather
 from linlab.config.validation import validate
 from problems import blobs
+from workspace import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -99,6 +100,52 @@ def test_merge_keys_work():
         "  b: {C: 3, <<: [*base, {C: 9, sigma: 4}]}\n"
     )
     assert config["learners"]["b"]["options"] == {"C": 3, "kernel": "linear", "sigma": 4}
+
+
+def multiplying(value):
+    """Twelve anchors, of which each is a `value` that holds the one before it nine times."""
+    lines = (f"a{i + 1}: &a{i + 1} {value.replace('*', f'*a{i}')}\n" for i in range(12))
+    return "a0: &a0 {x: 1}\n" + "".join(lines)
+
+
+LISTS = multiplying(f"[{', '.join('*' * 9)}]")
+MAPPINGS = multiplying("{" + ", ".join(f"k{j}: *" for j in range(9)) + "}")
+CHAIN = "a0: &a0 x\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(900))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (LISTS, "line 7: aliases add more than 1,000,000 characters"),
+        (MAPPINGS, "line 7: aliases add more than"),
+        (f"a: &a {'x' * 99_999}\ndrop: [{', '.join(['*a'] * 20_000)}]", "line 2: aliases add"),
+        ("seed: 1\ndrop: &a [x, *a]", "line 2: *a stands inside the value that it names"),
+        ("reading: &a {b: {<<: *a}}", "line 1: *a stands inside"),
+        ("drop: " + "[" * 900 + "]" * 900, "line 1: values are nested more than 50 deep"),
+        (CHAIN, "line 50: values are nested more than 50 deep"),
+    ],
+    ids=["lists", "mappings", "long text", "cycle", "merged cycle", "deep", "deep by aliases"],
+)
+def test_endless_or_exploding_yaml_is_refused_in_little_memory(capped, text, words):
+    Path("more.yaml").write_text(text)
+    status, message = capped("linlab", "run", "--configfile", "more.yaml")
+    assert status == 2 and f"more.yaml, {words}" in message
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "arguments"),
+    [
+        ("more.yaml", MAPPINGS, ["linlab", "compare", "t.csv", "--configfile", "more.yaml"]),
+        ("config.yaml", MAPPINGS, ["linlab", "compare", "t.csv"]),
+        ("config.yaml", MAPPINGS, ["linlab", "run"]),
+        ("more.yaml", LISTS, ["snakemake", "-ns", ROOT / "Snakefile", "--configfile", "more.yaml"]),
+    ],
+    ids=["compare", "config.yaml", "config.yaml in a run", "snakemake"],
+)
+def test_every_way_in_refuses_exploding_yaml(capped, name, text, arguments):
+    Path(name).write_text(text)
+    status, message = capped(*arguments)
+    assert status == 2 and f"{name}, line 7: aliases add" in message
 
 
 @pytest.mark.parametrize("nothing", ["", "null", "~"])

@@ -1,6 +1,7 @@
 """Gather the configuration from its layers, as written and not yet checked."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ from linlab.imports import module_name
 DEFAULTS = Path(__file__).parents[1] / "defaults.yaml"
 LOCAL = Path("config.yaml")
 NULLS = ("", "~", "null", "Null", "NULL")
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+MAX_DEPTH = 50  # levels of lists and mappings within one another
+MAX_EXPANSION = 1_000_000  # characters that a file's aliases may add to it
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -22,7 +26,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
     Only `null`, `~` and nothing at all, unquoted, come back as None.
     """
     try:
-        root = yaml.compose(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        content = path.read_bytes()
+        _check_expansion(yaml.parse(content, LOADER), path)
+        root = yaml.compose(content, LOADER)
         loaded = _plain(root, path) if root else None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
@@ -32,6 +38,48 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(loaded or {}, dict):
         raise LinlabError(f"{path}: expected lines of the form `key: value`")
     return loaded or {}
+
+
+@dataclass
+class _Extent:
+    """How large a YAML value is, with its aliases written out."""
+
+    size: int = 1  # in characters, and one more for each value
+    depth: int = 0
+    complete: bool = True
+
+
+def _check_expansion(events: Iterable[yaml.Event], path: Path) -> None:
+    """Refuse a document that is endless, huge or very deep, without writing its aliases out."""
+    anchored: dict[str | None, _Extent] = {}
+    around, added = [_Extent()], 0
+    for event in events:
+        problem = ""
+        if isinstance(event, yaml.CollectionStartEvent):
+            value = anchored[event.anchor] = _Extent(complete=False)
+            around.append(value)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            value = around.pop()
+            value.complete = True
+        elif isinstance(event, yaml.ScalarEvent):
+            value = anchored[event.anchor] = _Extent(1 + len(event.value))
+        elif isinstance(event, yaml.AliasEvent):
+            value = anchored.get(event.anchor, _Extent())  # `compose` reports an unknown one
+            added += value.size
+            if not value.complete:
+                problem = f"*{event.anchor} stands inside the value that it names; remove it"
+            elif added > MAX_EXPANSION:
+                problem = f"aliases add more than {MAX_EXPANSION:,} characters; use fewer of them"
+        else:
+            continue
+        if len(around) + value.depth > MAX_DEPTH:
+            problem = f"values are nested more than {MAX_DEPTH} deep; use fewer levels"
+        if problem:
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise LinlabError(f"{path}, line {line}: {problem}")
+        if value.complete:
+            around[-1].size += value.size
+            around[-1].depth = max(around[-1].depth, value.depth + 1)
 
 
 def _plain(node: yaml.Node, path: Path) -> Any:
