@@ -35,6 +35,10 @@ def _gives_probabilities(estimator: "Estimator") -> bool:
         return True
 
 
+def _has_parameters(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
 def _classes(y: Array) -> Array:
     """Two classes are found without a sort of every label, which could take longer than the fit."""
     pair = y[[0, int(np.argmax(y != y[0]))]]
@@ -55,13 +59,31 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.name, self.random_state, self._options = name, random_state, options
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return super().get_params(deep) | self._options
+        """With `deep`, an option that is an estimator adds its own parameters, as `base__C`."""
+        nested = {
+            f"{option}__{key}": value
+            for option, inner in self._options.items()
+            if deep and _has_parameters(inner)
+            for key, value in inner.get_params().items()
+        }
+        return super().get_params(deep) | nested | self._options
 
     def set_params(self, **params: Any) -> Self:
-        """Any other name is taken for an option, which `fit` will check."""
+        """`name__C` and `base__C` set a parameter of the learner that is `name` or `base`.
+
+        Any other name is taken for an option, which `fit` will check.
+        """
         own = {key: params.pop(key) for key in ("name", "random_state") if key in params}
+        super().set_params(**own)
+        owners = self.get_params(deep=False) | params
+        for key in list(params):
+            owner, _, parameter = key.partition("__")
+            if parameter and _has_parameters(owners.get(owner)):
+                owners[owner].set_params(**{parameter: params.pop(key)})
+            elif parameter and owner == "name":  # A learner's parameters are its options.
+                params[parameter] = params.pop(key)
         self._options = self._options | params
-        return super().set_params(**own)
+        return self
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, **READING)

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.ensemble import StackingClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -68,6 +69,35 @@ def test_a_grid_search_over_options_and_learners_in_a_pipeline():
     assert search.best_params_ == {"estimator__alpha": 0.1} and search.score(X, ring) > -0.2
     assert pipeline[-1].get_params() == {"name": "blr", "random_state": 0}
     assert repr(clone(search.best_estimator_[-1])) == "Estimator(alpha=0.1)"
+
+
+@pytest.mark.parametrize(
+    ("estimator", "key"),
+    [
+        (Estimator(LogisticRegression()), "name__C"),
+        (Estimator(make_pipeline(LogisticRegression())), "name__logisticregression__C"),
+        (Estimator(make_pipeline(LogisticRegression())), "logisticregression__C"),
+        (Estimator("svm"), "name__C"),
+        (Estimator("kernel", base=LogisticRegression()), "base__C"),
+        (Estimator("kernel", base="svm"), "base__C"),
+    ],
+)
+def test_a_nested_parameter_reaches_its_learner(estimator, key):
+    weak, strong = (clone(clone(estimator).set_params(**{key: C})).fit(X, t) for C in (1e-6, 1))
+    assert np.ptp(weak.decision_function(X)) < 0.05 < 1 < np.ptp(strong.decision_function(X))
+    search = GridSearchCV(estimator, {key: [1e-9, 1]}, cv=2, scoring=spread, error_score="raise")
+    assert search.fit(X, t).best_params_ == {key: 1}
+
+
+def spread(estimator, X, _):
+    return np.ptp(estimator.decision_function(X))
+
+
+def test_nested_parameters_are_listed_and_set_on_the_estimator_given_with_them():
+    ours = Estimator("kernel").set_params(base__C=5, base=LogisticRegression())
+    assert ours.get_params()["base__C"] == clone(ours).get_params()["base"].C == 5
+    assert ours.get_params(deep=False).keys() == {"name", "random_state", "base"}
+    assert Estimator().set_params(name__C=2, name=LogisticRegression()).get_params()["name__C"] == 2
 
 
 @pytest.mark.parametrize("name", ["blr", "svm"])

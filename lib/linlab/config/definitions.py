@@ -37,6 +37,7 @@ def define(
     """Look `name` up under `learners`, or take it as an import path, and check its options.
 
     `extra` options overrule the configured ones; one of no known type is taken as a `loose`.
+    One such as `base__C` is an option of the wrapper's base.
     """
     options: Any = {"use": name}
     if isinstance(name, str) and ":" not in name:
@@ -54,12 +55,14 @@ def define(
     }
     use = options.pop("use")
     function = imported(use, where)
+    nested = [key for key in options if key.startswith("base__") and "base" in options]
+    of_base = {key.removeprefix("base__"): options.pop(key) for key in nested}
     options = _checked(function, options, where, loose)
     if traits_of(function).prior:
         options.setdefault("scale", "auto")
     if (base := options.pop("base", None)) is not None:
         base = base if callable(base) or is_estimator(base) else str(base)
-        base = define(base, config, f"{where}.base", {}, (*within, name))
+        base = define(base, config, f"{where}.base", of_base, (*within, name))
     if traits_of(function).searches:
         options["grid"] = _grid(
             defaults(function, traits_of(function).arguments) | options,
