@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from snakemake.cli import parse_config
 
 import linlab
+from linlab.classifier import trust_flags
 from linlab.commands import run
 from linlab.data.read import read_examples
 from linlab.store import archive
@@ -195,6 +197,22 @@ def test_released_models_still_open_and_answer_as_they_did(path, command):
     shown = command("show", path)[1]
     assert all(heading in shown for heading, _ in model.history)
     assert ("Threshold" if path.stem == "compare" else "Training accuracy") in dict(model.history)
+
+
+@pytest.mark.parametrize("name", ["gp", "forest"])
+def test_arrays_that_a_model_does_not_use_are_not_loaded(tmp_path, capped, name):
+    path = tmp_path / "m.npz"
+    path.write_bytes((MODELS / "format-2" / f"{name}.npz").read_bytes())
+    with zipfile.ZipFile(path, "a") as file:
+        for key in "spare", "spare.skops":
+            with file.open(f"{key}.npy", "w") as member:  # Loading would first reserve its 8 GB.
+                header = {"descr": "<f8", "fortran_order": False, "shape": (10**9,)}
+                np.lib.format.write_array_header_1_0(member, header)
+    flags = trust_flags(path)
+    assert flags == ("--trust sklearn.tree._tree.Tree" if name == "forest" else "")
+    status, remarks = capped("linlab", "predict", path, PENGUINS, *flags.split())
+    assert status == 0 and "accuracy" in remarks
+    assert capped("linlab", "show", path) == (0, "")
 
 
 def test_a_released_recommendation_keeps_its_threshold():

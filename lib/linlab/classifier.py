@@ -12,7 +12,7 @@ import numpy as np
 from linlab.config.layers import own_modules
 from linlab.data.dataset import Encoding
 from linlab.data.source import library_of
-from linlab.errors import LinlabError
+from linlab.errors import LinlabError, say
 from linlab.imports import import_module, module_name
 from linlab.learners.models import Transformed
 from linlab.store import estimators
@@ -90,7 +90,7 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
     named = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
 
     def find(module: str, name: str) -> type[Record]:
-        types = _untrusted_types(path)  # which are no modules to import
+        types = estimators.untrusted(_estimators_in(path), Path(path))  # not modules to import
         trusted = [one for one in named if one not in types]
         if module not in trusted:
             trusted += own_modules()
@@ -105,13 +105,21 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
             f"you trust it, add --trust {shlex.quote(module)} (from Python, trust={module!r})"
         )
 
-    return restore(Path(path), Classifier, find, named)
+    classifier = restore(Path(path), Classifier, find, named)
+    if mismatch := estimators.version_mismatch(_estimators_in(path)):
+        # Another version may open an estimator, and fail only when the estimator is used.
+        with estimators.naming_version(mismatch, Path(path)):
+            classifier.decision_function(np.full((1, len(classifier.columns)), np.nan))
+        say(f"{path}: its predictions may have changed, as {mismatch}")
+    return classifier
 
 
 def trust_flags(path: str | Path) -> str:
     """The words with which `linlab predict` opens what is not linlab's in a model's file."""
-    return estimators.flags([*foreign_modules(Path(path)), *_untrusted_types(path)])
+    arrays = _estimators_in(path)
+    return estimators.flags([*foreign_modules(arrays), *estimators.untrusted(arrays, Path(path))])
 
 
-def _untrusted_types(path: str | Path) -> list[str]:
-    return estimators.untrusted(read_arrays(Path(path)), Path(path))
+def _estimators_in(path: str | Path) -> dict[str, Array]:
+    """The file's layout and its packed estimators, without the model's other arrays."""
+    return read_arrays(Path(path), estimators.SUFFIX)

@@ -118,6 +118,31 @@ def test_another_version_is_one_remark(fit, command, monkeypatch):
     monkeypatch.setattr(sklearn.base, "__version__", "99.0")
     status, _, remarks = command("predict", "m.npz", PENGUINS, "--trust", TREE)
     assert status == 0 and remarks.count("99.0") == 1
+    assert f"`pip install scikit-learn=={sklearn.__version__}`" in remarks
+
+
+@pytest.mark.parametrize("method", ["__setstate__", "predict_proba"])
+def test_a_failure_under_another_version_names_the_one_to_install(
+    fit, command, monkeypatch, method
+):
+    def fail(*_):
+        raise AttributeError("no such attribute")
+
+    fit("forest", "--set", "n_estimators=3")
+    monkeypatch.setattr(RandomForestClassifier, method, fail)
+    status, _, refusal = command("predict", "m.npz", PENGUINS, "--trust", TREE)
+    assert status == 2 and "no such attribute" in refusal and "pip" not in refusal
+    monkeypatch.setattr(sklearn.base, "__version__", "99.0")
+    status, _, refusal = command("predict", "m.npz", PENGUINS, "--trust", TREE)
+    assert status == 2 and refusal.count("\n") == 1
+    assert f"99.0 is installed; run `pip install scikit-learn=={sklearn.__version__}`" in refusal
+
+
+def test_a_released_model_tells_its_version_too(command, monkeypatch):
+    path = ROOT / "tests/models/format-2/forest.npz"
+    monkeypatch.setattr(sklearn.base, "__version__", "99.0")
+    for flags in [], ["--trust", TREE]:
+        assert "scikit-learn==1.9.1`" in command("predict", path, PENGUINS, *flags)[2]
 
 
 def test_a_damaged_estimator_is_one_line(fit, command):

@@ -27,17 +27,32 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(file, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)
 
 
-def read_arrays(path: Path, *only: str) -> dict[str, Array]:
-    """Every array in the file, or those of the names in `only` that it has."""
+def read_arrays(path: Path, ending: str = "") -> dict[str, Array]:
+    """The arrays whose names have this `ending`, with the format's version and any layout.
+
+    Of a file that has a layout, only the arrays to which the layout refers are read.
+    """
     try:
         with np.load(path) as file:
-            version = int(file["format_version"])
-            arrays = {key: file[key] for key in file if key in only or not only}
+            arrays = {"format_version": file["format_version"]}
+            version, keys = int(arrays["format_version"]), list(file)
+            if "layout" in keys:
+                arrays["layout"] = file["layout"]
+                used = {str(node.get("array", node.get("estimator"))) for node in _nodes(arrays)}
+                keys = [key for key in keys if key in used]
+            arrays |= {key: file[key] for key in keys if key.endswith(ending)}
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
         raise LinlabError(f"{path}: not a file that linlab wrote, or damaged since") from None
     if version > FORMAT_VERSION:
         raise LinlabError(f"{path}: written in format {version} by a later linlab; upgrade linlab")
     return arrays
+
+
+def _nodes(arrays: Mapping[str, Array]) -> list[dict[str, Any]]:
+    """Every object in the layout, at any depth. An object within one is given as None."""
+    nodes: list[dict[str, Any]] = []
+    json.loads(str(arrays["layout"]), object_hook=nodes.append)
+    return nodes
 
 
 def save(path: Path, record: Record) -> None:
@@ -89,8 +104,7 @@ def restore(
     that is not yet imported, `foreign` is asked. `trust` must cover what skops does not.
     """
     arrays = read_arrays(path)
-    types = estimators.untrusted(arrays, path)
-    estimators.require_trust(types, trust, path)
+    types = estimators.require_trust(arrays, trust, path)
     return rebuild(arrays, kind, path, foreign, lambda data: estimators.unpacked(data, types, path))
 
 
@@ -132,11 +146,9 @@ def rebuild(
     return record
 
 
-def foreign_modules(path: Path) -> list[str]:
+def foreign_modules(arrays: Mapping[str, Array]) -> list[str]:
     """Those that define the classes in a file which are not linlab's."""
-    nodes: list[dict[str, Any]] = []
-    json.loads(str(read_arrays(path, "layout")["layout"]), object_hook=nodes.append)
-    homes = (home_of(node["type"]) for node in nodes if node.keys() == {"type", "fields"})
+    homes = (home_of(node["type"]) for node in _nodes(arrays) if node.keys() == {"type", "fields"})
     return list(dict.fromkeys(module for module, name in homes if HOMES.get(name) != module))
 
 

@@ -1,19 +1,23 @@
 """Other people's estimators in an archive: each is the bytes of a skops file, never a pickle."""
 
+import io
+import re
 import shlex
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
-from linlab.errors import LinlabError, say
+from linlab.errors import LinlabError, in_one_line, say
 from linlab.imports import blaming_users_code, import_module
 from linlab.store.record import Array
 
 SUFFIX = ".skops"  # of the key of such an array
+VERSION = re.compile(rb'"_sklearn_version":\s*\{[^{}]*?"content":\s*"\\"([\w.+]+)\\""')
 
 
 def packed(estimator: Any) -> Array:
@@ -31,7 +35,7 @@ def untrusted(arrays: Mapping[str, Array], path: Path) -> list[str]:
     found = set()
     for key in (key for key in arrays if key.endswith(SUFFIX)):
         skops = import_module("skops.io", str(path))
-        with blaming_users_code(foreign=True, culprit=f"{path}: skops cannot read it"):
+        with _opening(arrays[key], path, "skops cannot read it"):
             found.update(skops.get_untrusted_types(data=arrays[key].tobytes()))
     return sorted(found)
 
@@ -41,23 +45,72 @@ def flags(types: Collection[str]) -> str:
     return " ".join(f"--trust {shlex.quote(name)}" for name in types)
 
 
-def require_trust(types: Collection[str], trust: Collection[str], path: Path) -> None:
-    """`trust` must name each type, or its module."""
+def require_trust(arrays: Mapping[str, Array], trust: Collection[str], path: Path) -> list[str]:
+    """The archive's untrusted types. `trust` must name each of them, or its module."""
+    types = untrusted(arrays, path)
     if any(name not in trust and name.rpartition(".")[0] not in trust for name in types):
+        mismatch = version_mismatch(arrays)  # Another version has other names for some types.
         raise LinlabError(
-            f"{path}: skops cannot vouch for all that it holds, so a forged file could do harm; if "
-            f"you trust its source, pass trust={list(types)!r} from Python, or add {flags(types)}"
+            f"{path}: {f'{mismatch}. Besides, ' if mismatch else ''}skops cannot vouch for all "
+            "that it holds, so a forged file could do harm; if you trust its source, pass "
+            f"trust={types!r} from Python, or add {flags(types)}"
         )
+    return types
 
 
 def unpacked(array: Array, trusted: Collection[str], path: Path) -> Any:
     """The modules of the `trusted` types are imported, from the working folder if need be."""
     skops = import_module("skops.io", str(path))
     with (
-        blaming_users_code(foreign=True, culprit=f"{path}: skops cannot open it"),
+        _opening(array, path, "skops cannot open it"),
         warnings.catch_warnings(record=True, action="always") as caught,
     ):
         estimator = skops.loads(array.tobytes(), trusted=list(trusted))
-    if caught:  # such as of another version, once for each tree
-        say(f"{path}: {' '.join(str(caught[0].message).split())}")
+    others = [one for one in caught if one.category.__name__ != "InconsistentVersionWarning"]
+    if others:  # `load_model` remarks on another version, and says which one to install.
+        say(f"{path}: {' '.join(str(others[0].message).split())}")
     return estimator
+
+
+def version_mismatch(arrays: Mapping[str, Array]) -> str | None:
+    """The end of a message, if another version of scikit-learn saved one of the estimators."""
+    for key in (key for key in arrays if key.endswith(SUFFIX)):
+        if saved := _saved_version(arrays[key]):
+            installed = import_module("sklearn.base", "a saved estimator").__version__
+            if saved != installed:
+                return (
+                    f"it was saved with scikit-learn {saved}, and {installed} is installed; run "
+                    f"`pip install scikit-learn=={saved}`, or train the model again"
+                )
+    return None
+
+
+@contextmanager
+def naming_version(mismatch: str, path: Path) -> Iterator[None]:
+    """Put any failure inside the block down to the `mismatch` of versions."""
+    try:
+        yield
+    except Exception as error:
+        cause = in_one_line(error.__cause__ or error)
+        raise LinlabError(f"{path}: its estimator fails ({cause}), as {mismatch}") from error
+
+
+@contextmanager
+def _opening(array: Array, path: Path, failure: str) -> Iterator[None]:
+    """A failure of skops becomes one line, which names the version to install if that differs."""
+    try:
+        with blaming_users_code(foreign=True, culprit=f"{path}: {failure}"):
+            yield
+    except LinlabError:
+        if not (mismatch := version_mismatch({SUFFIX: array})):
+            raise
+        with naming_version(mismatch, path):
+            raise
+
+
+def _saved_version(array: Array) -> str | None:
+    """The version that scikit-learn writes into the state of each of its own estimators."""
+    with suppress(BadZipFile, KeyError), ZipFile(io.BytesIO(array.tobytes())) as file:
+        if match := VERSION.search(file.read("schema.json")):
+            return match[1].decode()
+    return None
