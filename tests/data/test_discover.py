@@ -127,6 +127,15 @@ def test_an_unlabelled_test_file_is_passed_over(write, train, test, name):
         loading.load(settings)
 
 
+def test_a_test_file_is_passed_over_whatever_follows_the_word(write):
+    for name in "train_u6l.csv", "other_train.csv", "sample_submission_49d.csv":
+        write(TRAIN, name)
+    folder = write("income,owner\n1.5,Y\n2.5,N\n", "test_Y3w.csv").parent
+    assert list(files(folder)) == ["other_train", "test_Y3w", "train_u6l"]
+    with pytest.raises(PassedOver, match=r"columns of train_u6l\.csv without the label"):
+        loading.load(inventory(folder).source("test_Y3w")[0])
+
+
 def test_a_test_file_with_labels_is_a_data_set(write):
     write(TRAIN, "train.csv")
     folder = write("income,approved\n1.5,yes\n2.5,no\n", "test.csv").parent

@@ -1,5 +1,6 @@
 """Find the data sets in a folder, and the files that belong together, by their names alone."""
 
+import difflib
 import os
 import re
 import unicodedata
@@ -21,7 +22,8 @@ FOREIGN = (
 )
 LABELS = re.compile(r"labels[-_](.+)", re.I)
 TEST = re.compile(r"(?<![a-z])(test(ing)?|new|unlabell?ed|predict)(?![a-z])")
-SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission")  # Kaggle's example of an answer
+TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
+SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission([-_ ].*)?")  # an example of an answer
 LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e|requirements)\b.*", re.I)
 CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"
 
@@ -139,9 +141,17 @@ def _source(file: Path, training: Path | None = None) -> Files:
 
 
 def _training(key: str, files: dict[str, Path]) -> Path | None:
-    """`train.csv` for `test.csv`, and `NAME_train.csv` or `NAME.csv` for `NAME_test.csv`."""
-    names = (TEST.sub(word, key).strip(" ._-") for word in ("train", "training", ""))
-    return next((files[name] for name in names if name in files and TEST.search(key)), None)
+    """`train.csv` for `test.csv`, and `NAME_train.csv` or `NAME.csv` for `NAME_test.csv`.
+
+    Failing those, it is the one whose name is the same up to the word: `train_u6l` for `test_y3w`.
+    """
+    if not (test := TEST.search(key)):
+        return None
+    names = [TEST.sub(word, key).strip(" ._-") for word in ("train", "training", "")]
+    start = key[: test.start()]
+    alike = [n for n in files if n != key and n.startswith(start) and TRAIN.match(n, len(start))]
+    names += difflib.get_close_matches(names[0], alike, n=1, cutoff=0)
+    return next((files[name] for name in names if name in files), None)
 
 
 def _preference(file: Path) -> int:
