@@ -81,7 +81,7 @@ def test_a_model_remembers_how_its_file_was_read(write):
 def test_no_row_is_dropped(write, encoding):
     new = read_examples(write("sick,age,town\nYES,1,Bern\n,2,Bern\nmaybe,3,Bern\n"), encoding)
     assert new.t.tolist() == [1, -1, -1]
-    assert new.names == ["PosExample1", "Example2", "Example3"]
+    assert new.names == ["Example1", "Example2", "Example3"]
 
 
 @pytest.mark.parametrize(
@@ -111,13 +111,18 @@ def test_one_row_of_words_under_short_names(write):
         ("age,city\n1,Bern\n", "no column named town"),
         ("age,town\nold,Bern\n", "line 2, column age: 'old' is not a number"),
         ("1\n2\n", "1 column where the model needs 2"),
-        ("age,town\n1,Rome\n2,\n", "column town: 'Rome' and every other cell"),
-        ("age,town\n,Bern\nNA,Oslo\n", "needs numbers for age"),
+        ("age,town\nyes,Bern\n", "line 2, column age: 'yes' is not a number"),
         ("1,35,Oslo,7\n", "a label that holds no, yes"),
     ],
 )
 def test_faults(write, encoding, refusal, content, words):
     assert words in refusal(read_examples, write(content), encoding)
+
+
+def test_a_column_without_a_known_cell_is_filled_in_with_a_remark(write, encoding):
+    new = read_examples(write("age,town\n,Rome\nNA,\n"), encoding)
+    assert np.isnan(new.X).all() and new.X.shape == (2, 2)
+    assert {"age is unknown in every row", "town is unknown in every row"} <= {*new.remarks}
 
 
 def test_the_rest_includes_new_classes(write):

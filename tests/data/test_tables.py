@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from linlab.data.dataset import Dataset
+from linlab.data.formats import delimited
 from linlab.data.read import load
 from linlab.store import archive
 from tabular import table
@@ -76,6 +77,54 @@ def test_a_line_break_in_a_cell(write, refusal):
     rows = '1.5,"Seen twice.\nDent, scratch, rust",0\n2.5,fine,1\n3.5,fine,1\n'
     assert load(write("a,note,y\n" + rows), drop="note").X.ravel().tolist() == [1.5, 2.5, 3.5]
     assert "line 6, column a" in refusal(load, write("a,note,y\n" + rows + "x,fine,0\n"))
+
+
+@pytest.mark.parametrize("block", [1, 1 << 17])
+@pytest.mark.parametrize("row", [0, 5, 198, 199, 250, 299])
+@pytest.mark.parametrize("column", [0, 2])
+def test_between_tabs_a_quotation_mark_may_be_mere_text(write, monkeypatch, block, row, column):
+    monkeypatch.setattr(delimited, "BLOCK", block)
+    notes = [f"note {i}" for i in range(300)]
+    notes[(row + 3) % 300], notes[row] = 'it ends so"', '"It starts so'
+    rows = [["a", "y"], *([str(i / 4), str(i % 2)] for i in range(300))]
+    for cells, note in zip(rows, ["note", *notes], strict=True):
+        cells.insert(column, note)
+    data = load(write("".join("\t".join(cells) + "\n" for cells in rows), "t.tsv"))
+    assert data.X.ravel().tolist() == [i / 4 for i in range(300)]
+    assert data.names(range(300)) == notes
+
+
+@pytest.mark.parametrize("rows", ['{0}\t{1}\t"{2}"\n', '"{2}"\t{0}\t{1}\n'])
+def test_between_tabs_a_quoted_cell_may_still_hold_tabs_and_line_breaks(write, rows):
+    notes = ["one\ntwo", "ends\n", 'say\n\n""hi""', "plain"] * 60 + ["a\tb"]
+    body = "".join(rows.format(i / 4, i % 2, note) for i, note in enumerate(notes))
+    data = load(write(rows.format("a", "y", "note") + body, "t.tsv"))
+    assert data.encoding.features[-1 if rows[0] == "{" else 0].levels == (
+        "a b",
+        "ends",
+        "one two",
+        "plain",
+        'say "hi"',
+    )
+    assert len(data.t) == 241
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_codes_that_differ_by_a_last_zero_stay_distinct(write, first):
+    parts = [["250.1", "250.10", "250"] * 100, ["V45", "E88"] * 30]
+    codes = parts[first] + parts[1 - first]
+    data = load(write(table(code=codes, y=[0, 1] * 180)))
+    levels = data.encoding.features[0].levels
+    assert levels == ("250", "250.1", "250.10", "E88", "V45")
+    assert [levels[j] for j in data.X.argmax(axis=1)] == codes
+
+
+def test_codes_by_option_stay_distinct_and_numbers_are_numbers(write):
+    path = write(table(code=["250.1", "250.10", "3.5", "250.1"], y=["0", "1", "1.0", "0.0"]))
+    assert load(path).X.ravel().tolist() == [250.1, 250.1, 3.5, 250.1]
+    data = load(path, columns={"code": "category"})
+    assert data.encoding.columns == ["code=250.1", "code=250.10", "code=3.5"]
+    assert data.t.tolist() == [0, 1, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from linlab.commands.reading import add_options, given
-from linlab.data.dataset import Dataset
+from linlab.data.dataset import Dataset, example_name
 from linlab.data.options import advising, as_flags
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
@@ -89,7 +89,8 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
     if not known.all():
         yield f"\nTest examples of unknown class, not scored: {np.count_nonzero(~known)}"
     wrong = step.model.predict(test.X[known]) != test.t[known]
-    yield from result_lines(wrong, list(itertools.compress(test.names, known)))
+    names = test.identifiers or itertools.starmap(example_name, enumerate(test.t.tolist()))
+    yield from result_lines(wrong, list(itertools.compress(names, known)))
 
 
 def sigma_lines(notes: Mapping[str, Any]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from linlab.data import structure
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
-from linlab.data.encode import encode
+from linlab.data.encode import binary_features, encode
 from linlab.data.options import Reading, hint
 from linlab.data.plan import Plan, features_of
 from linlab.data.roles import OPTION, decide, having
@@ -33,6 +33,9 @@ def build(plan: Plan, options: Reading) -> Dataset:
         time=time.name if time else None,
         members=plan.classes.members,
         missing=options.missing,
+        separator=table.separator,
+        decimal_marks=table.decimal_marks,
+        binary=binary_features(table, features),
     )
     names = structure.identifiers(identifier) if identifier else None
     if names is None and plan.rows is not None:  # names must still count the rows of the file

@@ -31,7 +31,7 @@ class Attribute(Record):
     """What a file declares of a column. A discrete one without `values` finds them in the data."""
 
     name: str
-    kind: str  # continuous, discrete, output, ignore, identifier or undeclared
+    kind: str  # continuous, discrete, output, ignore, identifier, string or undeclared
     values: tuple[str, ...] = ()
 
 
@@ -59,11 +59,21 @@ class Encoding(Record):
     time: str | None = None  # the one that orders the rows
     members: tuple[tuple[str, ...], ...] = ()  # the labels of t = 0, of t = 1, and of neither
     missing: tuple[str, ...] | None = None  # the marks of an unknown value, if not the usual ones
+    separator: str = ","  # that of the file's cells
+    decimal_marks: str = ".,"  # the file's decimal mark, or both if that is not known
+    binary: tuple[str, ...] | None = None  # the numeric features of only 0 and 1, if known
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
         """`members`; without them, each class has the one label that is its name."""
         return self.members or ((self.classes[0],), (self.classes[1],), ())
+
+    @cached_property
+    def orders(self) -> list[tuple[str, ...]]:
+        """Those of new rows without a header: the file's or the features', with a label or not."""
+        features = tuple(feature.name for feature in self.features)
+        unlabelled = tuple(name for name in self.fields if name != self.label)
+        return list(dict.fromkeys([self.fields, unlabelled, features, (*features, self.label)]))
 
     @property
     def columns(self) -> list[str]:
@@ -105,8 +115,13 @@ class Examples:
 
     X: Array
     t: Array | None
-    names: list[str]
+    identifiers: list[str] | None  # the file's own names for its rows
     remarks: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        """The identifiers or, without any, the positions: `Example5`. None tells the class."""
+        return self.identifiers or [example_name(row, -1) for row in range(len(self.X))]
 
 
 def example_name(row: int, label: int) -> str:

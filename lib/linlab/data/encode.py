@@ -44,6 +44,13 @@ def encode(table: Table, features: Mapping[int, Feature]) -> Array:
     return X
 
 
+def binary_features(table: Table, features: Mapping[int, Feature]) -> tuple[str, ...]:
+    """The numeric features that hold only 0 and 1 in some 200 rows, spread over the table."""
+    rows = table.values[:: 1 + len(table) // 200]
+    binary = ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=0).tolist()
+    return tuple(f.name for j, f in features.items() if binary[j] and not f.levels)
+
+
 def _as_slice(indices: Array) -> Array | slice:
     """A slice if they run on without a gap, as it copies several times as fast."""
     if len(indices) and (np.diff(indices) == 1).all():

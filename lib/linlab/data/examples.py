@@ -1,6 +1,7 @@
 """From a table of new rows to `Examples`: one for each row, encoded as the training rows were."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,14 +9,13 @@ from linlab.data import match, structure
 from linlab.data.checks import check_declared, check_numbers
 from linlab.data.classes import targets
 from linlab.data.column import Column
-from linlab.data.dataset import Encoding, Examples, Feature, example_name
+from linlab.data.dataset import Encoding, Examples
 from linlab.data.encode import encode
 from linlab.data.label import label_in
 from linlab.data.levels import UNKNOWN, UNSEEN, level_codes
 from linlab.data.roles import decide
 from linlab.data.table import Table
 from linlab.data.text import counted, listed
-from linlab.errors import LinlabError
 from linlab.store.record import Array
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
@@ -23,7 +23,7 @@ TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
 
 def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
     named = table.headed and encoding.headed
-    found = match.by_name(table, encoding) if named else match.by_position(table, encoding)
+    found = match.fields_in(table, encoding)
     label = label_in(labels, encoding.label) if labels else found.get(encoding.label)
     features = {found[feature.name].index for feature in encoding.features}
     if table.declarations:
@@ -38,14 +38,11 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
 
     spare = (c for c in table.columns if c.index not in features and c is not label)
     identifiers = (column for column in spare if decide(column).role == "identifier")
+    names = None
     if identifier := found.get(encoding.identifier or "") or next(identifiers, None):
         names = [str(name) for name in structure.identifiers(identifier).tolist()]
-    else:
-        known = [-1] * len(table) if t is None else t.tolist()
-        names = [example_name(row, k) for row, k in enumerate(known)]
 
-    # A file that declares its columns vouches for an empty one.
-    X, surprises, gaps = features_in(table, found, encoding, bool(table.declarations))
+    X, surprises, gaps = features_in(table, found, encoding)
     remarks = [*table.remarks, *([] if named else ["columns matched by position"]), *surprises]
     if total := sum(gaps.values()):
         places = listed([f"{name} ({count:,})" for name, count in gaps.items() if count])
@@ -54,11 +51,11 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
 
 
 def features_in(
-    table: Table, found: Mapping[str, Column], encoding: Encoding, may_be_empty: bool
+    table: Table, found: Mapping[str, Column], encoding: Encoding
 ) -> tuple[Array, list[str], dict[str, int]]:
     """X, what training did not prepare for, and how many cells of each feature are unknown.
 
-    A column with nothing that the model knows is refused. This may overwrite the table.
+    Each cell is read by itself, whatever the other rows hold. This may overwrite the table.
     """
     features = {found[feature.name].index: feature for feature in encoding.features}
     surprises: list[str] = []
@@ -67,34 +64,27 @@ def features_in(
         if table.plain[j] and not feature.levels:
             continue
         column = table.column(j)
-        known, gaps[feature.name] = _count_cells(table, column, feature, surprises)
-        if not known and may_be_empty and not column.known:
+        if feature.levels:
+            codes = level_codes(column, feature.levels)
+            if unseen := sorted({column.text(row) for row in np.flatnonzero(codes == UNSEEN)}):
+                surprises.append(f"{feature.name} never seen in training: {listed(unseen)}")
+            unknown = codes < 0 if len(feature.levels) == 2 else codes == UNKNOWN
+        else:
+            if not feature.lenient:
+                if encoding.binary is None or feature.name in encoding.binary:
+                    column = _with_truth_values(column)
+                check_numbers(table, column, has_roles=False)
+            unknown = ~np.isfinite(column.values)
+        gaps[feature.name] = int(unknown.sum())
+        if unknown.all():
             surprises.append(f"{feature.name} is unknown in every row")
-        elif not known and not table.declarations:
-            raise LinlabError(
-                f"{column.cell(0)} and every other cell of the column are unknown to the model, "
-                f"which needs {listed(feature.levels) or 'numbers'} for {feature.name}; fill the "
-                "column in"
-            )
     return encode(table, features), surprises, gaps
 
 
-def _count_cells(
-    table: Table, column: Column, feature: Feature, surprises: list[str]
-) -> tuple[int, int]:
-    """How many the model knows, and how many it will fill in."""
-    if feature.levels:
-        codes = level_codes(column, feature.levels)
-        if unseen := sorted({column.text(row) for row in np.flatnonzero(codes == UNSEEN)}):
-            surprises.append(f"{feature.name} never seen in training: {listed(unseen)}")
-        known = codes >= 0
-        unknown = ~known if len(feature.levels) == 2 else codes == UNKNOWN
-    else:
-        if not len(column.numbers) and all(text.lower() in TRUTH for text in column.counts):
-            answers = column.map(lambda text: TRUTH.get(text.lower(), UNKNOWN))
-            column.values[answers >= 0] = answers[answers >= 0]  # 1 and 0 in training
-        elif not feature.lenient:
-            check_numbers(table, column, has_roles=False)
-        known = np.isfinite(column.values)
-        unknown = ~known
-    return int(known.sum()), int(unknown.sum())
+def _with_truth_values(column: Column) -> Column:
+    """The column, in whose table true and yes have become 1, and false and no 0."""
+    words = TRUTH.keys() - column.markers
+    rows = column.where(lambda text: text.lower() in words)
+    if rows.any():
+        column.values[rows] = column.map(lambda text: TRUTH.get(text.lower(), UNKNOWN))[rows]
+    return replace(column)  # which forgets what was computed from the old values

@@ -10,6 +10,7 @@ MAX_CELLS = 250_000_000  # X is then 2 GB
 MAX_BYTES = 4_000_000_000  # of a file, unpacked
 MAX_LINE = 10_000_000  # characters
 MAX_SHEET = 25_000_000  # cells of a worksheet, which is held whole while it is read
+MAX_SHEET_TEXT = 250_000_000  # bytes in a worksheet's long texts, counting every copy
 SPARE = 2  # columns of a file that do not count: the label and an identifier
 
 
@@ -24,6 +25,20 @@ def check_size(path: Source, rows: int, columns: int) -> None:
         raise LinlabError(
             f"{path}: {rows:,} rows or more of {columns:,} columns pass the limit of "
             f"{MAX_CELLS:,} cells; use a sample of the rows, or fewer columns"
+        )
+
+
+def check_sheet(path: Path, rows: int, columns: int, text: int) -> None:
+    """Refuse a worksheet of this shape, with so many bytes of text, if it passes a limit."""
+    if rows * columns > MAX_SHEET:
+        raise LinlabError(
+            f"{path}: a sheet spans {rows:,} rows and {columns:,} columns or more, past the limit "
+            f"of {MAX_SHEET:,} cells; save the table as CSV"
+        )
+    if text > MAX_SHEET_TEXT:
+        raise LinlabError(
+            f"{path}: a sheet repeats long texts in so many cells that they pass the limit of "
+            f"{MAX_SHEET_TEXT:,} bytes; shorten those texts, or remove their column"
         )
 
 

@@ -9,11 +9,16 @@ from linlab.data import signs
 from linlab.data.column import Column
 from linlab.data.dataset import Encoding
 from linlab.data.formats.header import headings
-from linlab.data.levels import UNKNOWN, level_codes
+from linlab.data.levels import UNKNOWN, UNSEEN, level_codes
 from linlab.data.roles import decide
 from linlab.data.table import Table
 from linlab.data.text import counted, folded, listed
 from linlab.errors import LinlabError
+
+
+def fields_in(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """The column for each field of the training file that the table has."""
+    return (by_name if table.headed and encoding.headed else by_position)(table, encoding)
 
 
 def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
@@ -34,12 +39,11 @@ def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
 def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
     """The training file's columns or the features alone, with or without the label.
 
-    An order adds up if it puts classes under the label, and no identifier under a feature.
+    An order adds up if it puts classes under the label, and no identifier under a feature. Of
+    several that do, one that puts only known values under the features goes first.
     """
     features = tuple(feature.name for feature in encoding.features)
-    unlabelled = tuple(name for name in encoding.fields if name != encoding.label)
-    orders = dict.fromkeys([encoding.fields, unlabelled, features, (*features, encoding.label)])
-    columns = table.columns
+    orders, columns = encoding.orders, table.columns
     named = [c for c in columns if table.headed and signs.headed_as_identifier(c)]
     others = [column for column in columns if column not in named]
 
@@ -57,6 +61,8 @@ def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
         # Row numbers, or a feature that rises evenly, as in a grid of values to try?
         doubtful = [f for f in found if any(f[name] is columns[0] for name in features)]
         found += fitting(columns[1:]) if len(doubtful) == len(found) else []
+    if len(found) > 1:
+        found = [one for one in found if _holds_features(one, encoding)] or found
     if len(found) == 1:
         return found[0]
     if found:
@@ -93,6 +99,16 @@ def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], int]:
         found[heading, seen[heading]] = j
         seen[heading] += 1
     return found
+
+
+def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
+    """Whether no feature's column is mostly words for numbers, or categories that are new."""
+    return not any(
+        np.mean(level_codes(found[f.name], f.levels) == UNSEEN) > 0.5
+        if f.levels
+        else not f.lenient and np.mean(found[f.name].strays) > 0.5
+        for f in encoding.features
+    )
 
 
 def _holds_labels(column: Column, encoding: Encoding) -> bool:

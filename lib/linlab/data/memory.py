@@ -12,7 +12,7 @@ from linlab.data.dataset import Dataset, Encoding
 from linlab.data.examples import features_in
 from linlab.data.formats.frame import read_frame
 from linlab.data.formats.series import Series, columns_of, index_of, labels_of
-from linlab.data.options import advising, as_keywords
+from linlab.data.options import Reading, advising, as_keywords
 from linlab.data.plan import make_plan
 from linlab.data.source import library_of
 from linlab.data.text import counted
@@ -39,7 +39,7 @@ def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
         columns = list(map(_as_number, columns))
         kept = [j for j, column in enumerate(columns, len(index)) if column.kind == "number"]
     columns.append(labels._replace(name=labels.name or "class"))
-    table = read_frame("the data", columns, index, headed=bool(library_of(X)))
+    table = read_frame("the data", columns, index, read.training_rows(options), bool(library_of(X)))
     options = replace(options, label=table.names[-1])
     return build(make_plan(table.marked(options.missing), None, options, kept), options)
 
@@ -48,16 +48,15 @@ def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
 def encoded(frame: Any, encoding: Encoding) -> Array:
     """X for the rows of a frame. Its columns go by name, if those of the training rows did."""
     index = list(index_of(frame)) if encoding.headed else []
-    table = read_frame(read.FRAME, columns_of(frame), index).marked(encoding.missing)
-    if encoding.headed:
-        found = match.by_name(table, encoding)
-    elif len(table.names) == len(encoding.features):
+    table = read_frame(read.FRAME, columns_of(frame), index, read.new_rows(encoding, Reading()))
+    table = table.marked(encoding.missing)
+    if not encoding.headed and len(table.names) == len(encoding.features):
         found = {f.name: column for f, column in zip(encoding.features, table.columns, strict=True)}
     else:
-        found = match.by_position(table, encoding)
+        found = match.fields_in(table, encoding)
     if not len(table):
         return np.empty((0, len(encoding.columns)))
-    X, surprises, _ = features_in(table, found, encoding, may_be_empty=True)
+    X, surprises, _ = features_in(table, found, encoding)
     for surprise in surprises:
         warnings.warn(f"linlab: {surprise}", stacklevel=1)
     return X

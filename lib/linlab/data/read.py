@@ -16,6 +16,7 @@ from linlab.data.options import Reading
 from linlab.data.plan import make_plan
 from linlab.data.source import library_of
 from linlab.data.table import Table
+from linlab.data.training import TrainingFile
 from linlab.errors import LinlabError
 from linlab.options import convert
 from linlab.store.record import Array
@@ -51,7 +52,7 @@ def load(
     given |= {"drop": drop, "group": group, "time": time, "columns": columns, "missing": missing}
     if library_of(path):
         options, labels = frame_reading(**given, header=header, sheet=sheet, names=names), None
-        table = read_frame(FRAME, columns_of(path), list(index_of(path)))
+        table = read_frame(FRAME, columns_of(path), list(index_of(path)), training_rows(options))
         table = table.marked(options.missing).without_empty_rows()
     elif isinstance(path, str | os.PathLike):
         options = reading(**given, header=header, sheet=sheet)
@@ -76,13 +77,23 @@ def frame_reading(**given: Any) -> Reading:
     return reading(**given)
 
 
+def training_rows(options: Reading) -> Hints:
+    """What the options say about a table that is to be trained on."""
+    categories = [name for name, role in options.columns.items() if role == "category"]
+    return Hints(options.named, options.header_line, options.sheet, categories=categories)
+
+
+def new_rows(encoding: Encoding, options: Reading) -> Hints:
+    """What a model and the options say about a table that is to be classified."""
+    expected = encoding.fields if encoding.headed else ()
+    return Hints(expected, options.header_line, options.sheet, trained=TrainingFile(encoding))
+
+
 def training_cells(
     path: Path, options: Reading, names: Path | None = None
 ) -> tuple[Table, Table | None]:
     """A file's table and that of its labels file, if it has one."""
-    table, labels = open_tables(
-        path, Hints(options.named, options.header_line, options.sheet), names
-    )
+    table, labels = open_tables(path, training_rows(options), names)
     table = table.marked(options.missing)
     return (table, labels.marked(options.missing)) if labels else (table.without_empty_rows(), None)
 
@@ -95,7 +106,7 @@ def read_examples(
     Of the reading options, `header`, `sheet` and `missing` apply.
     """
     options = reading(**given)
-    hints = Hints(encoding.fields if encoding.headed else (), options.header_line, options.sheet)
+    hints = new_rows(encoding, options)
     beside = Path(names) if names else None
     table, labels = open_tables(Path(path), hints, beside, encoding.declarations, need_labels=False)
     missing = encoding.missing if options.missing is None else options.missing

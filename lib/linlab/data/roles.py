@@ -27,6 +27,7 @@ class Decision(NamedTuple):
 NUMBERS, FREE_TEXT = Decision("number", "numbers"), Decision("ignore", "free text")
 RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
     Decision("ignore", "empty"): signs.is_empty,
+    Decision("group", "declared"): lambda column: column.stored == "group",
     Decision("ignore", "dates"): signs.holds_dates,
     Decision("identifier", "headed as an identifier"): signs.headed_as_identifier,
     Decision("category", "headed as a code, with few values"): signs.headed_as_code,

@@ -150,6 +150,8 @@ def names_each_row(column: Column) -> bool:
 
 def holds_numbers(column: Column) -> bool:
     """Whether any words among the numbers are slips, and not codes such as 2, 4 and `more`."""
+    if column.declared and column.declared.kind == "string":
+        return False
     if column.plain or not column.worded.any():
         return True
     rows = np.flatnonzero(column.worded)

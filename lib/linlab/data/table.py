@@ -29,7 +29,9 @@ class Table:
     headed: bool = True  # whether the names are the user's own
     declarations: Declarations | None = None
     markers: frozenset[str] = MISSING  # the words for an unknown value, in lower case
-    stored: Mapping[int, str] = field(default_factory=dict)  # in a frame: index or categorical
+    stored: Mapping[int, str] = field(default_factory=dict)  # index, categorical or group
+    separator: str = ","  # that of its cells; a table that has none is like a CSV file
+    decimal_marks: str = "."  # both, if the file leaves its decimal mark in doubt
     _columns: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:

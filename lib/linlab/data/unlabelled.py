@@ -7,9 +7,8 @@ from typing import Any
 
 from linlab.data.discover import PassedOver
 from linlab.data.formats import open_tables
-from linlab.data.formats.layout import Hints
 from linlab.data.plan import settle
-from linlab.data.read import reading, training_cells
+from linlab.data.read import reading, training_cells, training_rows
 from linlab.data.table import Table
 from linlab.data.text import position
 from linlab.errors import LinlabError
@@ -21,8 +20,7 @@ def pass_over_if_unlabelled(
     """`training` holds the path and the reading options of the file that it would go with."""
     options, other = reading(**given), Path(training["path"])
     try:
-        hints = Hints(options.named, options.header_line, options.sheet)
-        table, _ = open_tables(path, hints, need_labels=False)
+        table, _ = open_tables(path, training_rows(options), need_labels=False)
         full, labels = training_cells(other, reading(**training["reading"]))
     except LinlabError:  # which the file's own turn will report
         return

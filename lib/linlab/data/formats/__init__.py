@@ -1,6 +1,7 @@
 """From bytes to cells. Each format gives a `Table`, with any roles that the file declares."""
 
 import io
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from typing import BinaryIO
 from linlab.data import discover
 from linlab.data.dataset import Declarations
 from linlab.data.formats.arff import is_arff, read_arff
+from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.declared import read_declared
 from linlab.data.formats.delimited import read_delimited
 from linlab.data.formats.header import COMMENT
@@ -71,13 +73,19 @@ def read_table(path: Path, hints: Hints) -> Table:
 
 def _read_text(path: Path, hints: Hints) -> Table:
     """UTF-8 streams past, never held whole. A pipe cannot, as it allows no second try."""
+
+    def streamed(codes: Collection[int]) -> Table:
+        with open_bytes(path) as stream:
+            return _read_lines(path, stream, hints, codes)
+
     if path.is_file():
-        with suppress(UnicodeDecodeError), open_bytes(path) as stream:
-            return _read_lines(path, stream, hints)
-    return _read_lines(path, io.BytesIO(read_text(path).encode()), hints)
+        with suppress(UnicodeDecodeError):
+            return keeping_codes(streamed, hints)
+    content = read_text(path).encode()
+    return keeping_codes(lambda codes: _read_lines(path, io.BytesIO(content), hints, codes), hints)
 
 
-def _read_lines(path: Path, stream: BinaryIO, hints: Hints) -> Table:
+def _read_lines(path: Path, stream: BinaryIO, hints: Hints, codes: Collection[int]) -> Table:
     """Tell the format from the first lines: 200 that count, or as few as three long ones."""
     with io.TextIOWrapper(stream, "utf-8-sig") as file:
         lines = iter(partial(next_line, path, file), "")
@@ -89,7 +97,7 @@ def _read_lines(path: Path, stream: BinaryIO, hints: Hints) -> Table:
             if count == SAMPLE or (count > 2 and size > 60_000) or len(head) > 100_000:
                 break
         if discover.suffix_of(path) == ".arff" or is_arff(head):
-            return read_arff(path, chain(head, lines))
-        if is_libsvm(head):
+            return read_arff(path, chain(head, lines), not hints.trained)
+        if is_libsvm(head, hints.trained):
             return read_libsvm(path, chain(head, lines), hints.expected)
-        return read_delimited(path, head, file, hints)
+        return read_delimited(path, head, file, hints, codes)

@@ -1,42 +1,68 @@
-"""Read Weka's ARFF: declarations, then rows that list every value or only those other than 0."""
+"""Read Weka's ARFF: declarations, then rows that list every value or only those other than 0.
+
+As in Weka, commas, spaces and tabs all separate, and `%` starts a comment anywhere outside quotes.
+Beyond Weka, a value between commas may be empty, or hold spaces without being quoted.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from linlab.data import limits
 from linlab.data.cells import Cells
 from linlab.data.dataset import Attribute, Declarations
 from linlab.data.formats.declared import uneven
 from linlab.data.formats.header import column_names
+from linlab.data.notation import number, spelled
 from linlab.data.table import Table
 from linlab.data.text import tidy
 from linlab.errors import LinlabError
 
-QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+).*", re.I)
-VALUE = re.compile(rf"\s*((?:\d+\s+)?(?:{QUOTED})(?=\s*(?:[,\t%]|$))|[^,\t]*)\s*?(,|\t|%.*|$)")
-WEIGHT = re.compile(r",\s*\{[\d.eE+-]+\}$")
-NUMERIC = ("numeric", "real", "integer")
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+TOKEN = re.compile(rf"{QUOTED.pattern}|[{{}},]|%.*|[^\s{{}},%]+")
+SPECIAL = re.compile(r"""['"%{]""")  # A line with none of these is simply split at its commas.
+ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
+CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+NUMERIC = re.compile(r"(numeric|real|integer)\b.*", re.I)  # KEEL adds a range, as in real[0,1].
+ISO = "yyyy-MM-dd"
+DATE_FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*|%")
+DIRECTIVES = {  # Java's date fields for `strptime`, by their whole spelling or else by their letter
+    **{"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"},
+    **{"EEEE": "%A", "E": "%a", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f"},
+    **{"z": "%Z", "Z": "%z", "X": "%z", "%": "%%", "''": "'"},
+}
 
 Lines = Iterator[tuple[int, str]]
+
+
+class Declared(NamedTuple):
+    """An attribute, and how its cells are to be read."""
+
+    attribute: Attribute
+    numeric: bool = False
+    omitted: str = "0"  # the value in a sparse row that does not list the attribute
+    date_format: str = ""  # Java's pattern for its dates, unless they are in ISO form already
 
 
 def is_arff(head: list[str]) -> bool:
     return any(line.lstrip()[:10].lower().startswith(("@relation", "@attribute")) for line in head)
 
 
-def read_arff(path: Path, text: Iterable[str]) -> Table:
+def read_arff(path: Path, text: Iterable[str], training: bool) -> Table:
+    """Row weights must be equal for `training`. They have no bearing on a row's prediction."""
     numbered = enumerate(map(str.strip, text), 1)
     lines = ((at, line) for at, line in numbered if line and not line.startswith("%"))
     declared = list(_declarations(path, lines))
     if not declared:
         raise LinlabError(f"{path}: no @attribute line stands above the data")
-    attributes = tuple(attribute for attribute, _ in declared)
+    attributes = tuple(one.attribute for one in declared)
     limits.check_size(path, 0, len(attributes) - limits.SPARE)
     found: list[int] = []
-    cells = Cells(path, [kind not in NUMERIC for _, kind in declared])
-    cells.add_rows(_rows(path, lines, attributes, found))
+    cells = Cells(path, [not one.numeric for one in declared])
+    cells.add_rows(_rows(path, lines, declared, found, training))
     return Table(
         path,
         column_names([attribute.name for attribute in attributes]),
@@ -47,64 +73,154 @@ def read_arff(path: Path, text: Iterable[str]) -> Table:
     )
 
 
-def _declarations(path: Path, lines: Lines) -> Iterator[tuple[Attribute, str]]:
-    """Each attribute and its type. `numeric` leaves the role open, as row numbers are that too."""
+def _declarations(path: Path, lines: Lines) -> Iterator[Declared]:
+    """Each attribute above `@data`."""
     for at, line in lines:
         if line.lower().startswith("@data"):
             return
         if line.lower().startswith(("@relation", "@input", "@output")):  # the last two are KEEL's
             continue
-        match = ATTRIBUTE.fullmatch(line)
-        name, kind = (tidy(_unquoted(match[1])), match[2]) if match else ("", "")
-        if kind.startswith("{"):
-            values = filter(None, (tidy(_unquoted(value)) for value in _values(kind[1:-1])))
-            yield Attribute(name, "discrete", tuple(dict.fromkeys(values))), "nominal"
-        elif kind.lower() in (*NUMERIC, "string", "date"):
-            yield Attribute(name, "undeclared"), kind.lower()
-        else:
+        keyword, *rest = _tokens(line)
+        if keyword.lower() != "@attribute" or len(rest) < 2 or not (one := _attribute(*rest)):
             raise LinlabError(
                 f"{path}, line {at}: expected @data, or @attribute with a name and then numeric, "
                 "string, date or {a, b}"
             )
+        yield one
+
+
+def _attribute(name: str, kind: str, *rest: str) -> Declared | None:
+    """`numeric` leaves the role open, as row numbers are that too."""
+    name = tidy(_unquoted(name))
+    if kind == "{" and "}" in rest:
+        listed = list(rest[: rest.index("}")])
+        words = map(tidy, map(_unquoted, _between_commas(listed) if "," in listed else listed))
+        values = tuple(dict.fromkeys(filter(None, words)))
+        return Declared(Attribute(name, "discrete", values), omitted=values[0] if values else "0")
+    if NUMERIC.fullmatch(kind):
+        return Declared(Attribute(name, "undeclared"), numeric=True)
+    if kind.lower() == "string":
+        return Declared(Attribute(name, "string"))
+    if kind.lower() == "date":
+        pattern = " ".join(map(_unquoted, rest))
+        own = "" if pattern.startswith(ISO) else pattern
+        return Declared(Attribute(name, "undeclared"), omitted="1970-01-01", date_format=own)
+    return None
 
 
 def _rows(
-    path: Path, lines: Lines, attributes: tuple[Attribute, ...], found: list[int]
+    path: Path, lines: Lines, declared: list[Declared], found: list[int], training: bool
 ) -> Iterator[list[str]]:
-    zeros = [attribute.values[0] if attribute.values else "0" for attribute in attributes]
+    """The cells of each row, whose line is added to `found`."""
+    width, omitted = len(declared), [one.omitted for one in declared]
+    dates = [(j, one) for j, one in enumerate(declared) if one.date_format]
+    first_weight = None
     for at, line in lines:
         found.append(at)
-        line = WEIGHT.sub("", line) if line.endswith("}") else line
-        if line.startswith("{"):
-            row = zeros.copy()
-            for entry in filter(None, _values(line[1:].removesuffix("}"))):
-                index, _, value = entry.strip().partition(" ")
-                if not index.isdecimal() or int(index) >= len(row):
-                    raise LinlabError(f"{path}, line {at}: {index[:20]!r} is no attribute's number")
-                row[int(index)] = _unquoted(value)
-        elif re.search("['\"%\t]", line):
-            row = list(map(_unquoted, _values(line)))
-        else:
-            row = line.split(",")
-        if len(row) == len(zeros) + 1 and not row[-1]:
-            row.pop()
-        if len(row) != len(zeros):
-            raise uneven(path, attributes, at, len(row))
+        row, weight = line.split(","), 1.0
+        if len(row) != width or not row[-1] or SPECIAL.search(line):
+            tokens, weight = _weighted(_tokens(line))
+            sparse = tokens[0] == "{"
+            row = _sparse(path, at, tokens, omitted) if sparse else _dense(tokens, width)
+        elif "?" in line:
+            row = ["" if cell.strip() == "?" else cell for cell in row]
+        if len(row) != width:
+            raise uneven(path, tuple(one.attribute for one in declared), at, len(row))
+        if first_weight is None:
+            first_weight = weight
+        elif training and weight != first_weight:
+            raise LinlabError(
+                f"{path}, line {at}: this row has the weight {spelled(weight)} and line {found[0]} "
+                f"has {spelled(first_weight)}, but linlab gives every row the same weight; remove "
+                "the weights in braces, or draw a sample of the rows in proportion to them"
+            )
+        for j, one in dates:
+            if row[j].strip() not in ("", one.omitted):
+                row[j] = _iso_date(path, at, row[j].strip(), one)
         yield row
 
 
-def _values(text: str) -> Iterator[str]:
-    """The values in a list, still quoted. A comment may follow the last."""
-    for match in VALUE.finditer(text):
-        value, end = match.groups()
-        last = end not in (",", "\t")
-        if not value.endswith(("'", '"')) and (comment := re.search(r"\s%", value)):
-            value, last = value[: comment.start()], True
-        yield value
-        if last:
-            return
+def _tokens(line: str) -> list[str]:
+    """The line's values, still quoted, and its commas and braces, without any comment."""
+    tokens = TOKEN.findall(line)
+    return tokens[:-1] if tokens[-1].startswith("%") else tokens
+
+
+def _weighted(tokens: list[str]) -> tuple[list[str], float]:
+    """A row's tokens without its weight, which stands last in braces, and that weight."""
+    if len(tokens) > 3 and tokens[-3::2] == ["{", "}"]:
+        weight = number(tokens[-2])
+        if weight is not None:
+            return tokens[: -4 if tokens[-4] == "," and len(tokens) > 4 else -3], weight
+    return tokens, 1.0
+
+
+def _dense(tokens: list[str], width: int) -> list[str]:
+    """Commas alone divide the row if that gives a value for each attribute."""
+    values = [token for token in tokens if token != ","]
+    if len(values) != width and "," in tokens:
+        values = _between_commas(tokens)
+        if len(values) == width + 1 and not values[-1]:
+            values.pop()
+    return list(map(_cell, values))
+
+
+def _sparse(path: Path, at: int, tokens: list[str], omitted: list[str]) -> list[str]:
+    """From pairs of an attribute's number and its value, between braces."""
+    row, inner = omitted.copy(), tokens[1 : -1 if tokens[-1] == "}" else None]
+    for is_comma, group in groupby(inner, ",".__eq__):
+        if is_comma:
+            continue
+        entry = list(group)
+        if len(entry) > 2 and (len(entry) % 2 or not all(map(str.isdecimal, entry[::2]))):
+            entry = [entry[0], " ".join(entry[1:])]
+        for index, value in zip(entry[::2], [*entry[1::2], ""], strict=False):
+            if not index.isdecimal() or len(index) > 9 or int(index) >= len(row):
+                raise LinlabError(f"{path}, line {at}: {index[:20]!r} is no attribute's number")
+            row[int(index)] = _cell(value)
+    return row
+
+
+def _between_commas(tokens: list[str]) -> list[str]:
+    values: list[list[str]] = [[]]
+    for token in tokens:
+        if token == ",":
+            values.append([])
+        else:
+            values[-1].append(token)
+    return list(map(" ".join, values))
+
+
+def _cell(value: str) -> str:
+    """A bare `?` is an unknown value, and so an empty cell. In quotes it may be a declared one."""
+    return "" if value == "?" else _unquoted(value)
 
 
 def _unquoted(value: str) -> str:
-    value = value.strip()
-    return re.sub(r"\\(.)", r"\1", value[1:-1]) if re.fullmatch(QUOTED, value) else value
+    if not (value.startswith(("'", '"')) and QUOTED.fullmatch(value)):
+        return value
+    return ESCAPE.sub(_unescaped, value[1:-1])
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    """The character that a backslash and an octal number, a letter or any other sign stand for."""
+    code = match[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else CONTROLS.get(code, code)
+
+
+def _iso_date(path: Path, at: int, cell: str, declared: Declared) -> str:
+    """The date in the form that the rules for columns recognise, whatever its declared pattern."""
+    try:
+        date = datetime.strptime(cell, DATE_FIELD.sub(_directive, declared.date_format))
+    except (ValueError, re.error):
+        raise LinlabError(
+            f"{path}, line {at}, column {declared.attribute.name}: {cell[:60]!r} cannot be read as "
+            f"a date of the declared form {declared.date_format}; correct it, or declare and write "
+            f"the dates as {ISO}"
+        ) from None
+    return date.isoformat().removesuffix("T00:00:00")
+
+
+def _directive(match: re.Match[str]) -> str:
+    field = match[0]
+    return DIRECTIVES.get(field) or DIRECTIVES.get(field[0]) or field.strip("'")

@@ -3,7 +3,7 @@
 numpy reads a block if it can, and any other goes cell by cell. So an odd line slows only its own.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, groupby
 from operator import methodcaller
 from pathlib import Path
@@ -16,8 +16,11 @@ from linlab.data.formats.dialect import (
     SEPARATORS,
     find_marks,
     find_separator,
+    first_rows,
     is_well_quoted,
+    most_tabs,
     split,
+    with_literal_quotes,
 )
 from linlab.data.formats.header import COMMENT, Row
 from linlab.data.formats.layout import Hints, NumberedRow, find_layout
@@ -31,9 +34,11 @@ from linlab.store.record import Array
 BLOCK = 1 << 17  # characters
 
 
-def read_delimited(path: Path, head: list[str], file: TextIO, hints: Hints) -> Table:
-    """`head` holds the first lines, and `file` the rest."""
-    reader = Reader(path, head, file, hints)
+def read_delimited(
+    path: Path, head: list[str], file: TextIO, hints: Hints, codes: Collection[int]
+) -> Table:
+    """`head` holds the first lines, and `file` the rest. The `codes` are columns kept as text."""
+    reader = Reader(path, head, file, hints, codes)
     while block := reader.next_block():
         if not reader.by_numpy(block):
             reader.by_cell(block)
@@ -41,12 +46,15 @@ def read_delimited(path: Path, head: list[str], file: TextIO, hints: Hints) -> T
 
 
 class Reader:
-    def __init__(self, path: Path, head: list[str], file: TextIO, hints: Hints) -> None:
+    def __init__(
+        self, path: Path, head: list[str], file: TextIO, hints: Hints, codes: Collection[int]
+    ) -> None:
         self.path, self.file = path, file
-        self.separator = find_separator(path, head[(hints.header or 1) - 1 :] or head, hints.spaces)
-        self.layout = layout = find_layout(path, list(split(path, head, self.separator)), hints)
+        self.separator = find_separator(path, head[(hints.header or 1) - 1 :] or head, hints)
+        self.layout = layout = find_layout(path, first_rows(path, head, self.separator), hints)
+        self.tabs = most_tabs(head) if self.separator == "\t" else 0
         rows = estimate_rows(path, layout)
-        self.marks = find_marks(self.separator, layout.sample)
+        self.marks = find_marks(self.separator, layout.header, layout.sample, hints.trained)
         self.commas = self.marks == "," != self.separator  # which numpy must see as points
 
         clean, verbatim = [True] * layout.width, [False] * layout.width
@@ -54,6 +62,8 @@ class Reader:
             for j, sample in enumerate(zip(*layout.sample, strict=True)):
                 clean[j] = self._are_floats(sample)
                 verbatim[j] = not clean[j] and keeps_spelling(sample)
+        for j in codes:
+            clean[j], verbatim[j] = False, True
         self.cells, self.clean = Cells(path, verbatim, self.marks, rows), np.array(clean)
         runs = [(float if plain else object, len(list(run))) for plain, run in groupby(clean)]
         self.dtype = np.dtype([(f"run{i}", kind, (size,)) for i, (kind, size) in enumerate(runs)])
@@ -103,9 +113,13 @@ class Reader:
     def by_cell(self, block: str) -> None:
         lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
         start, end, rows, found = self.done, self.done + len(lines), [], []
+        if self.tabs and '"' in block:
+            self.waiting = next_line(self.path, self.file)
+            lines = with_literal_quotes(lines, self.waiting, self.tabs)
 
         def more() -> Iterator[str]:  # a quoted cell may run on past the block
-            while line := next_line(self.path, self.file):
+            while line := self.waiting or next_line(self.path, self.file):
+                self.waiting = ""
                 lines.append(line)
                 yield line
 
@@ -131,7 +145,17 @@ class Reader:
             return next(at for i, at in enumerate(chain.from_iterable(blocks)) if i == row)
 
         values, words = self.cells.finish()
-        return Table(self.path, layout.names, values, words, line, tuple(remarks), layout.headed)
+        return Table(
+            self.path,
+            layout.names,
+            values,
+            words,
+            line,
+            tuple(remarks),
+            layout.headed,
+            separator=self.separator,
+            decimal_marks=self.marks,
+        )
 
     def _are_floats(self, cells: Sequence[str]) -> bool:
         """Whether numpy reads these cells as numbers, and loses nothing of them."""

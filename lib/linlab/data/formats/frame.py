@@ -1,15 +1,17 @@
 """Read a DataFrame into the table that it would give as a CSV file. Numbers never become text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 
 from linlab.data import limits
 from linlab.data.cells import Cells, keeps_spelling
 from linlab.data.column import Words
+from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.dialect import find_marks
 from linlab.data.formats.header import column_names
-from linlab.data.formats.layout import SAMPLE
+from linlab.data.formats.layout import SAMPLE, Hints
 from linlab.data.formats.series import Series
 from linlab.data.notation import EITHER
 from linlab.data.table import Table
@@ -21,9 +23,25 @@ ROWS = 4096  # copied at a time, so that what is being written stays in the cach
 
 
 def read_frame(
-    source: str, columns: Sequence[Series], index: Sequence[Series] = (), headed: bool = True
+    source: str,
+    columns: Sequence[Series],
+    index: Sequence[Series],
+    hints: Hints,
+    headed: bool = True,
 ) -> Table:
     """The levels of the `index` become the first columns."""
+    return keeping_codes(partial(_table, source, columns, index, hints, headed), hints)
+
+
+def _table(
+    source: str,
+    columns: Sequence[Series],
+    index: Sequence[Series],
+    hints: Hints,
+    headed: bool,
+    codes: Collection[int],
+) -> Table:
+    """The `codes` are columns whose text is kept."""
     if not columns:
         raise LinlabError(f"{source}: no columns")
     stored = {
@@ -38,30 +56,42 @@ def read_frame(
     for start in range(0, n, ROWS):
         for j, cells in numeric.items():
             values[start : start + ROWS, j] = cells[start : start + ROWS]
-    marks = _marks(columns)
+    names = column_names([tidy(column.name) for column in columns])
+    marks = _marks(columns, names, hints)
     for j, (_, kind, cells) in enumerate(columns):
         if kind == "boolean":
-            codes = np.nan_to_num(cells, nan=2).astype(np.int8)
+            truths = np.nan_to_num(cells, nan=2).astype(np.int8)
             values[:, j] = np.nan
-            words[j] = Words(np.arange(n, dtype=np.int32), codes, ("False", "True", ""))
+            words[j] = Words(np.arange(n, dtype=np.int32), truths, ("False", "True", ""))
         elif kind != "number" and n:
-            values[:, j], found = _parsed(source, cells, marks)
+            values[:, j], found = _parsed(source, cells, marks, j in codes)
             words |= {j: found} if found else {}
-    names = column_names([tidy(column.name) for column in columns])
     remarks = ("decimal commas",) if marks == "," else ()
-    return Table(source, names, values, words, lambda row, _: row, remarks, headed, stored=stored)
+    return Table(
+        source,
+        names,
+        values,
+        words,
+        lambda row, _: row,
+        remarks,
+        headed,
+        stored=stored,
+        decimal_marks=marks,
+    )
 
 
-def _marks(columns: Sequence[Series]) -> str:
+def _marks(columns: Sequence[Series], names: Sequence[str], hints: Hints) -> str:
     """The decimal mark of numbers that are held as text. In doubt, a true fraction says a point."""
     heads = [column.cells[:SAMPLE] for column in columns]
-    marks = find_marks(",", [head.tolist() for head in heads if head.dtype == object])
+    texts = {name: head for name, head in zip(names, heads, strict=True) if head.dtype == object}
+    rows = [list(row) for row in zip(*texts.values(), strict=True)]
+    marks = find_marks("", list(texts), rows, hints.trained)
     fractions = (np.trunc(head) < head for head in heads if head.dtype.kind == "f")
     return "." if marks == EITHER and any(map(np.any, fractions)) else marks
 
 
-def _parsed(source: str, texts: Array, marks: str) -> tuple[Array, Words | None]:
-    cells = Cells(source, [keeps_spelling(texts[:SAMPLE].tolist())], marks, len(texts))
+def _parsed(source: str, texts: Array, marks: str, coded: bool) -> tuple[Array, Words | None]:
+    cells = Cells(source, [coded or keeps_spelling(texts[:SAMPLE].tolist())], marks, len(texts))
     cells.add(np.empty((len(texts), 1)), np.arange(1), texts[:, None])
     values, words = cells.finish()
     return values[:, 0], words.get(0)

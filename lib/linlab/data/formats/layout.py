@@ -10,6 +10,7 @@ from linlab.data import limits
 from linlab.data.formats.header import COMMENT, Row, column_names, find_header, fitted
 from linlab.data.options import refusal
 from linlab.data.text import counted
+from linlab.data.training import TrainingFile
 from linlab.errors import LinlabError
 
 SAMPLE = 200  # rows to judge by
@@ -29,6 +30,8 @@ class Hints:
     header: int | None = None  # its line, or 0 for none
     sheet: str = ""
     spaces: bool = True  # whether they may separate cells
+    categories: Collection[str] = ()  # columns that an option makes categories
+    trained: TrainingFile | None = None  # that of the model, if the rows are to be classified
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class Layout:
     def width(self) -> int:
         return len(self.names)
 
+    @property
+    def header(self) -> tuple[str, ...]:
+        """The names, if they are the file's own."""
+        return self.names if self.headed else ()
+
 
 def find_layout(path: Path, head: Sequence[NumberedRow], hints: Hints) -> Layout:
     """From the first rows of a file."""
@@ -50,24 +58,56 @@ def find_layout(path: Path, head: Sequence[NumberedRow], hints: Hints) -> Layout
     if not records and not hints.header:
         raise LinlabError(f"{path}: the file is empty")
     rows = [record.cells for record in records]
-    body = [row for row in rows if not COMMENT.match(row[0])] or rows
-    usual = usual_length(body)
-    width = max((_filled_length(row) for row in body if len(row) == usual), default=0)
+    width = _width(rows)
     limits.check_size(path, 0, width - limits.SPARE)
 
     top, header = 0, None
     if hints.header is None:
-        top, header = find_header(rows, width, hints.expected)
+        known = _as_in_training(rows, hints.trained) if hints.trained else None
+        top, header, width = known or (*find_header(rows, width, hints.expected), width)
     elif hints.header and not (rows and (header := fitted(rows[0], rows[1:], width))):
         found = find_layout(path, head, replace(hints, header=None))
         problem = f"{path}, line {hints.header}: no heading for each column; instead"
         raise refusal(problem, path, header=str(found.skip) if found.headed else "none")
+    elif not hints.header and hints.trained:
+        width = _trained_width(rows, hints.trained)
     width = len(header) if header else width
     sample = [row[:width] for row in rows[top + bool(header) :] if len(row) >= width]
     above = records[top].first - 1
     remarks = (f"skipped {counted(above, 'line')} above the table",) if top else ()
     names = column_names([header[0] or "row.names", *header[1:]] if header else [""] * width)
     return Layout(names, bool(header), sample, records[top].last if header else above, remarks)
+
+
+def _as_in_training(rows: list[Row], trained: TrainingFile) -> tuple[int, Row | None, int] | None:
+    """The table's first row, any header and the width, if the training file settles them."""
+    for top, row in enumerate(rows):
+        if trained.is_header(row):
+            below = [other for other in rows[top + 1 :] if len(other) >= len(row)]
+            header = fitted(row, below, _width([row, *below]))
+            return (top, header, len(header)) if header else None
+    top = next((i for i, row in enumerate(rows) if not COMMENT.match(row[0])), 0)
+    width = _trained_width(rows, trained)
+    if len(rows[top]) >= width and trained.resembles_example(
+        rows[top][:width], not rows[top + 1 :]
+    ):
+        return top, None, width
+    return None
+
+
+def _width(rows: list[Row]) -> int:
+    """The number of columns, of which those that are empty at the end do not count."""
+    body = [row for row in rows if not COMMENT.match(row[0])] or rows
+    usual = usual_length(body)
+    return max((_filled_length(row) for row in body if len(row) == usual), default=0)
+
+
+def _trained_width(rows: list[Row], trained: TrainingFile) -> int:
+    """As `_width`, but empty cells at the end are unknown values if the model has such columns."""
+    filled, usual = _width(rows), usual_length(rows)
+    return max(
+        (n for n in map(len, trained.encoding.orders) if filled <= n <= usual), default=filled
+    )
 
 
 def usual_length(rows: Sequence[Row]) -> int:

@@ -1,4 +1,7 @@
-"""Read LIBSVM's format: on each line a label, then `column:value` for each value other than 0."""
+"""Read LIBSVM's format: on each line a label, then `column:value` for each value other than 0.
+
+A `qid:` after the label numbers the query to which the row belongs, and so is its group.
+"""
 
 import re
 from array import array
@@ -9,16 +12,22 @@ import numpy as np
 
 from linlab.data import limits
 from linlab.data.table import Table
+from linlab.data.training import TrainingFile
 from linlab.errors import LinlabError
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-LINE = re.compile(rf"{NUMBER}(?:\s+\d{{1,9}}:{NUMBER})*", re.A)
+LINE = re.compile(rf"{NUMBER}(?:\s+qid:(\d{{1,15}}))?(?:\s+\d{{1,9}}:{NUMBER})*", re.A)
+SEPARATOR = ":"
 
 
-def is_libsvm(head: list[str]) -> bool:
-    """Whether the first lines have that form, each with its columns in order."""
+def is_libsvm(head: list[str], trained: TrainingFile | None) -> bool:
+    """Whether the first lines have that form, each with its columns in order.
+
+    A row of zeros is only its label, which shows the format only to a model that was trained on it.
+    """
     lines = [line for line in map(_bare, head[:20]) if line]
-    if not any(":" in line for line in lines) or not all(map(LINE.fullmatch, lines)):
+    usual = trained and trained.encoding.separator == SEPARATOR and trained.encoding.features[1:]
+    if not any(usual or ":" in line for line in lines) or not all(map(LINE.fullmatch, lines)):
         return False
     columns = [list(map(int, re.findall(r"(\d+):", line))) for line in lines]
     return all(found == sorted(set(found)) for found in columns)
@@ -26,12 +35,17 @@ def is_libsvm(head: list[str]) -> bool:
 
 def read_libsvm(path: Path, text: Iterable[str], expected: Collection[str]) -> Table:
     """A column among the `expected` that no line mentions is all 0."""
-    lines, labels, sizes, entries = [], [], [], array("d")
+    lines: list[int] = []
+    labels, sizes, entries = [], [], array("d")
+    queries: dict[int, int] = {}  # by row
     for at, line in enumerate(map(_bare, text), 1):
         if not line:
             continue
-        if not LINE.fullmatch(line):
+        if not (match := LINE.fullmatch(line)):
             raise LinlabError(f"{path}, line {at}: expected LIBSVM's form, as in `+1 3:0.5 7:2`")
+        if match[1]:
+            queries[len(lines)] = int(match[1])
+            line = line.replace(f"qid:{match[1]}", "")
         label, *pairs = map(float, line.replace(":", " ").split())
         lines.append(at)
         labels.append(label)
@@ -39,13 +53,27 @@ def read_libsvm(path: Path, text: Iterable[str], expected: Collection[str]) -> T
         entries.extend(pairs)
     columns, numbers = np.frombuffer(entries).reshape(-1, 2).T
     known = [int(name[1:]) for name in expected if re.fullmatch(r"x[0-9]{1,9}", name)]
-    first, last = min(1, int(columns.min()), *known), max([int(columns.max()), *known])
+    first, last = (
+        min([int(columns.min(initial=1)), *known]),
+        max([int(columns.max(initial=1)), *known]),
+    )
     limits.check_size(path, len(lines), last + 1 - first)
-    values = np.zeros((len(lines), last + 2 - first))
+    names = (*(f"x{j}" for j in range(first, last + 1)), *(["qid"] if queries else []), "label")
+    values = np.zeros((len(lines), len(names)))
     values[np.repeat(np.arange(len(lines)), sizes), columns.astype(np.intp) - first] = numbers
     values[:, -1] = labels
-    names = (*(f"x{j}" for j in range(first, last + 1)), "label")
-    return Table(path, names, values, {}, lambda row, _: lines[row], ("LIBSVM format",))
+    if queries:
+        values[:, -2] = [queries.get(row, np.nan) for row in range(len(lines))]
+    return Table(
+        path,
+        names,
+        values,
+        {},
+        lambda row, _: lines[row],
+        ("LIBSVM format",),
+        stored={len(names) - 2: "group"} if queries else {},
+        separator=SEPARATOR,
+    )
 
 
 def _bare(line: str) -> str:

@@ -56,6 +56,10 @@ def _heading(name: object) -> str:
 
 
 def _from_pandas(column: Any, name: str) -> Series:
+    if column.dtype == object:  # as every column is in a row that was taken out and transposed
+        inferred = column.infer_objects()
+        if inferred.dtype.kind == "m" or (inferred.dtype.kind == "f" and _are_exact(inferred)):
+            column = inferred
     kind = column.dtype.kind
     if kind == "m":
         return Series(name, "number", column.dt.total_seconds().to_numpy(float, na_value=np.nan))

@@ -1,14 +1,17 @@
 """Read one sheet of an Excel or OpenDocument workbook."""
 
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import date, time
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -20,16 +23,22 @@ from python_calamine import (
 )
 
 from linlab.data.cells import Cells, keeps_spelling
+from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.dialect import find_marks
-from linlab.data.formats.extent import check_extent
 from linlab.data.formats.layout import SAMPLE, Hints, NumberedRow, find_layout
+from linlab.data.formats.markup import Markup, read_markup
 from linlab.data.notation import spelled
 from linlab.data.options import refusal
 from linlab.data.table import Table
 from linlab.data.text import listed, open_bytes, position
 from linlab.errors import LinlabError
 
-DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError
+DAMAGE = (
+    *(CalamineError, ParseError, zipfile.BadZipFile, zlib.error),
+    *(KeyError, RuntimeError, EOFError, OSError),
+)
+# calamine leaves an OpenDocument duration of a day or more as this text.
+DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 LONG = 40  # characters in a cell, beyond which it is a note
 
 
@@ -37,54 +46,69 @@ def read_workbook(path: Path, hints: Hints) -> Table:
     with open_bytes(path) as file:
         content = io.BytesIO(file.read())
     try:
-        check_extent(path, content)
+        markups = read_markup(path, content)
         content.seek(0)
-        sheet, others = _choose(path, CalamineWorkbook.from_filelike(content), hints.sheet)
+        sheet, others = _choose(path, CalamineWorkbook.from_filelike(content), hints)
     except BaseException as error:  # a panic in calamine is no Exception, and cannot be imported
         if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
             raise
         raise LinlabError(
             f"{path}: not a workbook, or damaged, or locked by a password; save it again, or as CSV"
         ) from None
+    markup = markups.get(sheet.name, Markup())
+    if markup.uncalculated:
+        raise LinlabError(
+            f"{path}, sheet {sheet.name}, line {markup.uncalculated}: a formula has no saved "
+            "value; open the workbook in a spreadsheet program, recalculate it and save it"
+        )
+    if not sheet.height:
+        raise LinlabError(f"{path}: sheet {sheet.name} is empty")
 
-    # Only text is in doubt about its decimal mark. Numbers are then spelled to agree with it.
-    head = list(islice(sheet.iter_rows(), SAMPLE + (hints.header or 0)))
-    marks = find_marks(",", [[cell for cell in row if isinstance(cell, str)] for row in head])
-    mark = "," if marks == "," else "."
-    layout = find_layout(path, list(islice(_records(sheet, mark), len(head))), hints)
-    verbatim = list(map(keeps_spelling, zip(*layout.sample, strict=True))) or [True] * layout.width
-    cells = Cells(path, verbatim, mark)
-    cells.add_rows(
-        r.cells[: layout.width] for r in islice(_records(sheet, mark), layout.skip, None)
-    )
+    table = keeping_codes(partial(_table, path, sheet, markup, hints), hints)
     chosen = (f"sheet {sheet.name} (not {listed(others, 4)})",) if others else ()
+    return replace(table, remarks=(*chosen, *table.remarks))
+
+
+def _table(
+    path: Path, sheet: CalamineSheet, markup: Markup, hints: Hints, codes: Collection[int]
+) -> Table:
+    """The sheet's table. The `codes` are columns to keep as text."""
+    count = SAMPLE + (hints.header or 0)
+    layout = find_layout(path, list(islice(_records(sheet, markup, "."), count)), hints)
+    # Only text is in doubt about its decimal mark. Numbers are then spelled to agree with it.
+    head = (row[: layout.width] for row in islice(sheet.iter_rows(), layout.skip, count))
+    texts = [[cell if isinstance(cell, str) else "" for cell in row] for row in head]
+    mark = "," if find_marks("", layout.header, texts, hints.trained) == "," else "."
+    verbatim = list(map(keeps_spelling, zip(*layout.sample, strict=True))) or [True] * layout.width
+    cells = Cells(path, [kept or j in codes for j, kept in enumerate(verbatim)], mark)
+    records = islice(_records(sheet, markup, mark), layout.skip, None)
+    cells.add_rows(record.cells[: layout.width] for record in records)
     return Table(
         path,
         layout.names,
         *cells.finish(),
         lambda row, _: layout.skip + 1 + row,
-        (*chosen, *layout.remarks),
+        layout.remarks,
         layout.headed,
+        decimal_marks=mark,
     )
 
 
-def _choose(path: Path, book: CalamineWorkbook, wanted: str) -> tuple[CalamineSheet, list[str]]:
+def _choose(path: Path, book: CalamineWorkbook, hints: Hints) -> tuple[CalamineSheet, list[str]]:
     """The sheet of that name or number, else the one most like a table; and the others' names."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    read = partial(_sheet, book)
+    read, wanted = partial(_sheet, book), hints.sheet
     if wanted and (index := position(wanted, names, numbered=True)) is not None:
         best = read(names[index])
     else:
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if not shown:
             raise LinlabError(f"{path}: the workbook shows no worksheet")
-        best = max(map(read, shown), key=_merit)
+        best = max(map(read, shown), key=lambda sheet: (_is_for_model(sheet, hints), _merit(sheet)))
         if wanted:
             problem = f"{path}: no sheet {wanted!r} among {listed(names)};"
             raise refusal(problem, path, sheet=best.name)
-    if not best.height:
-        raise LinlabError(f"{path}: sheet {best.name} is empty")
     return best, [name for name in names if name != best.name]
 
 
@@ -92,6 +116,14 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     with suppress(MergedCellsNotSupported):  # in .ods
         return book.get_sheet_by_name(name, load_merged_cells=True)
     return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _is_for_model(sheet: CalamineSheet, hints: Hints) -> bool:
+    """Whether it has the header that a model needs. A few new rows are outweighed by any notes."""
+    if not hints.trained or not sheet.height:
+        return False
+    rows = ([_text(cell, ".") for cell in row] for row in sheet.to_python(nrows=SAMPLE))
+    return any(map(hints.trained.is_header, rows))
 
 
 def _merit(sheet: CalamineSheet) -> float:
@@ -105,12 +137,12 @@ def _merit(sheet: CalamineSheet) -> float:
     return worth * sheet.height / len(head)
 
 
-def _records(sheet: CalamineSheet, mark: str) -> Iterator[NumberedRow]:
+def _records(sheet: CalamineSheet, markup: Markup, mark: str) -> Iterator[NumberedRow]:
     """Every row from the sheet's first, as text. A cell merged down a column fills its rows."""
-    left, merged = (sheet.start or (0, 0))[1], {}
+    left, spans = (sheet.start or (0, 0))[1], markup.merged
     with suppress(MergedCellsNotSupported):
         spans = sheet.merged_cell_ranges
-        merged = {(top, j - left): bottom for (top, j), (bottom, k) in spans if j == k}
+    merged = {(top, j - left): bottom for (top, j), (bottom, k) in spans if j == k}
     running: dict[int, tuple[int, str]] = {}  # for a column, the last row to fill and the text
     for i, row in enumerate(sheet.iter_rows()):
         cells = [_text(cell, mark) for cell in row]
@@ -123,6 +155,16 @@ def _records(sheet: CalamineSheet, mark: str) -> Iterator[NumberedRow]:
 
 
 def _text(cell: object, mark: str) -> str:
+    """The cell as a CSV file would hold it. A duration or a time is a number of seconds."""
     if isinstance(cell, float):
         return spelled(cell).replace(".", mark)
-    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+    if isinstance(cell, str):
+        if not ("PT" in cell and (match := DURATION.fullmatch(cell))):
+            return cell
+        hours, minutes, seconds = (float(match[1] + part) for part in match.groups()[1:])
+        cell = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell) - datetime.min
+    if isinstance(cell, timedelta):
+        return _text(cell.total_seconds(), mark)
+    return cell.isoformat() if isinstance(cell, date) else str(cell)

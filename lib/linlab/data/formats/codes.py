@@ -1,0 +1,62 @@
+"""Keep the spelling of codes that look like numbers: 250.1 and 250.10 are different diagnoses.
+
+A reader judges by the first rows which columns to keep as text, and parses the others' numbers. If
+one of those then proves to hold codes, the table is read once more.
+"""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from linlab.data import match, signs
+from linlab.data.column import Column
+from linlab.data.dataset import Encoding
+from linlab.data.formats.layout import Hints
+from linlab.data.notation import is_number, number, spelled
+from linlab.data.table import Table
+from linlab.data.text import position
+from linlab.errors import LinlabError
+
+
+def keeping_codes(read: Callable[[Collection[int]], Table], hints: Hints) -> Table:
+    """`read` makes the table, and keeps as text the columns that it is given."""
+    table = read(())
+    if hints.trained:
+        lost = _trained_codes(table, hints.trained.encoding)
+    else:
+        lost = _found_codes(table, hints.categories)
+    return read({column.index for column in lost}) if lost else table
+
+
+def _found_codes(table: Table, categories: Collection[str]) -> list[Column]:
+    """The columns of categories in which numbers with fractions were parsed."""
+    named = {position(name, table.names, numbered=True) for name in categories}
+    columns = (table.column(j) for j in {*table.words, *named} if j is not None)
+    return [
+        column
+        for column in filter(_is_parsed, columns)
+        if (column.index in named or column.stored == "categorical" or _holds_codes(column))
+        and signs.has_fractions(column)
+    ]
+
+
+def _holds_codes(column: Column) -> bool:
+    """Unknown values, which `missing` may yet name, do not make codes of measurements."""
+    return bool(column.strays.any()) and not signs.holds_numbers(column)
+
+
+def _trained_codes(table: Table, encoding: Encoding) -> list[Column]:
+    """The parsed columns of features that have a level which its number would not give back."""
+    coded = [f.name for f in encoding.features if any(map(_is_respelled, f.levels))]
+    with suppress(LinlabError):  # The caller matches the columns too, and reports any fault.
+        if coded:
+            found = match.fields_in(table, encoding)
+            return [found[name] for name in coded if _is_parsed(found[name])]
+    return []
+
+
+def _is_parsed(column: Column) -> bool:
+    return len(column.words.rows) < len(column)
+
+
+def _is_respelled(level: str) -> bool:
+    return is_number(level) and ((value := number(level)) is None or spelled(value) != level)
