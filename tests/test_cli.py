@@ -3,6 +3,7 @@ import io
 import json
 import sys
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -191,7 +192,13 @@ def test_run_passes_reading_options_on_as_text(command, monkeypatch):
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*/*.npz")), ids=lambda path: path.stem)
 def test_released_models_still_open_and_answer_as_they_did(path, command):
     expected = json.loads(path.with_name("log-odds.json").read_text())[path.stem]
-    model = linlab.load_model(path, trust=TREES if path.stem in ("forest", "boosting") else ())
+    foreign = path.stem in ("forest", "boosting")
+    try:
+        model = linlab.load_model(path, trust=TREES if foreign else ())
+    except linlab.LinlabError as refusal:  # Another scikit-learn need not open its estimators.
+        assert foreign and version("scikit-learn") != "1.9.1"
+        assert "`pip install scikit-learn==1.9.1`" in str(refusal)
+        return
     X = read_examples(PENGUINS, model.encoding).X[: len(expected)]
     assert model.log_odds(X) == pytest.approx(expected, rel=1e-4, abs=1e-6)
     shown = command("show", path)[1]
@@ -199,10 +206,10 @@ def test_released_models_still_open_and_answer_as_they_did(path, command):
     assert ("Threshold" if path.stem == "compare" else "Training accuracy") in dict(model.history)
 
 
-@pytest.mark.parametrize("name", ["gp", "forest"])
+@pytest.mark.parametrize("name", ["blr", "forest"])
 def test_arrays_that_a_model_does_not_use_are_not_loaded(tmp_path, capped, name):
     path = tmp_path / "m.npz"
-    path.write_bytes((MODELS / "format-2" / f"{name}.npz").read_bytes())
+    linlab.fit(name, PENGUINS).save(path)
     with zipfile.ZipFile(path, "a") as file:
         for key in "spare", "spare.skops":
             with file.open(f"{key}.npy", "w") as member:  # Loading would first reserve its 8 GB.

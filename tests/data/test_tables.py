@@ -119,6 +119,11 @@ def test_codes_that_differ_by_a_last_zero_stay_distinct(write, first):
     assert [levels[j] for j in data.X.argmax(axis=1)] == codes
 
 
+def test_codes_with_points_stay_distinct_beside_decimal_commas(write):
+    data = load(write("a;code;y\n1,5;250.1;0\n2,5;250.10;1\n3,5;V45;0\n4,5;V45;1\n5,5;250;1\n"))
+    assert data.encoding.features[1].levels == ("250", "250.1", "250.10", "V45")
+
+
 def test_codes_by_option_stay_distinct_and_numbers_are_numbers(write):
     path = write(table(code=["250.1", "250.10", "3.5", "250.1"], y=["0", "1", "1.0", "0.0"]))
     assert load(path).X.ravel().tolist() == [250.1, 250.1, 3.5, 250.1]

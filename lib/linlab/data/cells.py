@@ -72,8 +72,7 @@ class Cells:
 
     def finish(self) -> tuple[Array, dict[int, Words]]:
         """A table's `values` and `words`."""
-        values = self.numbers
-        values.resize((self.rows, len(self.verbatim)), refcheck=False)
+        values = self.numbers[: self.rows]
         if not self.lexicon:
             return values, {}
         texts = list(map(tidy, self.lexicon))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from linlab.data import signs
 from linlab.data.column import Column
 from linlab.data.notation import PLACEHOLDERS, is_number, key, meaning, number, ranked
 from linlab.store.record import Array
@@ -59,7 +58,8 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
 
 def _has_decimal_codes(column: Column) -> bool:
     """Whether its texts include one like 250.1, beside which 250.10 is another code."""
-    return len(column.words.rows) == len(column) and signs.has_fractions(column)
+    values = (_value(word) for word in column.counts if "." in word or "," in word)
+    return any(value and not value.is_integer() for value in values)
 
 
 def _value(word: str) -> float | None:

@@ -113,31 +113,34 @@ def _excel_sheet(path: Path, sheet: IO[bytes], lengths: dict[int, int], stale: b
 def _open_document(path: Path, content: IO[bytes]) -> dict[str, Markup]:
     """In this format one tag may stand for a million rows or cells. All sheets are held at once."""
     sheets, sheet = {}, Markup()
-    top = rows = columns = column = text = copies = 0
+    top = rows = height = columns = column = text = copies = 0
     for block in _blocks(content):
         rest, *pieces = OPEN_TAG.split(block)
         text += copies * len(rest)
         for tag, attributes, inside in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
             attributes, copies = attributes or b"", 0
-            count = int(match[1]) if (match := OPEN_REPEATS.search(attributes)) else 1
+            numbered = b"number-" in attributes  # Few cells are repeated or merged.
+            count = int(match[1]) if numbered and (match := OPEN_REPEATS.search(attributes)) else 1
             if tag == b"table":
+                limits.check_sheet(path, height, columns, text)
                 name = match[1] if (match := OPEN_NAME.search(attributes)) else b""
                 sheets[html.unescape(name.decode(errors="replace"))] = sheet = Markup()
-                rows = columns = 0
+                rows = height = columns = 0
             elif tag == b"table-row":
                 top, rows, column = rows, rows + count, 0
             else:
-                if b"-spanned" in attributes:
+                if numbered and b"-spanned" in attributes:
                     sheet.merged.append(_merged_range(attributes, top, column))
                 column += count
                 if b"value-type" in attributes:
-                    columns, copies = max(columns, column), count * (rows - top)
-                    size = len(attributes) + len(inside)
-                    text += copies * size if copies > 1 and size > LONG else 0
-                    limits.check_sheet(path, rows, columns, text)
+                    height, copies = rows, count * (rows - top)
+                    if column > columns:
+                        columns = column
+                    if copies > 1 and (size := len(attributes) + len(inside)) > LONG:
+                        text += copies * size
                 elif b"table:formula" in attributes and b"<text:p" not in inside:
                     sheet.uncalculated = sheet.uncalculated or top + 1
-        limits.check_sheet(path, 0, 0, text)
+        limits.check_sheet(path, height, columns, text)
     return sheets
 
 
