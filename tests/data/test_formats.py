@@ -174,6 +174,14 @@ def edited(path, changes):
     return path
 
 
+def test_a_workbook_whose_members_are_named_with_backslashes(xlsx, tmp_path):
+    path = tmp_path / "windows.xlsx"
+    with zipfile.ZipFile(xlsx(a=ROWS)) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name.replace("/", "\\"), old.read(name))
+    check_is_the_survey(path)
+
+
 def test_a_formula_without_a_saved_value_is_refused(xlsx, ods, refusal):
     rows, formula = (
         [["a", "y"], [1.5, 0], ["=1+1", 1], [3.5, 1]],

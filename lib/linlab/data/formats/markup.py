@@ -55,9 +55,11 @@ def read_markup(path: Path, content: io.BytesIO) -> dict[str, Markup]:
 
 
 def _excel(path: Path, archive: zipfile.ZipFile) -> dict[str, Markup]:
-    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    parts = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
+    """Some programs name the archive's members in another letter case, or with backslashes."""
+    members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+    book = ElementTree.fromstring(archive.read(members["xl/workbook.xml"]))
+    links = ElementTree.fromstring(archive.read(members["xl/_rels/workbook.xml.rels"]))
+    parts = {link.get("Id"): link.get("Target", "").rpartition("/")[2].lower() for link in links}
     names = {
         parts.get(value): sheet.get("name", "")
         for sheet in book.iterfind(".//{*}sheet")
@@ -65,16 +67,13 @@ def _excel(path: Path, archive: zipfile.ZipFile) -> dict[str, Markup]:
         if key.endswith("}id")
     }
     stale = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
-    lengths: dict[int, int] = {}
-    for member in archive.namelist():
-        if member.lower() == "xl/sharedstrings.xml":
-            lengths = _long_strings(archive.open(member))
-    return {
-        names.get(member.rpartition("/")[2], member): _excel_sheet(
-            path, archive.open(member), lengths, stale
-        )
-        for member in filter(EXCEL_SHEET.fullmatch, archive.namelist())
-    }
+    strings = members.get("xl/sharedstrings.xml")
+    lengths = _long_strings(archive.open(strings)) if strings else {}
+    sheets = {}
+    for member in filter(EXCEL_SHEET.fullmatch, members):
+        name = names.get(member.rpartition("/")[2], member)
+        sheets[name] = _excel_sheet(path, archive.open(members[member]), lengths, stale)
+    return sheets
 
 
 def _long_strings(strings: IO[bytes]) -> dict[int, int]:
