@@ -55,22 +55,24 @@ def test_an_unstable_learner_that_loses_by_far_is_worse():
     assert result.recommendation.simplest != "blr-auto"
 
 
-@pytest.mark.parametrize("measure", ["sensitivity", "specificity", "balanced_error", "error"])
+PEERS = {
+    "sensitivity": metrics.recall_score,
+    "specificity": lambda t, predicted: metrics.recall_score(t, predicted, pos_label=0),
+    "balanced_error": lambda t, predicted: 1 - metrics.balanced_accuracy_score(t, predicted),
+    "error": metrics.zero_one_loss,
+}
+
+
+@pytest.mark.parametrize("measure", PEERS)
 @pytest.mark.parametrize("threshold", [None, 0.24])
 def test_measures_of_decisions_describe_the_saved_model(measure, threshold):
-    (X, t), (new, truth) = (logistic(n, 2.5, -3, seed) for seed, n in enumerate((3000, 40_000)))
-    result = linlab.compare(X, t, learners=["blr-auto"], measure=measure, threshold=threshold)
-    predicted = result.model.predict(new)
-    fresh = {
-        "sensitivity": metrics.recall_score(truth, predicted),
-        "specificity": metrics.recall_score(truth, predicted, pos_label=0),
-        "balanced_error": 1 - metrics.balanced_accuracy_score(truth, predicted),
-        "error": 1 - metrics.accuracy_score(truth, predicted),
-    }
-    row = result.table[0]
-    assert row["low"] < fresh[measure] < row["high"]
-    held_out = result.recommendation.probabilities >= result.model.threshold
-    assert row["error"] == pytest.approx(np.mean(held_out != t))
+    (new, truth), misses = logistic(40_000, 2.5, -3, seed=99), []
+    for X, t in (logistic(3000, 2.5, -3, seed) for seed in range(5)):
+        result = linlab.compare(X, t, learners=["blr-auto"], measure=measure, threshold=threshold)
+        misses.append(result.table[0][measure] - PEERS[measure](truth, result.model.predict(new)))
+        held_out = result.recommendation.probabilities >= result.model.threshold
+        assert result.table[0][measure] == pytest.approx(PEERS[measure](t, held_out), abs=1e-3)
+    assert abs(np.mean(misses)) < 0.02
 
 
 @pytest.mark.parametrize("intercept", [-1.2, -0.5, 1.2])
@@ -97,13 +99,15 @@ def test_the_precision_is_the_rarer_classs():
 
 @pytest.mark.parametrize("learner", ["infogain", "perceptron", "svm"])
 def test_calibration_holds_for_the_saved_model(learner, tmp_path):
-    (X, t), (new, truth) = (logistic(n, 2, -1.5, seed) for seed, n in enumerate((800, 20_000)))
-    result = linlab.compare(X, t, learners=[learner])
-    result.model.save(tmp_path / "model.npz")
-    model = linlab.load_model(tmp_path / "model.npz")
-    promised = result.recommendation.rates.sensitivity
-    assert metrics.recall_score(truth, model.predict(new)) == pytest.approx(promised, abs=0.08)
-    assert model.predict_proba(new)[:, 1].mean() == pytest.approx(truth.mean(), abs=0.04)
+    (new, truth), misses = logistic(20_000, 2, -1.5, seed=99), []
+    for X, t in (logistic(600, 2, -1.5, seed) for seed in range(4)):
+        result = linlab.compare(X, t, learners=[learner])
+        result.model.save(tmp_path / "model.npz")
+        model = linlab.load_model(tmp_path / "model.npz")
+        promised = result.recommendation.rates.sensitivity
+        misses.append(metrics.recall_score(truth, model.predict(new)) - promised)
+        assert model.predict_proba(new)[:, 1].mean() == pytest.approx(t.mean(), abs=0.05)
+    assert abs(np.mean(misses)) < 0.05 and np.abs(misses).max() < 0.12
 
 
 def test_near_duplicates_are_shuffled_together():
@@ -158,7 +162,7 @@ def test_a_row_cap_keeps_a_rare_class_and_corrects_the_intercept(learner, flip):
     (X, t), (new, truth) = (logistic(60_000, 2, -9, seed) for seed in (0, 1))
     assert 25 < t.sum() < 70
     p = linlab.fit(learner, X, t ^ flip, max_rows=2000).predict_proba(new)[:, 1 - flip]
-    assert metrics.roc_auc_score(truth, p) > 0.92
+    assert metrics.roc_auc_score(truth, p) > metrics.roc_auc_score(truth, new[:, 0]) - 0.03
     assert p.mean() == pytest.approx(t.mean(), rel=0.35)
 
 

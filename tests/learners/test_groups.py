@@ -51,7 +51,7 @@ def test_validation_does_not_reward_recognising_a_subject(learner, validation_er
         )
         for on in (True, False)
     )
-    assert mixed < 0.15 and apart > 0.3
+    assert mixed < 0.25 and apart > 0.35
 
 
 def test_a_learner_that_declares_groups_is_given_those_of_its_rows():

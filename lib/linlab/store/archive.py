@@ -18,7 +18,7 @@ from linlab.store import estimators
 from linlab.store.names import HOMES, home_of, name_of
 from linlab.store.record import Array, Record, now
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 R = TypeVar("R", bound=Record)
 
 
