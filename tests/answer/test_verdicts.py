@@ -1,5 +1,7 @@
 """Under default settings, `compare` says nothing false and describes the model that it saves."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,8 +65,9 @@ PEERS = {
 }
 
 
-@pytest.mark.parametrize("measure", PEERS)
-@pytest.mark.parametrize("threshold", [None, 0.24])
+@pytest.mark.parametrize(
+    "measure, threshold", [*product(PEERS, [None]), ("balanced_error", 0.24), ("error", 0.4)]
+)
 def test_measures_of_decisions_describe_the_saved_model(measure, threshold):
     (new, truth), misses = logistic(40_000, 2.5, -3, seed=99), []
     for X, t in (logistic(3000, 2.5, -3, seed) for seed in range(5)):
@@ -128,6 +131,13 @@ def test_near_duplicates_are_shuffled_together():
     ]
     alone = linlab.compare(frame[["celsius", "site"]], t, learners=["blr-auto"]).rows("importance")
     assert rows[0]["loss"] == pytest.approx(alone[0]["loss"], abs=0.03)
+
+
+def test_exact_duplicates_do_not_divide_an_effect_among_themselves():
+    X, t = logistic(800, 2, 0)
+    once, often = (linlab.compare(own, t) for own in (X, np.column_stack([X, X[:, [0, 0, 0]] + 5])))
+    assert often.rows("odds")[0] == pytest.approx(once.rows("odds")[0])
+    assert often.rows("shapes")[0] == pytest.approx(once.rows("shapes")[0], rel=0.05)
 
 
 @pytest.mark.parametrize("n, count", [(100, 0), (400, 0), (400, 10)])

@@ -167,4 +167,4 @@ def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
         return f"worse by {gap(abs(test.difference))}"
     if verdict == Verdict.EQUIVALENT:
         return f"equivalent, within {gap(test.reach())}"
-    return f"undecided: may be worse by {gap(test.reach())}"
+    return f"undecided, within {gap(test.reach())}"

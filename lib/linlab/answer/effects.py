@@ -40,7 +40,7 @@ class Effects:
         self.features, kept = [own[0] for own in sets], np.ones(data.X.shape[1], bool)
         for j in (j for own in sets for j in own[1:]):
             kept[self.encoding.spans[j]] = False
-        self.regression = None
+        self.kept, self.regression = kept, None
         if is_determined(*data.X.shape):
             self.regression = Regression(data.X, data.t, np.flatnonzero(kept), units)
         self.rows_per_unit = 1 if units is None else len(units) / len(np.unique(units))

@@ -91,6 +91,10 @@ def recommend(
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [*dict.fromkeys([*(places[one.feature] for one in matters), *screened])]
     effects = Effects(data, leading[:MOST_ODDS], splits.units)
+    if effects.kept.all():
+        additive = fitted(ADDITIVE)
+    else:  # duplicates would share out their effect
+        additive = fit(assemble(ADDITIVE), data.X * effects.kept, data.t, seed).model
     steps = sorted({threshold.value, *(k / 100 for k in range(1, 100))})
     found = replace(
         found,
@@ -99,7 +103,7 @@ def recommend(
         importance=matters,
         shuffled_rows=rows,
         odds=tuple(effects.odds()),
-        shapes=tuple(islice(effects.shapes(fitted(ADDITIVE)), MOST_SHAPES)),
+        shapes=tuple(islice(effects.shapes(additive), MOST_SHAPES)),
         capped=str(final.notes.get("capped", "")),
     )
     text = outcome.measure.text
