@@ -137,7 +137,8 @@ def test_exact_duplicates_do_not_divide_an_effect_among_themselves():
     X, t = logistic(800, 2, 0)
     once, often = (linlab.compare(own, t) for own in (X, np.column_stack([X, X[:, [0, 0, 0]] + 5])))
     assert often.rows("odds")[0] == pytest.approx(once.rows("odds")[0])
-    assert often.rows("shapes")[0] == pytest.approx(once.rows("shapes")[0], rel=0.05)
+    ends = [result.rows("shapes")[0]["log_odds"] for result in (once, often)]
+    assert ends[1] == pytest.approx(ends[0], rel=0.05)
 
 
 @pytest.mark.parametrize("n, count", [(100, 0), (400, 0), (400, 10)])
@@ -179,6 +180,11 @@ def test_a_row_cap_keeps_a_rare_class_and_corrects_the_intercept(learner, flip):
 def test_a_capped_learner_without_probabilities_keeps_its_error():
     (X, t), (new, truth) = (blobs(20_000, seed=seed, share=0.03) for seed in (0, 1))
     assert np.mean(linlab.fit("svm", X, t, max_rows=600).predict(new) != truth) < 0.025
+
+
+def test_importance_keeps_the_rows_of_a_rare_class():
+    [row, *_] = linlab.compare(*logistic(60_000, 2, -9), learners=["lda"]).rows("importance")
+    assert row["feature"] == "x1" and row["low"] > 0.2
 
 
 def test_a_studys_cap_tests_and_trains_on_all_of_a_scarce_class():

@@ -133,11 +133,16 @@ def rate_names(outcome: Outcome) -> dict[str, str]:
     return {"sensitivity": "sensitivity", "specificity": "specificity", precision: field}
 
 
+def as_percent(rate: float) -> str:
+    """A whole per cent, or two digits of a rate that would round to none."""
+    return f"{100 * rate:.2g}%" if 1e-6 < rate < 0.01 else f"{rate:.0%}"
+
+
 def how_to_use(outcome: Outcome, found: Recommendation) -> str:
     threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
     assert threshold
     rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
-    parts = [f"{name} is {rate:.0%}" for name, rate in rates.items() if rate is not None]
+    parts = [f"{name} is {as_percent(rate)}" for name, rate in rates.items() if rate is not None]
     return (
         f"Predict {positive!r} when its probability is at least {threshold.value:g} "
         f"({threshold.reason}). On held-out rows, {joined(parts)}."

@@ -14,6 +14,7 @@ from linlab.experiment.splits import Splits, padded
 from linlab.experiment.thresholds import Threshold
 from linlab.experiment.uncertainty import Judge
 from linlab.learners.models import Model
+from linlab.resampling import at_most, has_rare_class
 from linlab.seeds import stream
 from linlab.store.record import Array
 
@@ -45,7 +46,8 @@ def importance(
     """
     rng, tested = stream("importance"), int(np.count_nonzero(splits.test >= 0))
     wanted = np.clip(MOST_CELLS // (len(features) * data.X.shape[1]), LEAST_ROWS, MOST_ROWS)
-    tests = [_some(splits.run(i)[1], data.t, wanted / tested, rng) for i in range(len(models))]
+    held_out = (splits.run(i)[1] for i in range(len(models)))
+    tests = [_some(rows, data.t, wanted / tested, measure, rng) for rows in held_out]
     repeats, every = -(-LEAST_DRAWS // tested), np.arange(data.X.shape[1])
     sets = near_duplicates(data, features, NEARLY_THE_SAME)
     spans = [np.concatenate([every[data.encoding.spans[j]] for j in own]) for own in sets]
@@ -81,7 +83,9 @@ def _score(model: Model, measure: Measure, threshold: Threshold, X: Array) -> Ar
     return measure.reads(model.log_odds(X), threshold.log_odds)
 
 
-def _some(rows: Array, t: Array, share: float, rng: np.random.Generator) -> Array:
-    """That share of each class."""
+def _some(rows: Array, t: Array, share: float, measure: Measure, rng: np.random.Generator) -> Array:
+    """That share of each class, or more of a rare one if the measure ignores the classes' sizes."""
+    if measure.classes == (0, 1) and has_rare_class(t):
+        return rows[at_most(int(np.ceil(share * len(rows))), t[rows], rng)]
     classes = (rng.permutation(rows[t[rows] == k]) for k in (0, 1))
     return np.concatenate([own[: int(np.ceil(share * len(own)))] for own in classes])

@@ -134,7 +134,7 @@ def _thresholds(outcome: Outcome, found: Recommendation) -> Block:
     rows = [
         [
             plain(name[0].upper() + name[1:]),
-            *("–" if (v := getattr(one, field)) is None else f"{v:.0%}" for one in shown),
+            *("–" if (v := getattr(one, field)) is None else advice.as_percent(v) for one in shown),
         ]
         for name, field in advice.rate_names(outcome).items()
     ]
