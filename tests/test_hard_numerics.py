@@ -7,7 +7,6 @@ import pytest
 from scipy.stats import norm
 
 import linlab
-from linlab.learners.scaling import column_sums
 from problems import LEARNERS, blobs
 
 FIXED_STEPS = {name for name in LEARNERS if name.startswith("eta-")}  # meant to fail somewhere
@@ -107,9 +106,3 @@ def test_peak_memory_in_copies_of_x(learner, copies):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < copies * X.nbytes
-
-
-@pytest.mark.parametrize("shape", [(2_000_003, 1), (300_007, 7), (2001, 1024), (2001, 1025)])
-def test_column_sums_of_a_large_matrix_leave_out_no_row(shape):
-    X = np.random.default_rng(0).integers(100, size=shape)
-    assert np.array_equal(column_sums(X.astype(float)), X.sum(axis=0))

@@ -8,9 +8,10 @@ import numpy as np
 
 from linlab.answer.duplicates import near_duplicates
 from linlab.answer.records import Importance
+from linlab.arrays import padded
 from linlab.data.dataset import Dataset
 from linlab.experiment.measures import Measure
-from linlab.experiment.splits import Splits, padded
+from linlab.experiment.splits import Splits
 from linlab.experiment.thresholds import Threshold
 from linlab.experiment.uncertainty import Judge
 from linlab.learners.models import Model

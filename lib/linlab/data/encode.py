@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.data import limits
-from linlab.data.cells import BLOCK
 from linlab.data.dataset import Feature
 from linlab.data.levels import UNKNOWN, level_codes
 from linlab.data.table import Table
@@ -30,15 +30,14 @@ def encode(table: Table, features: Mapping[int, Feature]) -> Array:
     X = table.values.reshape(-1)[: n * d].reshape(n, d) if fits else np.zeros((n, d))
     numeric = np.delete(np.arange(len(columns)), list(codes))
     source, target = _as_slice(columns[numeric]), _as_slice(starts[numeric])
-    step = 1 + BLOCK // len(table.names)
-    for i in range(0, n, step):
-        block = table.values[i : i + step, source]
-        X[i : i + step, target] = block if finite else np.where(np.isinf(block), np.nan, block)
+    for rows in row_blocks(n, len(table.names)):
+        block = table.values[rows, source]
+        X[rows, target] = block if finite else np.where(np.isinf(block), np.nan, block)
 
     for i, (feature, found) in codes.items():
         indicators, first = X[:, starts[i] : starts[i] + widths[i]], feature.indicated.start
-        rows = np.flatnonzero(found >= first)
-        indicators[rows, found[rows] - first] = 1
+        held = np.flatnonzero(found >= first)
+        indicators[held, found[held] - first] = 1
         # With one indicator for two levels, 0 would claim that a new value is the first level.
         indicators[found < 0 if first else found == UNKNOWN] = np.nan
     return X

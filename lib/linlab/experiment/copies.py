@@ -4,6 +4,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.data.dataset import Dataset
 from linlab.seeds import stream
 from linlab.store.record import Array
@@ -12,7 +13,6 @@ BEYOND_CHANCE, CROWDED = 3, 4  # factors over what the neighbours predict: for a
 FREQUENT = 0.02  # a row that makes up more of the data than this may be a common case, and no copy
 MIXED = 0.1  # equal rows hold both classes if the fewer make up more than this share
 MOST_TRIED = 40  # features
-BLOCK_CELLS = 50_000
 
 
 def copies(data: Dataset) -> Array | None:
@@ -25,8 +25,7 @@ def copies(data: Dataset) -> Array | None:
     X, spans, rng = data.X, data.encoding.spans, stream("hashes")
     draws = rng.integers(2**63, size=2 * X.shape[1], dtype=np.uint64) * 2 + 1
     factors = np.hstack([draws[2 * span.start : 2 * span.stop].reshape(2, -1) for span in spans])
-    blocks = np.array_split(X, 1 + X.size // BLOCK_CELLS)
-    whole = np.concatenate([_hashes(block, factors) for block in blocks])
+    whole = np.concatenate([_hashes(X[block], factors) for block in row_blocks(*X.shape)])
     unused = []
     if data.unused is not None:
         own = rng.integers(2**63, size=(2, 1), dtype=np.uint64) * 2 + 1

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from linlab.arrays import padded
 from linlab.errors import LinlabError
 from linlab.experiment.roles import Roles
 from linlab.experiment.sides import Sides, at_random
-from linlab.experiment.splits import Splits, padded
+from linlab.experiment.splits import Splits
 from linlab.experiment.splitters import SPLITTERS
 from linlab.resampling import at_most, prior_shift
 from linlab.seeds import stream

@@ -1,10 +1,6 @@
 """The runs of a study on one data set, as the later stages see them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from linlab.store.record import Array, Record
 
@@ -32,11 +28,3 @@ class Splits(Record):
 
     def run(self, i: int) -> tuple[Array, Array]:
         return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]
-
-
-def padded(rows: Sequence[Any], gap: Any) -> Array:
-    """Rows of unequal length as one table, which has the type of `gap`."""
-    table = np.full((len(rows), max(map(len, rows))), gap)
-    for line, row in zip(table, rows, strict=True):
-        line[: len(row)] = row
-    return table

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from linlab.arrays import padded
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.recorder import clocked
-from linlab.experiment.splits import Splits, padded
+from linlab.experiment.splits import Splits
 from linlab.learners.caps import corrected
 from linlab.learners.models import Model, layers
 from linlab.learners.steps import Learner, Step, last

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.errors import LinlabError
 from linlab.learners.models import Linear, Model, Transformed
-from linlab.learners.scaling import column_sums
 from linlab.learners.steps import Learner, Status, Step
 from linlab.learners.traits import with_groups
 from linlab.store.record import Array
 
-BLOCK_ROWS = 4096
+SCORED_ROWS = 4096  # at one time
 CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
 
 
@@ -40,8 +40,8 @@ class Imputed(Transformed):
         X = matrix(X)
         if X.shape[1] != len(self.fill):
             raise LinlabError(f"X has {X.shape[1]} columns; the model takes {len(self.fill)}")
-        starts = range(0, len(X) or 1, BLOCK_ROWS)
-        scores = np.concatenate([score(X[i : i + BLOCK_ROWS]) for i in starts])
+        blocks = row_blocks(len(X) or 1, size=SCORED_ROWS)
+        scores = np.concatenate([score(X[rows]) for rows in blocks])
         if scores.shape != (len(X),) or scores.dtype.kind not in "fi" or np.isnan(scores).any():
             raise LinlabError("a model must give each row one number: not true or false, nor NaN")
         return scores
@@ -91,7 +91,7 @@ def guarded(learner: Learner) -> Learner:
     ) -> Iterator[Step]:
         n = len(X)
         with np.errstate(invalid="ignore", over="ignore"):  # the next line sees to those
-            fill = column_sums(X) / n
+            fill = np.ones(n) @ X / n
         if not np.isfinite(fill).all():
             X = _filled(X, fill := known_means(X))
         X, t = X.view(), t.view()

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.choice import Trial, accuracy, choose
 from linlab.learners.models import Model, Transformed
@@ -75,7 +76,7 @@ def sweep(
         rows = np.sort(train[: min(wanted, max_exemplars)])
         distances = distances_to(X[rows])
         D_train, D_held = (
-            np.concatenate([distances(X[part[i : i + BLOCK]]) for i in range(0, len(part), BLOCK)])
+            np.concatenate([distances(X[part[rows]]) for rows in row_blocks(len(part), size=BLOCK)])
             for part in (train, held)
         )
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.models import Transformed
 from linlab.learners.steps import Learner, Step
 from linlab.store.record import Array
 
 Scaler = Callable[[Array], tuple[Array, Array]]  # X ↦ centre, scale
-UNCACHED, LONG = 2_000_000, 2048  # numbers: in a matrix, and in a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,24 +42,6 @@ class Scaled(Transformed):
         return np.concatenate([np.sqrt(at_zero), model.weights_std[1:] / self.scale])
 
 
-def blocks(n: int, d: int) -> Iterator[slice]:
-    """n rows of d numbers, in runs that stay in the processor's cache."""
-    size = 1 + 50_000 // d
-    return (slice(i, i + size) for i in range(0, n, size))
-
-
-def column_sums(X: Array) -> Array:
-    """By the BLAS, which is several times as fast as `X.sum(axis=0)`.
-
-    Beyond the cache it reads long rows twice as fast, so there short ones are laid end to end.
-    """
-    if X.size > UNCACHED and X.flags.c_contiguous and (fold := LONG // X.shape[1]) > 1:
-        whole = len(X) // fold * fold
-        sums = column_sums(X[:whole].reshape(whole // fold, -1))
-        return sums.reshape(fold, -1).sum(axis=0) + X[whole:].sum(axis=0)
-    return np.ones(len(X)).dot(X) if X.size > 5000 else np.einsum("ij->j", X)
-
-
 def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> Array:
     Z = np.subtract(X, centre, out=out)
     Z /= scale
@@ -69,9 +51,9 @@ def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> 
 def standard(X: Array) -> tuple[Array, Array]:
     """To mean 0 and variance 1."""
     mean, square = np.zeros((2, X.shape[1]))
-    for rows in blocks(*X.shape):
+    for rows in row_blocks(*X.shape):
         Z = X[rows] - X[0]  # exact for a constant column, and accurate under a large offset
-        mean += column_sums(Z) / len(X)
+        mean += np.ones(len(Z)) @ Z / len(X)
         square += np.einsum("ij,ij->j", Z, Z) / len(X)
     deviation = np.sqrt(np.maximum(square - mean**2, 0))
     return X[0] + mean, np.where(deviation > 0, deviation, np.inf)

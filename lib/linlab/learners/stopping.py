@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from linlab.learners.scaling import blocks, rescale
+from linlab.arrays import row_blocks
+from linlab.learners.scaling import rescale
 from linlab.learners.steps import Status
 from linlab.store.record import Array, Deferred
 
@@ -22,7 +23,7 @@ def standardised(
     """
     d = X.shape[1]
     Z = np.empty((len(rows), d + zeros), np.float32)
-    for block in blocks(*Z.shape):
+    for block in row_blocks(*Z.shape):
         part = X.take(rows[block], axis=0)
         Z[block, :d], Z[block, d:] = rescale(part, centre, scale, out=part), 0
     return Z, t[rows].astype(np.float32)

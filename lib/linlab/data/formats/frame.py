@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.data import limits
 from linlab.data.cells import Cells, keeps_spelling
 from linlab.data.column import Words
@@ -53,9 +54,9 @@ def _table(
 
     values, words = np.empty((n, len(columns))), {}
     numeric = {j: column.cells for j, column in enumerate(columns) if column.kind == "number"}
-    for start in range(0, n, ROWS):
+    for rows in row_blocks(n, size=ROWS):
         for j, cells in numeric.items():
-            values[start : start + ROWS, j] = cells[start : start + ROWS]
+            values[rows, j] = cells[rows]
     names = column_names([tidy(column.name) for column in columns])
     marks = _marks(columns, names, hints)
     for j, (_, kind, cells) in enumerate(columns):

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.scaling import column_sums
+from linlab.arrays import row_blocks
+from linlab.learners.numerics.gram import BLOCK_ROWS
 from linlab.store.record import Array
 
-BLOCK_ROWS = 2048
 GLANCE = 256  # rows, for a first idea of the mean and the spread
 NEAR = 10  # standard deviations; with every mean this near 0, measuring from 0 costs two digits
 
@@ -27,7 +27,7 @@ def centre(Z: Array) -> Array:
     """Take the rows' mean from them, in place, and return it."""
     first = Z[0].copy()
     Z -= first
-    rest = column_sums(Z) / len(Z)
+    rest = Z.mean(axis=0)
     Z -= rest
     return first + rest
 
@@ -38,10 +38,10 @@ def scatter(X: Array, rows: Array) -> tuple[Array, Scatter]:
     origin, total, square = centre(first), np.zeros(d), np.zeros((d, d))
     if not (is_far := (np.abs(origin) > NEAR * first.std(axis=0)).any()):
         origin[:] = 0
-    for i in range(0, n, BLOCK_ROWS):
-        Z = X.take(rows[i : i + BLOCK_ROWS], axis=0)
+    for block in row_blocks(n, size=BLOCK_ROWS):
+        Z = X.take(rows[block], axis=0)
         if is_far:
             Z -= origin
-        total += column_sums(Z)
+        total += np.ones(len(Z)) @ Z
         square += Z.T.dot(Z)
     return origin + total / n, Scatter(n, square - np.outer(total, total) / n)

@@ -14,7 +14,7 @@ from linlab.learners.logistic.objective import Objective, Point, design
 from linlab.learners.logistic.optimise import halving, minimise
 from linlab.learners.logistic.posterior import Laplace
 from linlab.learners.numerics.gram import Gram, Product, product, try_gram
-from linlab.learners.scaling import Scaled, column_sums
+from linlab.learners.scaling import Scaled
 from linlab.learners.steps import Status
 from linlab.store.record import Array, Deferred, now
 
@@ -51,7 +51,7 @@ class Fitted(NamedTuple):
 
 def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = None) -> Fitted:
     """The posterior for the features F, with one α or, given their numbers, one for each group."""
-    centre, positives = column_sums(F) / len(F), np.count_nonzero(t)
+    centre, positives = F.mean(axis=0), np.count_nonzero(t)
     signed = design(F, t, (centre, np.ones(len(centre))))
     power = float(np.einsum("ij,ij->", signed[:, 1:], signed[:, 1:])) / len(F)
     expected = EXPECTED / max(power, 1e-9)  # as the square of a weight

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.scaling import blocks, rescale
+from linlab.arrays import row_blocks
+from linlab.learners.scaling import rescale
 from linlab.store.record import Array
 
 # As arrays, which numpy need not convert at every call.
@@ -19,7 +20,7 @@ def design(X: Array, t: Array, units: tuple[Array, Array] | None = None) -> Arra
     """
     Phi = np.empty((len(X), X.shape[1] + 1))
     Phi[:, 0] = sign = np.where(t, -1.0, 1.0)
-    for rows in blocks(*X.shape):
+    for rows in row_blocks(*X.shape):
         Z = rescale(X[rows], *units) if units else X[rows]
         np.multiply(Z, sign[rows, None], out=Phi[rows, 1:])
     return Phi

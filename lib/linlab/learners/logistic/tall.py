@@ -5,6 +5,7 @@ A sample gives a start, and a Hessian to steer by. Each step then reads X once, 
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.logistic.conjugate import FINE
 from linlab.learners.logistic.newton import descend, hessian
 from linlab.learners.logistic.objective import (
@@ -31,8 +32,7 @@ class Streamed(Objective):
         n, d = rows.X.shape
         units: tuple[Array, Array] = rows.units or (np.zeros(d), np.ones(d))
         self.centre, self.scale = units
-        size = BLOCK_ROWS * max(1, 100 // d)
-        self.blocks = [slice(i, i + size) for i in range(0, n, size)]
+        self.blocks = list(row_blocks(n, size=BLOCK_ROWS * max(1, 100 // d)))
 
     def at(self, w: Array) -> Point:
         slopes = w[1:] / self.scale

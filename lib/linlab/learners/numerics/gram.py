@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.numerics.lapack import routine
 from linlab.store.record import Array, Record
 
-BLOCK_ROWS = 2048
+BLOCK_ROWS = 2048  # in one product, which the BLAS then computes at nearly its full speed
 PANEL = 1000  # rows of a triangular system that one thread solves
 
 
@@ -96,7 +97,7 @@ def product(B: Array, weights: Array | None = None) -> Product:
     n, d = B.shape
     if weights is not None:
         if n > max(BLOCK_ROWS, d):  # a weighted copy of one block stays in the processor's cache
-            blocks = (slice(i, i + BLOCK_ROWS) for i in range(0, n, BLOCK_ROWS))
+            blocks = row_blocks(n, size=BLOCK_ROWS)
             parts = (B[block] * weights[block, None] for block in blocks)
             return Product(reduce(np.add, (part.T.dot(part) for part in parts)))
         B = B * weights[:, None]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.caps import corrected, noting_cap
 from linlab.learners.models import Linear, Model
 from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
@@ -33,8 +34,8 @@ class Expansion(Model):
 
     def decision_function(self, X: Array) -> Array:
         a, distances = np.full(len(X), self.bias), distances_to(self.vectors)
-        for i in range(0, len(X), BLOCK):
-            a[i : i + BLOCK] += similarities(distances(X[i : i + BLOCK]), self.sigma) @ self.beta
+        for rows in row_blocks(len(X), size=BLOCK):
+            a[rows] += similarities(distances(X[rows]), self.sigma) @ self.beta
         return a
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linlab.arrays import row_blocks
 from linlab.learners.caps import noting_cap
 from linlab.learners.models import Model
 from linlab.learners.scaling import Scaled, rescale, standard
@@ -25,9 +26,9 @@ class Voters(Model):
 
     def decision_function(self, X: Array) -> Array:
         ayes = np.zeros(len(X))
-        for k in range(0, len(self.votes), BLOCK):
-            W = self.vectors[k : k + BLOCK]
-            ayes += (-W[:, 0] <= X @ W[:, 1:].T) @ self.votes[k : k + BLOCK]
+        for voters in row_blocks(len(self.votes), size=BLOCK):
+            W = self.vectors[voters]
+            ayes += (-W[:, 0] <= X @ W[:, 1:].T) @ self.votes[voters]
         return 2 * ayes / self.votes.sum() - 1
 
 
