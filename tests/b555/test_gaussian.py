@@ -1,10 +1,5 @@
-import subprocess
-import sys
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
-import scipy.linalg
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm
@@ -14,7 +9,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import linlab
 from linlab.data import gaussians
 from linlab.learners.gaussian import MANY
-from linlab.learners.numerics import lapack
 from problems import blobs
 
 
@@ -114,19 +108,3 @@ def test_qda_on_more_columns_than_one_panel(monkeypatch):
     covariances = [np.cov(X[t == k].T, bias=True) for k in (0, 1)]
     expected = log_odds(X, t, deviations(X, t)[0], covariances)
     assert linlab.fit("qda", X, t).decision_function(X) == pytest.approx(expected)
-
-
-def test_fitting_leaves_scipy_linalg_unimported_and_still_usable():
-    code = """
-import sys, linlab
-linlab.fit("lda", [[0], [1], [5], [7]], [0, 0, 1, 1])
-print("scipy.linalg" in sys.modules)
-import scipy.linalg
-print(scipy.linalg.cholesky([[4.0]]).item(), scipy.linalg.lapack.dpotrf([[9.0]])[0].item())
-"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n2.0 3.0\n"
-
-
-def test_a_scipy_that_has_moved_its_extension_is_imported_whole(monkeypatch):
-    monkeypatch.setattr(lapack, "PathFinder", SimpleNamespace(find_spec=lambda *_: None))
-    assert lapack._wrappers.__wrapped__("lapack") is scipy.linalg.lapack

@@ -6,8 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from linlab.experiment.distributions import student_reach, student_tails
-from linlab.experiment.statistics import holm, mcnemar, t_test, wilson
+from linlab.experiment.statistics import holm, mcnemar, student, t_quantile, t_test, wilson
 
 
 @pytest.mark.parametrize("runs", [2, 3, 30])
@@ -19,10 +18,10 @@ def test_t_test_matches_scipy(runs):
 
 @pytest.mark.parametrize("freedom", [1, 2, 9, 200, 1_000_000])
 def test_students_distribution_matches_scipy(freedom):
-    assert student_reach(0.05, freedom) == pytest.approx(stats.t.isf(0.025, freedom))
+    assert t_quantile(freedom) == pytest.approx(stats.t.isf(0.025, freedom))
     for t in (0, 0.01, -1, 1.7, 1.8, 5, 30, np.inf):
         peer = 2 * stats.t.sf(abs(t), freedom)
-        assert student_tails(t, freedom) == pytest.approx(peer, rel=1e-6, abs=0)
+        assert student(t, 1, freedom).p == pytest.approx(peer, rel=1e-6, abs=0)
 
 
 def test_mcnemar_on_many_disagreements():

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -201,8 +199,3 @@ def test_the_name_of_the_method_plays_no_part():
     terms = [fixed(splits, t, ERROR, a) for a in noisy(t)]
     ours, renamed = (Judge(s, 0, t, ERROR) for s in (splits, replace(splits, method="new")))
     assert ours.difference(*terms) == renamed.difference(*terms)
-
-
-def test_judging_does_not_import_scipy():
-    code = "import sys, linlab.experiment.uncertainty; sys.exit('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

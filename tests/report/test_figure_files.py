@@ -5,11 +5,15 @@ import io
 import matplotlib
 import numpy as np
 import pytest
+import typst
 from matplotlib.figure import Figure
 from PIL import Image
 from pypdf import PdfReader
 
-from linlab.plot.render import DPI, as_pdf, as_png, as_svg
+from linlab.plot.render import as_pdf, as_svg
+from linlab.plot.style import DPI, Subject, save_figure
+from problems import blobs
+from studies import dataset, study
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
 
@@ -28,18 +32,24 @@ def coarse(png):
 
 
 @pytest.mark.parametrize("title", ["first: σ ≥ 10⁻⁶", "ไทย first", "年齢 first", "a\a <b> &amp;"])
-def test_a_png_shows_what_matplotlib_draws(title):
+def test_a_pdf_shows_what_matplotlib_draws(title):
     titled(title).savefig(theirs := io.BytesIO(), format="png")
-    ours = as_png(as_svg(titled(title)))
+    page = b"""#set page(width: auto, height: auto, margin: 0pt)
+    #image(bytes(sys.inputs.pdf.split().map(int)), format: "pdf")"""
+    pdf = " ".join(map(str, as_pdf(as_svg(titled(title)))))
+    ours = typst.compile(page, format="png", ppi=DPI, sys_inputs={"pdf": pdf})
     assert np.abs(coarse(ours) - coarse(theirs.getvalue())).max() < 40
-    assert Image.open(io.BytesIO(ours)).info["dpi"] == pytest.approx((DPI, DPI), abs=0.01)
 
 
 @pytest.mark.parametrize("transparent", [False, True])
-def test_the_background_is_the_users_choice(transparent):
-    with matplotlib.rc_context({"savefig.transparent": transparent}):
-        png = as_png(as_svg(titled("")))
-    assert Image.open(io.BytesIO(png)).getpixel((0, 0))[3] == (0 if transparent else 255)
+def test_a_png_has_its_resolution_and_the_users_background(transparent, tmp_path):
+    subject = Subject(study(dataset(*blobs()), ["lda"]), {"lda": "#000000"})
+    with matplotlib.rc_context({"savefig.transparent": transparent, "savefig.dpi": 50}):
+        width = save_figure("folds", subject, tmp_path / "a.png", tmp_path / "a.pdf")
+    with Image.open(tmp_path / "a.png") as png:
+        assert png.info["dpi"] == pytest.approx((DPI, DPI), abs=0.01)
+        assert png.width == pytest.approx(width / 72 * DPI, abs=1)
+        assert png.getpixel((0, 0))[3] == (0 if transparent else 255)
 
 
 def test_a_pdf_has_the_figures_size_and_its_text_and_no_date():

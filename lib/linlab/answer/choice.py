@@ -9,7 +9,7 @@ from linlab.answer.records import Verdict
 from linlab.experiment.measures import constant_score
 from linlab.experiment.results import Outcome
 from linlab.experiment.splits import Splits
-from linlab.experiment.statistics import LEVEL, NORMAL_REACH
+from linlab.experiment.statistics import LEVEL, NORMAL_QUANTILE
 from linlab.experiment.uncertainty import Judge
 
 
@@ -78,7 +78,7 @@ def _leaders_interval(outcome: Outcome, judge: Judge) -> tuple[float, float]:
     tests = [outcome.tests(leader, k)[-1] for k in others if k not in outcome.beaten(leader)]
     if not tests or measure is not outcome.measure:
         return low, high
-    error = np.mean([test.high - test.low for test in tests]) / (2 * NORMAL_REACH * math.sqrt(2))
+    error = np.mean([test.high - test.low for test in tests]) / (2 * NORMAL_QUANTILE * math.sqrt(2))
     k, (least, most) = len(tests) + 1, measure.range
     luck = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * float(error)
     return (max(low - luck, least), high) if measure.higher else (low, min(high + luck, most))

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.experiment.distributions import student_reach
-from linlab.experiment.statistics import LEVEL, NORMAL_REACH
+from linlab.experiment.statistics import NORMAL_QUANTILE, t_quantile
 from linlab.learners.auto.budget import affordable_rows
 from linlab.learners.auto.linear import comparable
 from linlab.learners.guard import known_means
@@ -60,10 +59,10 @@ class Regression:
     def contrast(self, change: Array) -> Contrast:
         """Return what the log odds gain when `change` is added to a row of X."""
         c = np.append(0, change[self.columns] / self.scale)
-        plain = margin = NORMAL_REACH * math.sqrt(max(c @ self.information.solve(c), 0))
+        plain = margin = NORMAL_QUANTILE * math.sqrt(max(c @ self.information.solve(c), 0))
         if self.changes is not None and (count := len(self.changes)) > 1:
             variance = np.sum((self.changes @ c) ** 2) * (count - 1) / count
-            margin = max(plain, student_reach(LEVEL, count - 1) * math.sqrt(variance))
+            margin = max(plain, t_quantile(count - 1) * math.sqrt(variance))
         return Contrast(float(c @ self.weights), margin, margin / plain if plain else 1.0)
 
 

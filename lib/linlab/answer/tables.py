@@ -9,7 +9,7 @@ from linlab.answer import advice
 from linlab.answer.records import Recommendation
 from linlab.data.dataset import Dataset
 from linlab.experiment.results import Outcome
-from linlab.experiment.statistics import NORMAL_REACH
+from linlab.experiment.statistics import NORMAL_QUANTILE
 from linlab.experiment.thresholds import Rates
 from linlab.store.tables import Row
 
@@ -73,7 +73,7 @@ def importance(_: Outcome, found: Recommendation) -> Iterator[Row]:
 def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
     for shape in found.shapes:
         for i in np.unique(shape.values, return_index=True)[1]:
-            effect, reach = float(shape.effect[i]), NORMAL_REACH * float(shape.std[i])
+            effect, reach = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
             row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
             yield row | {"low": effect - reach, "high": effect + reach}
 

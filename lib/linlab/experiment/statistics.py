@@ -6,11 +6,10 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-
-from linlab.experiment.distributions import beta_below, beta_quantile, student_reach, student_tails
+import scipy  # whose subpackages are imported on first use
 
 LEVEL = 0.05
-NORMAL_REACH = NormalDist().inv_cdf(1 - LEVEL / 2)
+NORMAL_QUANTILE = NormalDist().inv_cdf(1 - LEVEL / 2)
 
 
 class Estimate(NamedTuple):
@@ -22,6 +21,11 @@ class Estimate(NamedTuple):
     p: float
 
 
+def t_quantile(freedom: int) -> float:
+    """Return the 97.5% quantile of Student's t with so many degrees of freedom."""
+    return float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2))
+
+
 def t_test(values: Sequence[float]) -> Estimate:
     """Student's test, which takes the values to be independent."""
     n = len(values)
@@ -31,8 +35,8 @@ def t_test(values: Sequence[float]) -> Estimate:
 def student(mean: float, variance: float, freedom: int) -> Estimate:
     """For a mean whose own variance is estimated with these degrees of freedom."""
     error = math.sqrt(variance)
-    reach = student_reach(LEVEL, freedom) * error
-    p = student_tails(mean / error, freedom) if error else float(mean == 0)
+    reach = t_quantile(freedom) * error
+    p = 2 * float(scipy.special.stdtr(freedom, -abs(mean / error))) if error else float(mean == 0)
     return Estimate(mean, mean - reach, mean + reach, p)
 
 
@@ -44,9 +48,9 @@ def mcnemar(first_only: int, second_only: int, n: int) -> Estimate:
     b, c = first_only, second_only
     if not b + c:
         return Estimate(0.0, 0.0, 0.0, 1.0)
-    low = beta_quantile(LEVEL / 2, b, c + 1) if b else 0.0
-    high = beta_quantile(1 - LEVEL / 2, b + 1, c) if c else 1.0
-    p = min(1.0, 2 * beta_below(0.5, max(b, c), min(b, c) + 1))
+    low = float(scipy.special.betaincinv(b, c + 1, LEVEL / 2)) if b else 0.0
+    high = float(scipy.special.betaincinv(b + 1, c, 1 - LEVEL / 2)) if c else 1.0
+    p = min(1.0, 2 * float(scipy.special.betainc(max(b, c), min(b, c) + 1, 0.5)))
     return Estimate((b - c) / n, (2 * low - 1) * (b + c) / n, (2 * high - 1) * (b + c) / n, p)
 
 
@@ -58,7 +62,7 @@ def holm(ps: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def wilson(rate: float, n: float, z: float = NORMAL_REACH) -> tuple[float, float]:
+def wilson(rate: float, n: float, z: float = NORMAL_QUANTILE) -> tuple[float, float]:
     """The 95% score interval for a rate seen in n independent trials."""
     z2 = z * z
     reach = math.sqrt(z2 * (rate * (1 - rate) + z2 / (4 * n)) / n)

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linlab.experiment.distributions import student_reach
 from linlab.experiment.measures import Measure, error
 from linlab.experiment.splits import Splits
-from linlab.experiment.statistics import LEVEL, Estimate, mcnemar, student, wilson
+from linlab.experiment.statistics import Estimate, mcnemar, student, t_quantile, wilson
 from linlab.experiment.variance import Layout
 from linlab.store.record import Array
 
@@ -55,7 +54,7 @@ class Judge:
             return max(low, least), min(high, most)
         rate = min(max((mean - least) / span, 0.0), 1.0)
         trials = (rate * (1 - rate) * span**2 + span / self.rows) / variance
-        low, high = wilson(rate, trials, student_reach(LEVEL, freedom))
+        low, high = wilson(rate, trials, t_quantile(freedom))
         return least + span * low, least + span * high
 
     def difference(

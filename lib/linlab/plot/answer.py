@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from linlab.answer import advice
 from linlab.answer.records import Importance
-from linlab.experiment.statistics import NORMAL_REACH
+from linlab.experiment.statistics import NORMAL_QUANTILE
 from linlab.plot.reliability import NOTE, reliability
 from linlab.plot.style import (
     BASELINE,
@@ -97,7 +97,12 @@ def shapes(subject: Subject) -> Figure | str:
     count = len(found.shapes)
     figure, row = panels(subject, "shapes", note, count, 1.5, WIDE if count > 1 else 0, sharey=True)
     for axes, shape in zip(row, found.shapes, strict=True):
-        x, y, reach, colour = shape.values, shape.effect, NORMAL_REACH * shape.std, RATE_COLOURS[0]
+        x, y, reach, colour = (
+            shape.values,
+            shape.effect,
+            NORMAL_QUANTILE * shape.std,
+            RATE_COLOURS[0],
+        )
         axes.axhline(0, color=GREY, lw=0.8)
         axes.fill_between(x, y - reach, y + reach, color=colour, alpha=0.15, lw=0)
         axes.plot(x, y, color=colour)

@@ -1,15 +1,8 @@
-"""A figure as PNG and PDF files.
-
-matplotlib would draw it again for each, and then spend longer still on the PDF's font. So it draws
-once, in SVG, and Typst converts that.
-"""
+"""A figure as a PDF file, by way of SVG: matplotlib's own PDFs spend long on their fonts."""
 
 import io
-import struct
-import zlib
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 import matplotlib
 import typst
@@ -18,14 +11,12 @@ from matplotlib.font_manager import get_font
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
-DPI = 200
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 PAGE = b"""
 #set document(date: none)
 #set page(width: auto, height: auto, margin: 0pt, fill: none)
 #image(bytes(sys.inputs.svg), format: "svg")
 """
-PNG_HEADER = 33  # bytes
 
 
 def as_svg(figure: Figure) -> str:
@@ -39,18 +30,7 @@ def as_svg(figure: Figure) -> str:
 
 
 def as_pdf(svg: str) -> bytes:
-    return _convert(svg, "pdf")
-
-
-def as_png(svg: str) -> bytes:
-    """With the chunk that gives its pixels to the metre, so that documents place it at its size."""
-    png, chunk = _convert(svg, "png"), b"pHYs" + struct.pack(">II?", *[round(DPI / 0.0254)] * 2, 1)
-    framed = struct.pack(">I13sI", 9, chunk, zlib.crc32(chunk))
-    return png[:PNG_HEADER] + framed + png[PNG_HEADER:]
-
-
-def _convert(svg: str, form: Literal["png", "pdf"]) -> bytes:
-    return typst.compile(PAGE, font_paths=_fonts(), format=form, ppi=DPI, sys_inputs={"svg": svg})
+    return typst.compile(PAGE, font_paths=_fonts(), sys_inputs={"svg": svg})
 
 
 @cache

@@ -21,8 +21,9 @@ from linlab.answer.records import Recommendation
 from linlab.experiment.measures import Measure
 from linlab.experiment.results import Outcome
 from linlab.plot.kinds import KINDS
-from linlab.plot.render import DPI, as_pdf, as_png, as_svg
+from linlab.plot.render import as_pdf, as_svg
 
+DPI = 200
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one
 GREY = "#666666"
 BASELINE: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 1}
@@ -47,6 +48,7 @@ STYLE: dict[Any, Any] = {
     "legend.columnspacing": 1.2,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
+    "savefig.bbox": "standard",  # the report places a figure by its full size
     "text.usetex": False,
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
 }
@@ -100,9 +102,8 @@ def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
     """Its width, as `drawn` gives it."""
     figure, width = drawn(kind, subject)
     with _styled():
-        svg = as_svg(figure)
-    png.write_bytes(as_png(svg))
-    pdf.write_bytes(as_pdf(svg))
+        figure.savefig(png, format="png", dpi=DPI)
+        pdf.write_bytes(as_pdf(as_svg(figure)))
     return width
 
 

@@ -8,7 +8,6 @@ from linlab.learners.logistic.conjugate import FINE, Conjugate, Earlier
 from linlab.learners.logistic.objective import Objective, Point
 from linlab.learners.logistic.optimise import Direction, Update, halving, minimise
 from linlab.learners.numerics.gram import Gram, gram, product, try_gram
-from linlab.learners.numerics.lapack import routine
 from linlab.store.record import Array
 
 CALL = 1.5e5  # what numpy's own overhead adds to a step, in multiplications (measured)
@@ -31,21 +30,6 @@ def descend(start: Point, tolerance: float, cap: int) -> Update:
     return end
 
 
-def _in_two_calls(objective: Objective) -> Direction:
-    """`exact`, for data so small that the number of calls decides the time."""
-    Phi = objective.Phi.T
-    syrk, posv = routine("syrk", Phi, "blas"), routine("posv", Phi)
-    prior = np.zeros((len(Phi), len(Phi)), order="F")
-    prior.flat[:: len(Phi) + 1] = objective.alpha
-
-    def direction(point: Point) -> Array:
-        H = syrk(1.0, Phi * point.root_curvature(), 1.0, prior, 0, 1)  # its lower triangle
-        _, step, singular = posv(H, point.gradient(), 1, 1)  # lower, in place
-        return exact(point) if singular else -step
-
-    return direction
-
-
 def quick(objective: Objective, tolerance: float) -> Direction:
     """Newton's direction from a float32 Hessian, by factorising it or by conjugate gradients.
 
@@ -54,8 +38,6 @@ def quick(objective: Objective, tolerance: float) -> Direction:
     """
     n, d = objective.Phi.shape
     m = min(n, d)
-    if n * d * d < CALL:
-        return _in_two_calls(objective)
     if n * d * m < CALL:
         return exact
     Phi = objective.Phi.astype(np.float32)
