@@ -7,9 +7,8 @@ from sklearn.metrics import roc_auc_score
 import linlab
 from linlab.config.definitions import define
 from linlab.config.layers import over_defaults
-from linlab.learners.choice import concordance
 from linlab.learners.steps import last
-from linlab.learners.tuned import tuned
+from linlab.learners.tuned import MERITS, tuned
 from problems import blobs
 
 
@@ -40,7 +39,7 @@ def test_every_candidate_has_the_same_stratified_folds():
 
 def test_concordance_is_the_auc_with_ties():
     X, t = blobs(200, 1, gap=1)
-    found = concordance(linlab.Linear(np.array([0.0, 1])), X.round(), t)
+    found = MERITS["auc"](linlab.Linear(np.array([0.0, 1])), X.round(), t)
     assert found == pytest.approx(roc_auc_score(t, X.round()[:, 0]))
 
 

@@ -20,7 +20,7 @@ def verdicts(outcome: Outcome) -> dict[str, str]:
     def verdict(learner: str) -> Verdict:
         if learner in outcome.beaten(leader):
             return Verdict.WORSE
-        close = outcome.tests(leader, learner)[-1].reach() <= outcome.measure.slight
+        close = outcome.tests(leader, learner)[-1].equivalent
         return Verdict.EQUIVALENT if close else Verdict.UNDECIDED
 
     return {leader: Verdict.LEADER} | {learner: verdict(learner) for learner in others}

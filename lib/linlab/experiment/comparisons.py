@@ -24,7 +24,21 @@ def at_one_size(
         plain = t_test(gaps.tolist()).p if folds and len(gaps) > 1 else None
         same = all(map(_alike, terms[a], terms[b]))
         ahead = a if judge.measure.loss(found.mean) < 0 else b
-        yield Comparison(a, b, at, judge.name, *found, plain, same, ahead, p_ranking=p)
+        yield Comparison(
+            first=a,
+            second=b,
+            at=at,
+            test=judge.name,
+            difference=found.mean,
+            low=found.low,
+            high=found.high,
+            p=found.p,
+            p_paired_t=plain,
+            identical=same,
+            ahead=ahead,
+            equivalent=max(abs(found.low), abs(found.high)) <= judge.measure.slight,
+            p_ranking=p,
+        )
 
 
 def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, ...]:

@@ -1,15 +1,23 @@
-"""How fits ended, in words, for figures and the report alike."""
+"""How fits ended, for figures and the report alike."""
 
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 
 from linlab.experiment.performance import Fit
 from linlab.learners.steps import Status
 
 SWINGING = -0.9  # the cosine between the last two gradients
 SHORT = 0.01  # of the optimum's objective
-CAP_AT_OPTIMUM = "hit the cap near the optimum"
 NORMAL = (Status.CONVERGED, Status.STOPPED_EARLY)
+
+
+class Ending(StrEnum):
+    """What an optimiser's own measurements add to its `Status`."""
+
+    CAP_AT_OPTIMUM = "hit the cap near the optimum"
+    OSCILLATING = "hit the cap, oscillating"
+    STOPPED_SHORT = "stopped short"
 
 
 def ending(fit: Fit) -> str:
@@ -17,11 +25,11 @@ def ending(fit: Fit) -> str:
     status, turn, optimum = fit.status, fit.notes.get("turn"), fit.notes.get("optimum")
     short = optimum and fit.notes["objective"] > (1 + SHORT) * optimum
     if status == Status.CAP and optimum and not short:
-        return CAP_AT_OPTIMUM
+        return Ending.CAP_AT_OPTIMUM
     if status == Status.CAP and turn is not None and turn < SWINGING:
-        return "hit the cap, oscillating"
+        return Ending.OSCILLATING
     if status == Status.CONVERGED and short:
-        return "stopped short"
+        return Ending.STOPPED_SHORT
     return status
 
 

@@ -14,7 +14,7 @@ from linlab.experiment.measures import MEASURES, Measure, constant_score
 from linlab.experiment.performance import Fit, Performance, Point
 from linlab.experiment.profile import profile
 from linlab.experiment.results import Comparison, Outcome
-from linlab.experiment.splits import Splits
+from linlab.experiment.splits import SplitKind, Splits
 from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms
@@ -154,7 +154,7 @@ class Size:
         proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
         leads = comparisons.leads(proofs, baseline, self.judges[self.proof], proof)
         points = {k: self._point(trained[k], found[k], leads.get(k, 0)) for k in trained}
-        folds = self.splits.method == "folds"
+        folds = self.splits.method == SplitKind.FOLDS
         return points, list(comparisons.at_one_size(terms, judge, self.at, folds, as_trained))
 
     def _unpadded(self, table: Array) -> list[Array]:

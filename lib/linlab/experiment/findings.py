@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from linlab.data.text import listed
 from linlab.experiment.endings import NORMAL, ending
 from linlab.experiment.results import Outcome
+from linlab.experiment.splits import SplitKind
 
 
 def findings(outcomes: Sequence[Outcome], timed: bool) -> dict[str, list[str]]:
@@ -50,7 +51,7 @@ def cautions(outcome: Outcome) -> Iterator[str]:
             f"each fit trains on at most {outcome.sizes[-1]:,} rows, which keep all they can of "
             "the rare class, and its intercept is corrected for that"
         )
-    if outcome.method == "shuffled":
+    if outcome.method == SplitKind.SHUFFLED:
         yield "the file is sorted by class, so its rows were shuffled"
     if (rarer := min(outcome.data.positives, outcome.data.n - outcome.data.positives)) < 10:
         yield f"one class has only {rarer} of the rows, so every score is uncertain"

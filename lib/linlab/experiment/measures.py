@@ -14,6 +14,7 @@ from typing import Literal
 
 import numpy as np
 
+from linlab.ranking import auc, average_precision, class_mean
 from linlab.resampling import has_rare_class
 from linlab.store.record import Array
 
@@ -77,38 +78,15 @@ def error(t: Array, a: Array) -> Array:
 
 
 def sensitivity(t: Array, a: Array) -> Array:
-    return _within(t == 1, a >= 0)
+    return class_mean(t == 1, a >= 0)
 
 
 def specificity(t: Array, a: Array) -> Array:
-    return _within(t == 0, a < 0)
+    return class_mean(t == 0, a < 0)
 
 
 def balanced_error(t: Array, a: Array) -> Array:
     return 1 - (sensitivity(t, a) + specificity(t, a)) / 2
-
-
-def auc(t: Array, a: Array) -> Array:
-    """From each row's placement, the share of the other class that it is rightly ranked against
-    (DeLong, DeLong and Clarke-Pearson, 1988). A tie counts half."""
-    level, negatives, positives = _levels(t, a)
-    below = (negatives.cumsum(-1) - negatives / 2) / _total(negatives)
-    above = 1 - (positives.cumsum(-1) - positives / 2) / _total(positives)
-    of_positives = _within(t == 1, below.take(level))
-    return of_positives + _within(t == 0, above.take(level)) - of_positives.mean(-1, keepdims=True)
-
-
-def average_precision(t: Array, a: Array) -> Array:
-    """The mean, over the positives, of the precision among the rows that score as much or more.
-
-    A row also moves the precision of every positive that scores no more than it does.
-    """
-    level, negatives, positives = _levels(t, -a)
-    called = (negatives + positives).cumsum(-1)
-    precision, share = positives.cumsum(-1) / called, positives / called
-    reach, drag = (x[..., ::-1].cumsum(-1)[..., ::-1] for x in (share, share * precision))
-    moved = (t * reach.take(level) - drag.take(level)) * (t.shape[-1] / _total(positives))
-    return _within(t == 1, precision.take(level)) + moved
 
 
 def log_loss(t: Array, a: Array) -> Array:
@@ -166,32 +144,6 @@ def constant_score(t_train: Array) -> float:
     """The baseline's score for every row: the log odds of the training rows' classes."""
     positives = int(np.count_nonzero(t_train))
     return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
-
-
-def _within(members: Array, values: Array) -> Array:
-    """Terms for the mean of `values` over the `members` alone, with Bessel's correction."""
-    weights = members.astype(float)
-    count = weights.sum(-1, keepdims=True)
-    count[count == 0] = np.nan
-    mean = (weights * values).sum(-1, keepdims=True) / count
-    weights *= values.shape[-1] / np.sqrt(count * np.maximum(count - 1, 1))
-    return mean + weights * (values - mean)
-
-
-def _levels(t: Array, a: Array) -> tuple[Array, Array, Array]:
-    """How many of each class have each of the different scores, from the least up and then zeros;
-    and before those, each row's place in them, as `take` counts."""
-    starts = np.arange(0, a.size, a.shape[-1]).reshape(*a.shape[:-1], 1)
-    ranked = a.take(order := a.argsort(-1) + starts)
-    rises, level = np.zeros(a.shape, np.intp), np.empty(a.size, np.intp)
-    rises[..., 1:] = ranked[..., 1:] != ranked[..., :-1]
-    level[order] = rises.cumsum(-1) + starts
-    negatives, positives = (np.bincount(level, (t == k).ravel(), a.size) for k in (0, 1))
-    return level.reshape(a.shape), negatives.reshape(a.shape), positives.reshape(a.shape)
-
-
-def _total(counts: Array) -> Array:
-    return np.maximum(counts.sum(-1, keepdims=True), 1)
 
 
 def _odds_against(t: Array, a: Array) -> Array:

@@ -76,7 +76,7 @@ class Weights(Record):
 
     mean: Array
     std: Array | None
-    basis: str  # of `std`: "posterior" or "resampling"
+    from_posterior: bool  # or else `std` is from resampling
 
     def evidence(self) -> Array:
         """Each column's weight over its standard error."""

@@ -28,6 +28,7 @@ class Comparison(Record):
     p_paired_t: float | None
     identical: bool
     ahead: str  # by the means alone
+    equivalent: bool  # whether the whole interval is a gap too small to matter
     p_curve: float = 1.0  # over this pair's sizes
     p_ranking: float = 1.0  # over all the pairs at this size
 

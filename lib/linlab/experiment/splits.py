@@ -1,8 +1,19 @@
 """The runs of a study on one data set, as the later stages see them."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from linlab.store.record import Array, Record
+
+
+class SplitKind(StrEnum):
+    """What a built-in splitter did, as the `split` column of the tables says it."""
+
+    RANDOM = "random"
+    IN_ORDER = "in order"
+    SHUFFLED = "shuffled"  # because the file is sorted by class
+    FOLDS = "folds"
+    FORWARD = "forward"
 
 
 @dataclass(frozen=True, eq=False)

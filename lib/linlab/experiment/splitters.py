@@ -8,6 +8,7 @@ import numpy as np
 
 from linlab.experiment import sides
 from linlab.experiment.roles import Roles
+from linlab.experiment.splits import SplitKind
 from linlab.options import Count, Rule, Share
 from linlab.resampling import most_folds, shuffled, stratified_folds
 
@@ -35,7 +36,9 @@ def holdout(roles: Roles, rng: Streams, *, repeats: Count = 30, test: Share = 1 
         )
     runs = [sides.at_random(roles, test, rng(run)) for run in range(repeats)]
     opening = f"In each of {repeats:,} runs, a" if repeats > 1 else "A"
-    return Scheme(runs, "random", f"{opening} random {_share(test)} of the rows is held out.")
+    return Scheme(
+        runs, SplitKind.RANDOM, f"{opening} random {_share(test)} of the rows is held out."
+    )
 
 
 def leading(roles: Roles, rng: Streams, *, test: Share = 1 / 3) -> Scheme:
@@ -43,10 +46,10 @@ def leading(roles: Roles, rng: Streams, *, test: Share = 1 / 3) -> Scheme:
     n = len(roles.t)
     if roles.times is None and sides.is_sorted_by_class(roles.t):
         sentence = f"The file is ordered by class, so a random {_share(test)} is held out."
-        return Scheme([sides.at_random(roles, test, rng(0))], "shuffled", sentence)
+        return Scheme([sides.at_random(roles, test, rng(0))], SplitKind.SHUFFLED, sentence)
     run = sides.in_order(roles, cut := sides.training_rows(n, test), n, rng(0))
     sentence = f"The last {_share(test)} {_order(roles)} is held out, and the rows before it train."
-    return Scheme([run], "in order", sentence, lost=_lost(roles, cut, [run]))
+    return Scheme([run], SplitKind.IN_ORDER, sentence, lost=_lost(roles, cut, [run]))
 
 
 def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
@@ -67,7 +70,7 @@ def folds(roles: Roles, rng: Streams, *, folds: Several = 10) -> Scheme:
         f"The rows are dealt into {count:,} folds{why} with the classes in proportion, and each "
         "fold is held out once."
     )
-    return Scheme(runs, "folds", sentence, "fold")
+    return Scheme(runs, SplitKind.FOLDS, sentence, "fold")
 
 
 def forward(roles: Roles, rng: Streams, *, folds: Count = 10, test: Share = 0.5) -> Scheme:
@@ -82,7 +85,7 @@ def forward(roles: Roles, rng: Streams, *, folds: Count = 10, test: Share = 0.5)
         f"The last {_share(test)} {_order(roles)} is held out{blocks_of} after training on the "
         "rows before it."
     )
-    return Scheme(runs, "forward", sentence, "block", _lost(roles, edges[0], runs))
+    return Scheme(runs, SplitKind.FORWARD, sentence, "block", _lost(roles, edges[0], runs))
 
 
 SPLITTERS: dict[str, Callable[..., Scheme]] = {

@@ -80,8 +80,8 @@ class Trained:
         if len({np.sort(rows).tobytes() for rows in self.splits.test[:2]}) == 1:
             resampled = None  # one split shows no variation
         if "weights_std" not in self.arrays:
-            return Weights(table.mean(axis=0), resampled, "resampling")
+            return Weights(table.mean(axis=0), resampled, from_posterior=False)
         posterior = np.sqrt(np.nanmean(self.arrays["weights_std"][self.ends[:, -1]] ** 2, axis=0))
         if resampled is not None and self.splits.units is not None and not self.splits.copies:
             posterior = np.maximum(posterior, resampled)
-        return Weights(table.mean(axis=0), posterior, "posterior")
+        return Weights(table.mean(axis=0), posterior, from_posterior=True)

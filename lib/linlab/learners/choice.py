@@ -42,11 +42,3 @@ def choose(candidates: Iterable[Iterable[Trial]], merit: Merit, rng: np.random.G
 
 def accuracy(model: Model, X: Array, t: Array) -> float:
     return float(np.mean(model.predict(X) == t))
-
-
-def concordance(model: Model, X: Array, t: Array) -> float:
-    """The AUC: the share of the pairs of a positive and a negative that are rightly ordered."""
-    a = model.decision_function(X)
-    negatives, positives = np.sort(a[t == 0]), a[t == 1]
-    twice = negatives.searchsorted(positives) + negatives.searchsorted(positives, "right")
-    return float(twice.mean() / (2 * len(negatives)))

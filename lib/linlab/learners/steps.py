@@ -19,6 +19,13 @@ class Status(StrEnum):
     ONE_CLASS = "one class only"
 
 
+class Inputs(StrEnum):
+    """The units in which a logistic learner saw the columns: its note "inputs"."""
+
+    AS_GIVEN = "as given"
+    STANDARDISED = "standardised"
+
+
 class Step(NamedTuple):
     """A model on the way; the last step is the answer.
 

@@ -9,11 +9,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from linlab.learners.caps import noting_cap
-from linlab.learners.choice import Trial, accuracy, choose, concordance
+from linlab.learners.choice import Trial, accuracy, choose
+from linlab.learners.models import Model
 from linlab.learners.steps import Learner, Step, last
 from linlab.learners.svm import svm
 from linlab.learners.traits import declares, with_groups
 from linlab.options import NOT_EMPTY, Count, Rule
+from linlab.ranking import auc
 from linlab.resampling import at_most, hold_out, inner_folds, subset
 from linlab.store.record import Array
 
@@ -21,7 +23,13 @@ Values = Annotated[Sequence[Any], NOT_EMPTY]
 Grid = Annotated[Mapping[str, Values], Rule("options with their values, as in {C: [1, 10]}", bool)]
 Folds = Annotated[int, Rule("a whole number, 2 or more", lambda x: x >= 2)]
 GRID = MappingProxyType({"C": (0.1, 1.0, 10.0)})
-MERITS = {"auc": concordance, "error": accuracy}
+
+
+def _auc(model: Model, X: Array, t: Array) -> float:
+    return float(auc(t, model.decision_function(X)).mean())
+
+
+MERITS = {"auc": _auc, "error": accuracy}
 
 
 @declares("tuned", searches=True, groups=True)

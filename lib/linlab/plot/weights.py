@@ -8,7 +8,7 @@ from linlab.plot.style import GREY, Subject, panels, short
 
 TITLE = "weights"
 MOST_BARS = 12
-BASES = {"posterior": "from the posterior", "resampling": "by the jackknife over the runs"}
+BASES = {True: "from the posterior", False: "by the jackknife over the runs"}
 
 
 def draw(subject: Subject) -> Figure | str:
@@ -41,16 +41,14 @@ def _images(subject: Subject, weights: dict[str, Weights]) -> Figure:
 
 def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
     data = subject.outcome.data
-    judge = max(
-        weights, key=lambda k: (weights[k].basis == "posterior", weights[k].std is not None)
-    )
+    judge = max(weights, key=lambda k: (weights[k].from_posterior, weights[k].std is not None))
     top = weights[judge].by_evidence(data.spreads)[:MOST_BARS]
     which = f"The first {len(top)} of {data.d:,} columns" if data.d > len(top) else "Columns"
     order = "size" if weights[judge].std is None else "weight over standard error"
-    bases: dict[str, list[str]] = {}
+    bases: dict[bool, list[str]] = {}
     for learner, own in weights.items():
         if own.std is not None:
-            bases.setdefault(own.basis, []).append(short(learner, 20))
+            bases.setdefault(own.from_posterior, []).append(short(learner, 20))
     lines = "; ".join(f"{BASES[basis]} for {', '.join(names)}" for basis, names in bases.items())
     note = (
         f"{which}, by {order} in {short(judge, 20)}. To the right they favour class "

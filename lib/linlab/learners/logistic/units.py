@@ -5,7 +5,7 @@ from typing import Literal
 
 from linlab.learners.logistic.objective import Rows
 from linlab.learners.scaling import Scaled, standard
-from linlab.learners.steps import Step
+from linlab.learners.steps import Inputs, Step
 from linlab.store.record import Array
 
 Scale = Literal["auto", "standard", "none"]  # auto is standard, unless the configuration says none
@@ -16,8 +16,8 @@ def in_units(
 ) -> Iterator[Step]:
     """Run `learn` on the rows of X, standardised or as given, and tell it which."""
     if scale == "none":
-        yield from learn(Rows(X, t), "as given")
+        yield from learn(Rows(X, t), Inputs.AS_GIVEN)
         return
     units = standard(X)
-    for iteration, model, notes in learn(Rows(X, t, units), "standardised"):
+    for iteration, model, notes in learn(Rows(X, t, units), Inputs.STANDARDISED):
         yield Step(iteration, Scaled(model, *units), notes)

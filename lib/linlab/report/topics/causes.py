@@ -3,6 +3,7 @@
 import math
 
 from linlab.data.gaussians import DISTINCT
+from linlab.learners.steps import Inputs
 from linlab.report.study import Study
 from linlab.report.topics import verdicts
 from linlab.report.typeset import words
@@ -114,7 +115,7 @@ def prior(study: Study) -> str:
         for free in study.having(covariances=1, shrink=False)[:1]:
             for held in study.having(bayesian=True)[:1]:
                 fits = study.point(name, held, 0).fits
-                given = all(fit.notes.get("inputs") == "as given" for fit in fits)
+                given = all(fit.notes.get("inputs") == Inputs.AS_GIVEN for fit in fits)
                 if not (given and verdicts.winners(study, name, free, held)[0] == free):
                     continue
                 spread = study.methods[held].options["alpha"] ** -0.5

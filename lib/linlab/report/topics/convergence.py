@@ -1,16 +1,17 @@
 """Which optimisers did not converge, and why, where that was measured."""
 
-from linlab.experiment.endings import CAP_AT_OPTIMUM, NORMAL, ending
+from linlab.experiment.endings import NORMAL, Ending, ending
+from linlab.learners.steps import Status
 from linlab.report.study import Study
 from linlab.report.typeset import words
 
-VERBS = {
-    "hit the cap": "runs out of updates",
-    CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
-    "hit the cap, oscillating": "oscillates until its updates run out",
-    "stopped short": "stops short of the optimum",
-    "diverged": "diverges",
-    "one class only": "has only one class to learn from",
+VERBS: dict[str, str] = {
+    Status.CAP: "runs out of updates",
+    Ending.CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
+    Ending.OSCILLATING: "oscillates until its updates run out",
+    Ending.STOPPED_SHORT: "stops short of the optimum",
+    Status.DIVERGED: "diverges",
+    Status.ONE_CLASS: "has only one class to learn from",
 }
 
 
@@ -43,7 +44,7 @@ def reasons(study: Study) -> str:
     short = [
         (fit.notes["objective"], fit.notes["optimum"], name, learner)
         for name, learner, fit in fits
-        if ending(fit) == "stopped short"
+        if ending(fit) == Ending.STOPPED_SHORT
     ]
     parts = []
     if unstable:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from linlab.experiment.profile import Profile
 from linlab.experiment.results import Outcome
+from linlab.learners.steps import Inputs
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, prose, table
@@ -93,7 +94,7 @@ def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
     ]
 
     def inputs(name: str) -> str:
-        mine = [way == "standardised" for dataset, way in fits if dataset == name]
+        mine = [way == Inputs.STANDARDISED for dataset, way in fits if dataset == name]
         if 0 < sum(mine) < len(mine):
             return f"standardised in {sum(mine):,} of {len(mine):,} fits"
         return "" if not mine else "standardised" if mine[0] else "used as given"

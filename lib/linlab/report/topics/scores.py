@@ -52,7 +52,7 @@ def pair(study: Study) -> Block:
     def row(name: str, at: int) -> list[str]:
         test = study[name].tests(a, b)[at]
         better = test.better(ranking=False)
-        level = "equal" if test.reach() <= study.measure.slight else "unclear"
+        level = "equal" if test.equivalent else "unclear"
         return [
             f"{study[name].sizes[at]:,}",
             *(_spread(study, name, learner, at) for learner in (a, b)),

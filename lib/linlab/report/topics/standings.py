@@ -49,14 +49,12 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
         f"{study.opening(dataset)}{subject} {words.agreeing(best, 'is', 'are')} better than {whom}."
     )
 
-    reach = {k: outcome.tests(first, k)[at].reach() for k in rest}
-    close = [k for k in rest if reach[k] <= study.measure.slight]
-    vague = [k for k in rest if k not in close]
-    doubts = []
-    if close:
-        gap = study.measure.gap(max(map(reach.__getitem__, close)))
-        doubts.append(f"{words.code(first)} equals {words.learners(close)} within {gap}")
-    if vague:
-        others = words.learners(vague, "or")
-        doubts.append(f"there is too little data to tell {words.code(first)} from {others}")
+    tests = {k: [outcome.tests(first, k)[at]] for k in rest}
+    doubts = [
+        f"{words.code(first)} equals {words.learners(names)} within {gap}"
+        if equivalent
+        else f"there is too little data to tell {words.code(first)} from "
+        + words.learners(names, "or")
+        for equivalent, names, gap in verdicts.by_equivalence(study, tests)
+    ]
     return [verdict, "; ".join(doubts) + when(doubts, ".")]

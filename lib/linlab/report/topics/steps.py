@@ -1,7 +1,8 @@
 """Fixed steps against line search: which reach the optimum, and why the others do not."""
 
-from linlab.experiment.endings import CAP_AT_OPTIMUM, NORMAL, ending
+from linlab.experiment.endings import NORMAL, Ending, ending
 from linlab.experiment.performance import Fit
+from linlab.learners.steps import Status
 from linlab.report.study import Study
 from linlab.report.topics import scores
 from linlab.report.topics.convergence import VERBS
@@ -66,13 +67,13 @@ def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
 
 def _search(study: Study, names: list[str], search: str) -> str:
     good = [name for name in names if _arrived(study, name, search)]
-    near = [name for name in names if ending(study.final(name, search)) == CAP_AT_OPTIMUM]
+    near = [name for name in names if ending(study.final(name, search)) == Ending.CAP_AT_OPTIMUM]
     parts = []
     if good:
         only = when(len(good) < len(names), " only")
         parts.append(f"converges{only}{study.on(*good)} with no step to choose")
     if near:
-        parts.append(VERBS[CAP_AT_OPTIMUM] + study.on(*near))
+        parts.append(VERBS[Ending.CAP_AT_OPTIMUM] + study.on(*near))
     return f"Line search {', and '.join(parts) or 'does not converge to the optimum'}."
 
 
@@ -102,7 +103,7 @@ def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
         if len(each) <= words.MOST_LISTED
         else f"ranges from {each[0]} to {each[-1]}"
     )
-    diverged = sum(fit.status == "diverged" for fit in failed)
+    diverged = sum(fit.status == Status.DIVERGED for fit in failed)
     met = f"only {words.number(len(above) - len(failed))}" if len(failed) < len(above) else "none"
     fate = f"Of the {words.counted(len(above), 'run')} above it, {met} met the stopping test"
     fate += when(diverged, f", and {words.number(diverged)} diverged")
@@ -117,7 +118,7 @@ def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
 
 def _too_small(fits: list[Fit]) -> str:
     below = [fit for fit in fits if fit.notes["eta"] <= fit.notes["stable_eta"]]
-    short = [fit for fit in below if ending(fit) == "stopped short"]
+    short = [fit for fit in below if ending(fit) == Ending.STOPPED_SHORT]
     if not short:
         return ""
     worst = max(fit.notes["objective"] / fit.notes["optimum"] for fit in short)
@@ -163,7 +164,7 @@ def _table(study: Study, fixed: dict[str, float]) -> Block:
 
     def cells(name: str, learner: str) -> list[str]:
         fit = study.final(name, learner)
-        end = ending(fit).removeprefix("hit the cap, ")
+        end = "oscillating" if ending(fit) == Ending.OSCILLATING else ending(fit)
         text = f"*{end}*" if end in NORMAL else words.plain(end)
         return [text, f"{fit.iteration:,}", study.measure.text(fit.score)]
 

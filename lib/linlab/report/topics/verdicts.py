@@ -1,6 +1,6 @@
 """Who is better than whom. That word is used only where the adjusted test has found it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 
 from linlab.experiment.results import Comparison
@@ -41,22 +41,29 @@ def identical(study: Study, dataset: str, learners: Sequence[str], at: int | Non
     )
 
 
+def by_equivalence(
+    study: Study, tests: Mapping[str, Sequence[Comparison]]
+) -> Iterator[tuple[bool, list[str], str]]:
+    """Divide names by whether all their tests, which found no difference, show equivalence.
+
+    Yield that, the names, and the widest gap that their intervals allow.
+    """
+    for equivalent in (True, False):
+        if names := [k for k, own in tests.items() if all(t.equivalent for t in own) == equivalent]:
+            widest = max(test.reach() for name in names for test in tests[name])
+            yield equivalent, names, study.measure.gap(widest)
+
+
 def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
     """For each data set's tests without a verdict: are the learners equal, or the data too few?"""
-    reach = {name: max(test.reach() for test in own) for name, own in tests.items()}
-    close = [name for name in reach if reach[name] <= study.measure.slight]
-    vague = [name for name in reach if name not in close]
     parts = []
-
-    def on(names: list[str]) -> str:
-        return when(len(names) < len(study.among), study.on(*names))
-
-    if close:
-        gap = study.measure.gap(max(map(reach.__getitem__, close)))
-        parts.append(f"they are equal within {gap}{on(close)}")
-    if vague:
-        gap = study.measure.gap(max(map(reach.__getitem__, vague)))
-        parts.append(f"there is too little data to say{on(vague)} (gaps may reach {gap})")
+    for equivalent, names, gap in by_equivalence(study, tests):
+        on = when(len(names) < len(study.among), study.on(*names))
+        parts.append(
+            f"they are equal within {gap}{on}"
+            if equivalent
+            else f"there is too little data to say{on} (gaps may reach {gap})"
+        )
     return ", and ".join(parts)
 
 

@@ -20,7 +20,7 @@ def _strongest(study: Study, name: str) -> str:
     data = study[name].data
     for learner in study[name].ranked():
         own = study[name].learners[learner]
-        if own.weights and own.weights.basis == "posterior":
+        if own.weights and own.weights.from_posterior:
             top = own.weights.by_evidence(data.spreads)[:MOST_NAMED]
             z = own.weights.evidence()
             named = [
