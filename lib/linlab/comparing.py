@@ -1,5 +1,6 @@
 """`linlab.compare`: the stages of the `compare` study in a row, in memory."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,10 @@ from linlab.answer.recommend import recommend
 from linlab.api import as_dataset, title_of
 from linlab.config.definitions import for_data, is_foreign
 from linlab.config.layers import over_defaults
-from linlab.config.studies import answering, evaluating, seeding
+from linlab.config.studies import STUDY, answering, evaluating, seeding
 from linlab.config.validation import validate
 from linlab.data.dataset import Dataset
-from linlab.data.discover import name_of
+from linlab.data.discover import data_file, name_of
 from linlab.errors import LinlabError, in_one_line
 from linlab.experiment.evaluate import evaluate
 from linlab.experiment.roles import roles_of
@@ -22,8 +23,6 @@ from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.learners.models import Model
 from linlab.result import Result
-
-STUDY = "compare"
 
 
 def compare(
@@ -53,8 +52,8 @@ def compare(
     }
     settings = {"study": {STUDY: study}, "learners": own, "seed": seed, "threshold": threshold}
     config = validate(over_defaults(settings), only=STUDY)
-    file = Path(data) if isinstance(data, str | Path) else None
-    return run(as_dataset(data, t, **reading), name_of(file) if file else "data", config, None)
+    file = data_file(Path(data)) if isinstance(data, str | os.PathLike) else None
+    return run(as_dataset(data, t, **reading), name_of(file) if file else "data", config, file)
 
 
 def _named(learners: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
@@ -89,4 +88,4 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     settings = answering(config, STUDY, name, file)
     with blaming_users_code():
         found, model = recommend(outcome, data, splits, models=models, **settings)
-    return Result(outcome, found, model, failures, {k: config["colours"][k] for k in trained})
+    return Result(outcome, found, model, failures, data, config, file)

@@ -4,12 +4,15 @@ import html
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from linlab.answer import advice, tables
 from linlab.answer.records import Recommendation
 from linlab.classifier import Classifier
-from linlab.errors import LinlabError, choices
+from linlab.data.dataset import Dataset
+from linlab.data.discover import files_read
+from linlab.errors import LinlabError, choices, say
 from linlab.experiment.results import Outcome
 from linlab.plot.kinds import KINDS
 from linlab.store.display import Rows
@@ -39,7 +42,23 @@ class Result:
     recommendation: Recommendation
     model: Classifier | None
     failures: Mapping[str, str]
-    colours: dict[str, str]
+    data: Dataset
+    config: Mapping[str, Any]
+    file: Path | None  # that the data came from
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return {learner: self.config["colours"][learner] for learner in self.outcome.learners}
+
+    def save(self, folder: str | Path) -> None:
+        """Write the report, the model, the tables and the figures, as `linlab compare` does.
+
+        An earlier answer about other data is moved aside, and no other file is replaced.
+        """
+        from linlab.publishing import write_answer
+
+        if aside := write_answer(self, Path(folder), files_read(self.file) if self.file else ()):
+            say(f"the earlier answer in {folder} was moved to {aside}")
 
     @property
     def best(self) -> str | None:

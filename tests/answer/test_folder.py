@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import linlab
 from linlab.answer.folder import AnswerFolder
 from linlab.store.files import DRAFT, replacing
 from linlab.store.tables import read_table
@@ -156,3 +157,14 @@ with replacing(folder / "model.npz") as (draft,):
             other.touch()
     assert contents(tmp_path).keys() == {*NAMES, "one.npz", "two.npz"}
     assert not (tmp_path / ".linlab/draft").exists()
+
+
+def test_python_and_the_command_write_the_same_answer_on_a_course_pair(command):
+    X, t = blobs(120, 3)
+    np.savetxt("A.csv", X * [1, 100, 0.01], delimiter=","), np.savetxt("labels-A.csv", t, "%d")
+    command("compare", "A.csv", "-o", "command", "--learners", "blr")
+    linlab.compare("A.csv", learners=["blr"]).save("python")
+    ours, theirs = contents("python"), contents("command")
+    assert ours.keys() == theirs.keys()
+    assert {k for k in ours if ours[k] != theirs[k]} == {"runs.csv", "summary.csv", "report.pdf"}
+    assert read_table(Path("python/runs.csv"))[0]["inputs"] == "as given"

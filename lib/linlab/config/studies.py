@@ -6,6 +6,8 @@ from typing import Any
 
 from linlab.config.definitions import for_data
 
+STUDY = "compare"  # the one that `linlab compare` and `linlab.compare` run
+
 
 def seeding(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
     """What fixes the splits and the fits. A recommendation does not hang on a file's name."""

@@ -1,0 +1,95 @@
+"""Write the files of a comparison that ran in memory, for `linlab compare` and `result.save`.
+
+They are the workflow's files, at the same paths and written by the same functions.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from linlab.answer import advice, files
+from linlab.answer.folder import AnswerFolder, digest_of
+from linlab.config.studies import STUDY
+from linlab.experiment import summarise
+from linlab.store import paths
+from linlab.store.archive import save
+from linlab.workflow.home import lend_caches
+
+if TYPE_CHECKING:
+    from linlab.result import Result
+
+
+def answer_folder(
+    path: Path, config: Mapping[str, Any], inputs: Sequence[Path | None]
+) -> AnswerFolder:
+    """Return the folder for the answers of this configuration, which must spare the `inputs`."""
+    return AnswerFolder(path, partial(_files, config), inputs)
+
+
+def model_path(folder: Path, dataset: str) -> Path:
+    """Return where an answer in `folder` keeps its model."""
+    return folder / _inside(paths.MODEL, dataset)
+
+
+def write_answer(result: "Result", folder: Path, inputs: Sequence[Path | None]) -> Path | None:
+    """Write the report, the model, the tables and the figures, all or none.
+
+    Return the folder to which an earlier answer about other data was moved, if there was one.
+    """
+    name, source = result.outcome.dataset, result.file and digest_of(result.file.resolve())
+    question = repr((name, source or uuid4().hex, result.data.encoding.label))
+    write = partial(_write, result, model_path(folder, name))
+    return answer_folder(folder, result.config, inputs).publish(name, question, write)
+
+
+def _inside(pattern: str, dataset: str) -> str:
+    """Return one of the workflow's paths as it is inside figures/compare/."""
+    return pattern.removeprefix("figures/{study}/").replace("{dataset}", dataset)
+
+
+def _figures(config: Mapping[str, Any], dataset: str) -> dict[str, list[str]]:
+    """Return the PNG and the PDF file of each kind of figure."""
+    stems = paths.figures(STUDY, dataset, config["study"][STUDY])
+    inside = {kind: stem.removeprefix(f"figures/{STUDY}/") for kind, stem in stems.items()}
+    return {kind: [f"{stem}.png", f"{stem}.pdf"] for kind, stem in inside.items()}
+
+
+def _files(config: Mapping[str, Any], dataset: str) -> list[str]:
+    """Return every file that an answer about the data set may have."""
+    patterns = [paths.MODEL, paths.PREDICTIONS, *paths.TABLES, *paths.ANSWER_TABLES, paths.ANSWERS]
+    figures = [name for pair in _figures(config, dataset).values() for name in pair]
+    return [*(_inside(pattern, dataset) for pattern in patterns), *figures]
+
+
+def _write(result: "Result", model: Path, folder: Path) -> None:
+    """Write the study's files into `folder`. The report says that the model is at `model`."""
+    lend_caches()
+    from linlab.plot.style import Subject, save_figure
+    from linlab.report.answer import Answer
+    from linlab.report.document import write_answers
+    from linlab.report.methods import glosses
+    from linlab.report.study import Picture
+
+    outcome, found, name = result.outcome, result.recommendation, result.outcome.dataset
+    config = result.config
+    for file in _files(config, name):
+        (folder / file).parent.mkdir(exist_ok=True)
+
+    def placed(pattern: str) -> Path:
+        return folder / _inside(pattern, name)
+
+    if result.model:
+        save(placed(paths.MODEL), result.model)
+    files.write_predictions(placed(paths.PREDICTIONS), result.data, found)
+    summarise.write_tables(list(map(placed, paths.TABLES)), [outcome])
+    files.write_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, found)])
+    subject, pictures = Subject(outcome, result.colours, found), {}
+    for kind, (png, pdf) in _figures(config, name).items():
+        width = save_figure(kind, subject, folder / png, folder / pdf)
+        pictures[kind] = Picture(str(folder / pdf), width)
+    known = glosses({learner: config["learners"][learner] for learner in outcome.learners})
+    command = advice.command(model, placed(paths.MODEL)) if found.best else ""
+    answer = Answer(outcome, found, pictures, command, result.failures, known)
+    write_answers([answer], config["author"], placed(paths.ANSWERS))
