@@ -2,8 +2,9 @@ from pathlib import Path
 
 from linlab.experiment.check import check
 from linlab.store.tables import write_table
-from linlab.workflow.task import Work
+from linlab.workflow.job import Work
 
 
 def main(work: Work) -> None:
-    write_table(work.outputs[0], check(Path(work.settings["data"]), Path(work.settings["weights"])))
+    rows = check(Path(work.settings["data"]), Path(work.settings["weights"]))
+    write_table(work.output.check, rows)

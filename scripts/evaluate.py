@@ -5,14 +5,14 @@ from linlab.experiment.splits import Splits
 from linlab.experiment.trained import Trained
 from linlab.store.archive import read_arrays, restore, save
 from linlab.store.tables import write_table
-from linlab.workflow.task import Work
+from linlab.workflow.job import Work
 
 
 def main(work: Work) -> None:
-    data, splits = restore(work.needs["data"], Dataset), restore(work.needs["splits"], Splits)
-    trained = {learner: Trained(read_arrays(path), splits) for learner, path in work.parts.items()}
+    data, splits = restore(work.input.data, Dataset), restore(work.input.splits, Splits)
+    trained = {path.stem: Trained(read_arrays(path), splits) for path in work.input.trained}
     outcome = evaluate(trained, data, splits, **work.settings)
     missed = [{"learner": k} | row for k in trained for row in mistakes(trained[k], data, splits)]
-    save(work.outputs[0], outcome)
-    write_table(work.outputs[1], list(summarise.steps(outcome)))
-    write_table(work.outputs[2], missed, summarise.MISTAKE_COLUMNS)
+    save(work.output.outcome, outcome)
+    write_table(work.output.errors, list(summarise.steps(outcome)))
+    write_table(work.output.mistakes, missed, summarise.MISTAKE_COLUMNS)

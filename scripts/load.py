@@ -1,7 +1,7 @@
 from linlab.data.loading import load
 from linlab.store.archive import save
-from linlab.workflow.task import Work
+from linlab.workflow.job import Work
 
 
 def main(work: Work) -> None:
-    save(work.outputs[0], load(work.settings))
+    save(work.output.data, load(work.settings))

@@ -4,13 +4,13 @@ from linlab.answer.records import Recommendation
 from linlab.experiment.results import Outcome
 from linlab.plot.style import Subject, save_figure
 from linlab.store.archive import restore
-from linlab.workflow.task import Work
+from linlab.workflow.job import Work
 
 
 def main(work: Work) -> None:
-    found = restore(path, Recommendation) if (path := work.needs.get("recommendation")) else None
-    subject = Subject(restore(work.needs["outcome"], Outcome), work.settings["colours"], found)
-    listing, *files = work.outputs
-    kinds = enumerate(work.settings["figures"])
-    widths = {kind: save_figure(kind, subject, *files[2 * i : 2 * i + 2]) for i, kind in kinds}
-    listing.write_text(json.dumps(widths))
+    recommendations = getattr(work.input, "recommendation", [])
+    found = restore(recommendations[0], Recommendation) if recommendations else None
+    subject = Subject(restore(work.input.outcome, Outcome), work.settings["colours"], found)
+    figures = zip(work.settings["figures"], work.output.png, work.output.pdf, strict=True)
+    widths = {kind: save_figure(kind, subject, png, pdf) for kind, png, pdf in figures}
+    work.output.widths.write_text(json.dumps(widths))

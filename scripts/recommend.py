@@ -5,17 +5,16 @@ from linlab.experiment.results import Outcome
 from linlab.experiment.splits import Splits
 from linlab.imports import blaming_users_code
 from linlab.store.archive import restore, save
-from linlab.workflow.task import Work
+from linlab.workflow.job import Work
 
 
 def main(work: Work) -> None:
-    data, splits = restore(work.needs["data"], Dataset), restore(work.needs["splits"], Splits)
-    advice, predictions, saved = work.outputs
+    data, splits = restore(work.input.data, Dataset), restore(work.input.splits, Splits)
     with blaming_users_code():
         found, model = recommend(
-            restore(work.needs["outcome"], Outcome), data, splits, **work.settings
+            restore(work.input.outcome, Outcome), data, splits, **work.settings
         )
-    save(advice, found)
-    write_predictions(predictions, data, found)
+    save(work.output.recommendation, found)
+    write_predictions(work.output.predictions, data, found)
     if model:
-        save(saved, model)
+        save(work.output.model, model)

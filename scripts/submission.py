@@ -1,10 +1,11 @@
 from linlab.report.submission import write_submission
 from linlab.workflow import sources
-from linlab.workflow.task import Work, receipt
+from linlab.workflow.job import Work
+from linlab.workflow.receipts import receipt_of
 
 
 def main(work: Work) -> None:
-    codes = (receipt(name).get("code") for name in work.settings["own tasks"])
+    codes = (receipt_of(path).get("code") for path in work.settings["own fits"])
     own = {
         *work.settings["own"],
         *(name for code in codes if code for name in sources.own_files(code)),
@@ -12,4 +13,5 @@ def main(work: Work) -> None:
     own = {name for name in own if name.endswith(".py")}  # the user's data stay out
     for name in own:
         sources.note(name)
-    write_submission(work.settings, sorted(own), work.needs["report"], *work.outputs)
+    files = work.input.report, work.output.archive, work.output.printout
+    write_submission(work.settings, sorted(own), *files)

@@ -6,16 +6,17 @@ from linlab.experiment.train import train
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, write_arrays
+from linlab.workflow.job import Work
 from linlab.workflow.sources import watch_reading
-from linlab.workflow.task import Work
 
 
 def main(work: Work) -> None:
-    data, splits = restore(work.needs["data"], Dataset), restore(work.needs["splits"], Splits)
+    data, splits = restore(work.input.data, Dataset), restore(work.input.splits, Splits)
     if foreign := work.settings.pop("foreign"):
         watch_reading()
     with blaming_users_code(foreign):
         trained = train(assemble(work.settings.pop("learner")), data, splits, **work.settings)
-    write_arrays(work.outputs[0], trained)
-    for twin in work.outputs[1:]:  # in the studies that share these fits
-        shutil.copyfile(work.outputs[0], twin)
+    first, *copies = work.output.trained
+    write_arrays(first, trained)
+    for copy in copies:  # in the studies that share these fits
+        shutil.copyfile(first, copy)

@@ -66,7 +66,7 @@ def test_a_study_runs_quietly_is_described_and_follows_each_librarys_version(tmp
     assert "Random forest (forest)" in report
     assert f"(scikit-learn {sklearn.__version__}), with n_estimators = 5." in report
     assert "(low_trees 1.0), with no option changed. Cuts the first column" in report
-    receipt = json.loads((project / "intermediate/receipts/train/curves/one/lda.json").read_text())
+    receipt = json.loads((project / "intermediate/receipts/curves/one/lda.npz.json").read_text())
     assert "scikit_learn" not in receipt["code"]["libraries"]
     assert not any("foreign" in name for name in receipt["code"]["files"])
 

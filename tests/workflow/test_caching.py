@@ -45,7 +45,7 @@ def test_plotting_code_and_colours_redraw_and_retrain_nothing(built):
 
 
 def test_the_validator_and_the_workflow_are_no_part_of_a_result(built):
-    for name in ("config/validation.py", "config/definitions.py", "workflow/plan.py", "api.py"):
+    for name in ("config/validation.py", "config/definitions.py", "workflow/pipeline.py", "api.py"):
         built.edit(f"lib/linlab/{name}")
     assert built.run() == set()
 

@@ -53,7 +53,7 @@ CLUSTER = {
 def test_p_prints_commands_that_can_be_run_by_hand(built):
     (built / "figures/curves/one.png").unlink()
     built.run(CURVES, "-p")
-    [command] = [line for line in built.log.splitlines() if "linlab.workflow.launch" in line]
+    [command] = [line for line in built.log.splitlines() if "scripts/run.sh" in line]
     (built / "figures/curves/one.png").unlink()
     subprocess.run(
         command.removeprefix("Shell command: "), shell=True, cwd=built.folder, check=True
@@ -67,7 +67,7 @@ def test_p_prints_commands_that_can_be_run_by_hand(built):
 )
 def test_jobs_run_alone_if_timed_or_if_memory_holds_only_one(fresh, study, megabytes, alone):
     (fresh / "spy.py").write_text(SPY)
-    fresh.edit("lib/linlab/workflow/resources.py", f"machine_memory = lambda: {megabytes}\n")
+    fresh.edit("lib/linlab/workflow/supervisor.py", f"machine_memory = lambda: {megabytes}\n")
     spies = {
         "learners": ["a", "b"],
         "split": ONE_FIT,

@@ -14,15 +14,18 @@ from linlab.errors import LinlabError
 from linlab.workflow.home import HOME, lend_caches
 
 CORES = re.compile(r"-[a-z]*?[jc](\d*|all)|--(jobs|cores|profile|workflow-profile)(=.*)?")
+DRY_RUN = re.compile(r"-[fFk]*n\w*|--dry-?run")
+VERBOSITY = re.compile(r"-[a-zF]*[pq][a-zF]*|--(printshellcmds|verbose|quiet(=.*)?)")
 DESCRIPTION = """Run the studies on the data in pp3data/ or --data, and write figures/report.pdf.
 Only what a change affects is made again.
 
 targets:
   figures/all            every study and the report (the default)
   figures/STUDY/all      one of compare, curves, covariance, race, stepsize and crossval
-  submission             figures/pp3.zip and figures/everything.pdf"""
+  submission             figures/pp3.zip and figures/everything.pdf
+  FILE                   any result in figures/ or intermediate/"""
 EPILOGUE = """Any other option goes to Snakemake (see `snakemake --help`), such as:
-  -j N  jobs at a time (4)   -n  only list the jobs   -p  print commands   -F  redo all"""
+  -j N  jobs at a time (4)   -n  only list the work   -p  print commands   -F  redo all"""
 
 
 def parser() -> argparse.ArgumentParser:
@@ -55,7 +58,9 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> None:
     ours, theirs = parser().parse_known_args(arguments)
     for word in theirs[:1]:  # a later word may be an option's value
-        if Path(word).exists() and not {"figures", "submission"} & set(Path(word).parts):
+        if Path(word).exists() and not {"figures", "intermediate", "submission"} & set(
+            Path(word).parts
+        ):
             raise LinlabError(f"{word} is not a target; for data, use --data {shlex.quote(word)}")
     settings = reading.given(vars(ours))
     settings |= {
@@ -68,6 +73,8 @@ def main(arguments: list[str]) -> None:
         read_yaml(Path(file))  # Snakemake would answer a slip in it with a traceback
     words = [sys.executable, "-P", "-m", "snakemake"]
     words += [] if any(map(CORES.fullmatch, theirs)) else ["-j4"]
+    if any(map(DRY_RUN.fullmatch, theirs)) and not any(map(VERBOSITY.fullmatch, theirs)):
+        words += ["--quiet=rules"]  # for which the Snakefile prints its short list
     words += [f"--snakefile={HOME}/Snakefile", *theirs]
     words += ["--configfile", *ours.configfile] if ours.configfile else []
     words += ["--config", *entries] if entries else []

@@ -26,7 +26,7 @@ TITLE_ROOM = 32  # characters
 def write_report(
     settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str], output: Path
 ) -> None:
-    """`settings` are those that `Documents.report` gives. `failures` say why less was `made`."""
+    """`settings` are those of `StageSettings.report`. `failures` say why less was `made`."""
     studies = [study for name in settings["studies"] if (study := study_of(name, settings, made))]
     if not studies:
         raise LinlabError("no study has any results to tell")

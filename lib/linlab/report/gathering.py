@@ -17,7 +17,7 @@ from linlab.store.paths import DRAWN, MODEL, OUTCOME, RECOMMENDATION
 def answers_of(
     study: Study, settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str]
 ) -> list[Answer]:
-    """The study's recommendations, if it makes any."""
+    """Return the study's recommendations, if it makes any, from the files that were `made`."""
     if not study.settings["recommend"]:
         return []
     answers = []
@@ -35,6 +35,7 @@ def answers_of(
 
 
 def study_of(name: str, settings: Mapping[str, Any], made: Collection[Path]) -> Study | None:
+    """Return a study's results from the files that were `made`, or None if it has none."""
     own, known = settings["studies"][name], settings["learners"]
     outcomes: dict[str, Outcome] = {}
     pictures: dict[str, dict[str, Picture]] = {}

@@ -9,7 +9,7 @@ from typing import Any
 from linlab.data.text import read_text
 from linlab.report.typeset.typesetter import Typesetter
 
-LANGUAGES = {"": "python", ".py": "python", ".yaml": "yaml", ".typ": "typ"}
+LANGUAGES = {"": "python", ".py": "python", ".yaml": "yaml", ".typ": "typ", ".sh": "sh"}
 HEADER = (
     "# The settings of the submitted report, where they differ from lib/linlab/defaults.yaml.\n"
 )
@@ -18,7 +18,10 @@ HEADER = (
 def write_submission(
     settings: Mapping[str, Any], own: Sequence[str], report: Path, archive: Path, pdf: Path
 ) -> None:
-    """`settings` are those that `Documents.submission` gives, and `own` the user's modules."""
+    """Pack the report and the project into `archive`, and print them into `pdf`.
+
+    `settings` are those of `StageSettings.submission`, and `own` lists the user's modules.
+    """
     files = {name: Path(path) for name, path in settings["files"].items()}
     files |= {name: Path(name) for name in own}
     changed = settings["changed"]

@@ -1,15 +1,11 @@
-"""Where each stage leaves its results."""
+"""The paths of those results that code must find by name. The Snakefile lists them all."""
 
 from collections.abc import Mapping
 from typing import Any
 
-DATA = "intermediate/data/{dataset}.npz"
-SPLITS = "intermediate/{study}/{dataset}/splits.npz"
 TRAINED = "intermediate/{study}/{dataset}/{learner}.npz"
 OUTCOME = "intermediate/{study}/{dataset}/results/outcome.npz"
 DRAWN = "intermediate/{study}/{dataset}/figures.json"
-ERRORS = "intermediate/{study}/{dataset}/errors.csv"
-MISTAKES = "intermediate/{study}/{dataset}/mistakes.csv"
 TABLES = [
     f"figures/{{study}}/{table}.csv" for table in ("summary", "runs", "comparisons", "confusion")
 ]
@@ -23,16 +19,22 @@ ANSWER_TABLES = [
 ANSWERS = "figures/{study}/report.pdf"
 ADVICE = "intermediate/{study}/advice.json"
 FINDINGS = "intermediate/{study}/findings.json"
-ORDER = "intermediate/jobs/{stage}/{job}.json"
-DONE = "intermediate/jobs/{stage}/{job}.done"
 CHECK = "figures/check.csv"
 REPORT = "figures/report.pdf"
 
 
-def figures(study: str, dataset: str, settings: Mapping[str, Any]) -> dict[str, str]:
-    """Each kind's file, without its suffix. The first kind is the study's main one."""
-    kinds = settings["figures"]
-    folders = [f"{kind}/" for kind in kinds]
+def figure_folders(dataset: str, settings: Mapping[str, Any]) -> dict[str, str]:
+    """Return each kind of figure's folder within that of the study with these settings.
+
+    The first kind is the study's main one, and has none: its entry is "".
+    """
+    folders = {kind: f"{kind}/" for kind in settings["figures"]}
     if not (settings["recommend"] and dataset.casefold() == "report"):  # the name of its pages
-        folders[0] = ""
-    return {k: f"figures/{study}/{f}{dataset}" for k, f in zip(kinds, folders, strict=True)}
+        folders[settings["figures"][0]] = ""
+    return folders
+
+
+def figures(study: str, dataset: str, settings: Mapping[str, Any]) -> dict[str, str]:
+    """Return the file of each kind of figure of a study on a data set, without its suffix."""
+    folders = figure_folders(dataset, settings)
+    return {kind: f"figures/{study}/{folder}{dataset}" for kind, folder in folders.items()}

@@ -8,7 +8,7 @@ HOME = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parent
 
 
 def lend_caches() -> None:
-    """Where the home folder cannot be written, the libraries' caches go in the working folder."""
+    """Point the libraries' caches into the working folder, if the home folder is read-only."""
     for variable, folder in (("XDG_CACHE_HOME", "~/.cache"), ("XDG_CONFIG_HOME", "~/.config")):
         place = Path(os.path.expanduser(os.environ.get(variable) or folder))  # noqa: PTH111
         nearest = next(path for path in (place, *place.parents) if os.path.exists(path))  # noqa: PTH110

@@ -74,7 +74,7 @@ def watch_reading() -> None:
 
 
 def _note_if_own(name: Any) -> None:
-    """That is code anywhere outside the libraries, or a file in the working folder, not ours."""
+    """Note a file if it is code outside the libraries, or the user's in the working folder."""
     if isinstance(name, int):
         return
     path = Path(os.fsdecode(name)).absolute()
@@ -87,7 +87,7 @@ def _note_if_own(name: Any) -> None:
 
 @contextmanager
 def apart() -> Iterator[None]:
-    """Forget what the block imports, but for libraries, so that the next block's are its own."""
+    """Forget the block's imports, except libraries, so that the next task notes only its own."""
     before, modules = dict(seen), set(sys.modules)
     try:
         yield
@@ -103,7 +103,7 @@ def apart() -> Iterator[None]:
 
 
 def snapshot() -> Snapshot:
-    """The files and the libraries in use so far."""
+    """Return the digests of the source files, and the versions of the libraries, used so far."""
     tops = {name.partition(".")[0] for name in sys.modules} - {"linlab"}
     names = set(map(_distribution, tops)) & installed().keys()
     files = {name: digest for path, digest in seen.items() for name in _names(Path(path))}
@@ -112,7 +112,7 @@ def snapshot() -> Snapshot:
 
 @cache
 def _distribution(package: str) -> str:
-    """Most go by their package's name. Another, like scikit-learn, lists it among its files."""
+    """Return the distribution that provides a package, such as scikit_learn for sklearn."""
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
     known = package.lower() in installed() or package in sys.stdlib_module_names
     if not known and file.name == "__init__.py":
@@ -124,7 +124,7 @@ def _distribution(package: str) -> str:
 
 
 def _names(path: Path) -> list[str]:
-    """A file outside the working folder may be reached from there, or by its full path."""
+    """Return a file's names in a snapshot: both relative and full, if outside the folder."""
     path = path.absolute()
     for token, root in ROOTS.items():
         if path.is_relative_to(root):
@@ -134,13 +134,19 @@ def _names(path: Path) -> list[str]:
 
 
 def located(name: str) -> Path:
-    """Where a file of a snapshot now is."""
+    """Return the present path of a snapshot's file."""
     token, _, rest = name.partition("/")
     return ROOTS[token] / rest if token in ROOTS else Path(name)
 
 
+def shown(name: str) -> str:
+    """Return the name of a snapshot's file as a message gives it, such as linlab/api.py."""
+    token, _, rest = name.partition("/")
+    return f"{token.strip('<>')}/{rest}" if token in ROOTS else name
+
+
 def own_files(code: Snapshot) -> list[str]:
-    """The files of a snapshot that are the user's, in the working folder."""
+    """Return the files of a snapshot that are the user's, in the working folder."""
     return [
         name
         for name, found in code["files"].items()
@@ -150,6 +156,6 @@ def own_files(code: Snapshot) -> list[str]:
 
 @cache
 def installed() -> dict[str, str]:
-    """Each distribution's version, from the name of its .dist-info folder."""
+    """Return each installed distribution's version, from the name of its .dist-info folder."""
     folders = (found.stem for place in sys.path[::-1] for found in Path(place).glob("*.dist-info"))
     return {name.partition("-")[0].lower(): name.partition("-")[2] for name in folders}

@@ -1,4 +1,4 @@
-"""What a run says: what it read, its progress, cautions, findings and what is missing."""
+"""A run's output on standard error: messages, lists and a line of progress."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ ERASE = "\r\033[K"
 
 
 class Terminal:
-    """A list that is too long is cut short here, and written whole to `log`."""
+    """A writer to the terminal and to `log`. While `quiet`, it shows only what it always must."""
 
     def __init__(self) -> None:
         self.log: Path | None = None
@@ -22,12 +22,14 @@ class Terminal:
         self.lock = threading.RLock()
 
     def say(self, text: str, always: bool = False) -> None:
+        """Show a line, and log it."""
         self.record(text)
         if always or not self.quiet:
             with self.lock:
                 print((ERASE if self.live else "") + text, file=sys.stderr, flush=True)
 
     def section(self, heading: str, lines: Sequence[str], most: int, always: bool = False) -> None:
+        """Show at most `most` lines under a heading, and log them all."""
         shown = lines if len(lines) <= most else lines[: most - 1]
         for text in [heading, *(f"  {line}" for line in shown)] if lines else ():
             self.say(text, always)
@@ -36,6 +38,7 @@ class Terminal:
             self.say(f"  … and {len(rest):,} more, in the log", always)
 
     def record(self, text: str) -> None:
+        """Write a line to the log alone."""
         if self.log and self.log.exists():
             with self.log.open("a", errors="backslashreplace") as file:
                 print(text, file=file)
@@ -55,6 +58,7 @@ class Terminal:
                     print(f"{ERASE}{bar} {self._count()}", end="\r", file=sys.stderr, flush=True)
 
     def progress(self, done: int, total: int) -> None:
+        """Note that `done` of `total` jobs have finished."""
         passed = STEPS * done // total > STEPS * self.done // total
         self.done, self.total = done, total
         if passed and not self.live:
@@ -65,6 +69,7 @@ class Terminal:
         return f"{jobs}{time.monotonic() - self.start:.0f} s"
 
     def settle(self) -> None:
+        """Stop redrawing, and leave the final count on the terminal."""
         with self.lock:
             if self.live and self.total:
                 self.say(f"Done {self._count()}")

@@ -1,0 +1,124 @@
+"""The settings of each stage, which its script receives as `work.settings`.
+
+A result is made again when its settings change, so each holds only what its stage uses.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from linlab.config.changes import as_yaml, changes
+from linlab.config.definitions import for_data, is_foreign
+from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.config.studies import answering, seeding
+from linlab.store import paths
+from linlab.workflow import manifest
+from linlab.workflow.inventory import Survey
+
+
+class StageSettings:
+    """Each public method takes a rule's wildcards, and returns settings that JSON can hold."""
+
+    def __init__(self, survey: Survey, discussion: manifest.Discussion) -> None:
+        self.survey, self.config, self.studies = survey, survey.config, survey.studies
+        self.discussion = discussion
+
+    def load(self, dataset: str) -> dict[str, Any]:
+        """Return the data set's file and reading options, or its generator and seed."""
+        return self.survey.inventory.source(dataset)[0]
+
+    def split(self, study: str, dataset: str) -> dict[str, Any]:
+        """Return the splitter, its options and its seed."""
+        return seeding(self.config, study, dataset) | self.studies[study]["split"]
+
+    def train(self, study: str, dataset: str, learner: str) -> dict[str, Any]:
+        """Return the learner's definition, its seed, and what to record of each fit."""
+        file, own = self.survey.inventory.file(dataset), self.studies[study]
+        definition = for_data(self.config["learners"][learner], self.config, file)
+        recorded = ("trace", "timings", "measure") if own["trace"] else ("timings",)
+        return {
+            "learner": definition,
+            "foreign": is_foreign(definition),
+            **seeding(self.config, study, dataset),
+            **{key: own[key] for key in recorded},
+        }
+
+    def evaluate(self, study: str, dataset: str) -> dict[str, Any]:
+        """Return the data set's name and the measure that decides."""
+        return {"dataset": dataset, "measure": self.studies[study]["measure"]}
+
+    def recommend(self, study: str, dataset: str) -> dict[str, Any]:
+        """Return the learners' definitions, the threshold and the seed."""
+        return answering(self.config, study, dataset, self.survey.inventory.file(dataset))
+
+    def summarise(self, study: str) -> dict[str, Any]:
+        """Return whether the findings are about times."""
+        return {"timed": self.studies[study]["timings"] > 0}
+
+    def plot(self, study: str, dataset: str) -> dict[str, Any]:
+        """Return the kinds of figure and the learners' colours."""
+        own = self.studies[study]
+        colours = {name: self.config["colours"][name] for name in own["learners"]}
+        return {"figures": own["figures"], "colours": colours}
+
+    def answer(self, study: str) -> dict[str, Any]:
+        """Return the description of a study that recommends, and the author."""
+        return self._describing([study]) | {"author": self.config["author"]}
+
+    def check(self) -> dict[str, Any]:
+        """Return the paths of the course's test data and of its reference weights."""
+        assert self.survey.inventory.check
+        source, weights = self.survey.inventory.check
+        return {"data": str(source.path), "weights": str(weights)}
+
+    def report(self) -> dict[str, Any]:
+        """Return the description of the chosen studies, and what is needed to reproduce them."""
+        survey, config = self.survey, self.config
+        data = dict.fromkeys(f for name in survey.facts for f in survey.inventory.source(name)[1])
+        changed = {k: v for k, v in self._changed().items() if k not in ("author", "discussion")}
+        return {
+            **self._describing(config["studies"]),
+            **{key: config[key] for key in ("seed", "author", "discussion")},
+            "changed": as_yaml(changed),
+            "samples": survey.inventory.samples,
+            "digests": [(file.name, survey.memo.digest(file)) for file in data],
+            "unread": survey.failures,
+        }
+
+    def submission(self) -> dict[str, Any]:
+        """Return the files to pack and to print, and where to find the user's own modules."""
+        files = manifest.submitted(self.discussion)
+        return {
+            "author": self.config["author"],
+            "changed": as_yaml(self._changed()),
+            "files": {name: str(path) for name, path in files.items()},
+            "printed": manifest.printed(files),
+            "own": self.survey.learner_files(),
+            "own fits": [
+                paths.TRAINED.format(study=name, dataset=dataset, learner=learner)
+                for name, study in self.studies.items()
+                for learner in study["learners"]
+                if is_foreign(self.config["learners"][learner])
+                for dataset in self.survey.facts
+            ],
+        }
+
+    def _describing(self, names: list[str]) -> dict[str, Any]:
+        """Return the studies' settings and their learners' definitions."""
+        studies = {name: self.studies[name] | {"figures": self._figures(name)} for name in names}
+        learners = (learner for study in studies.values() for learner in study["learners"])
+        return {"studies": studies, "learners": {k: self.config["learners"][k] for k in learners}}
+
+    def _figures(self, study: str) -> Mapping[str, Mapping[str, str]]:
+        """Return the PDF file of each of a study's figures, by data set and kind."""
+        stems = {
+            d: paths.figures(study, d, self.studies[study]) for d in self.survey.datasets(study)
+        }
+        return {d: {kind: f"{stem}.pdf" for kind, stem in stems[d].items()} for d in stems}
+
+    def _changed(self) -> dict[str, Any]:
+        """Return the settings that differ from the defaults, as they apply inside the zip file."""
+        changed = changes(read_yaml(DEFAULTS), self.survey.settings)
+        changed.pop("data", None)
+        if "discussion" in changed:
+            changed["discussion"] = next(iter(self.discussion.files), "")
+        return changed
