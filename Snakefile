@@ -94,6 +94,7 @@ rule train:
 for batch in pipeline.batches():
 
     rule:
+        """Train several learners on one data set, each as the rule `train` would."""
         name: batch.rule
         wildcard_constraints: dataset=one_of(batch.datasets)
         input:
@@ -181,6 +182,7 @@ rule plot:
 for gallery in pipeline.galleries():
 
     rule:
+        """Draw all of a study's figures for a data set."""
         name: gallery.rule
         wildcard_constraints: study=one_of([gallery.study]), dataset=one_of(gallery.datasets)
         input:
@@ -227,7 +229,7 @@ rule answer:
             "figures/{study}/shapes.csv",
             "figures/{study}/thresholds.csv",
         ],
-    params: tasks=tasks("the pages of {study}", settings.answer, reads=pipeline.templates)
+    params: tasks=tasks("the pages of {study}", settings.answer)
     resources: **pipeline.resources("answer")
     shell: run_script("answer.py")
 
@@ -253,7 +255,7 @@ rule report:
         discussion=pipeline.discussion_inputs(),
     output:
         report="figures/report.pdf",
-    params: tasks=tasks("the report", settings.report, reads=pipeline.report_files, keeps=True)
+    params: tasks=tasks("the report", settings.report, reads=pipeline.discussion_files, keeps=True)
     resources: **pipeline.resources("report")
     shell: run_script("report.py")
 

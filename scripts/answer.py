@@ -5,9 +5,11 @@ from linlab.answer.files import write_tables
 from linlab.report.document import write_answers
 from linlab.report.gathering import answers_of, study_of
 from linlab.workflow.job import Work
+from linlab.workflow.manifest import note_templates
 
 
 def main(work: Work) -> None:
+    note_templates()
     [name] = work.settings["studies"]
     study = study_of(name, work.settings, work.made)
     answers = answers_of(study, work.settings, work.made, work.failures) if study else []

@@ -6,6 +6,7 @@ from pathlib import Path
 from linlab.data.text import read_text
 from linlab.errors import LinlabError
 from linlab.report.typeset.attachments import attachments
+from linlab.workflow import sources
 from linlab.workflow.home import HOME, PACKAGE
 
 TEMPLATES = PACKAGE / "report" / "typeset"
@@ -58,9 +59,11 @@ class Discussion:
                 raise LinlabError(f"{text}: there is no file {file}")
 
 
-def templates() -> list[Path]:
-    """Return the Typst files that a report is set with."""
-    return [path for path in sorted(TEMPLATES.glob("*.typ")) if path.stem != "everything"]
+def note_templates() -> None:
+    """Count a report's Typst templates as code of the running task, though none is imported."""
+    for path in TEMPLATES.glob("*.typ"):
+        if path.stem != "everything":
+            sources.note(path)
 
 
 def submitted(discussion: Discussion) -> dict[str, Path]:

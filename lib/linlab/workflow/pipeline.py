@@ -157,13 +157,9 @@ class Pipeline:
         source, weights = self.survey.inventory.check
         return (*source.files, weights)
 
-    def templates(self, **_: str) -> Iterable[Path]:
-        """Return the Typst files that a report is set with."""
-        return manifest.templates()
-
-    def report_files(self) -> Iterable[Path]:
-        """Return the templates, the discussion and every file that it refers to."""
-        return (*self.templates(), *self.discussion.files.values(), *self.discussion.figures)
+    def discussion_files(self) -> Iterable[Path]:
+        """Return the discussion and every file that it refers to."""
+        return (*self.discussion.files.values(), *self.discussion.figures)
 
     def discussion_inputs(self) -> list[str]:
         """Return the discussion's files, with those in figures/ that some study makes."""
@@ -335,16 +331,16 @@ class Pipeline:
         """Return the function for `priority:`, which starts long jobs first.
 
         Those are the jobs on the largest data, and then the later studies and learners, which
-        tend to be slower. Timed fits wait until no other work can share the cores.
+        tend to be slower. Timed fits come after other training, and then follow one another.
         """
 
         def priority(wildcards: Any) -> int:
             study, learner = _study_of(wildcards, batch), wildcards.get("learner")
             if (batch or learner) and self._is_timed(study):
-                return 0
+                return 1
             n, d = self.survey.shape(wildcards.dataset)
             later = list(self.studies).index(study) if study else len(self.studies)
-            return n * d + later + (self.learners.index(learner) if learner else 0)
+            return 1 + n * d + later + (self.learners.index(learner) if learner else 0)
 
         return priority
 

@@ -121,8 +121,8 @@ class Supervisor:
         if remade:
             knock_on = {changed(path) for task, _ in remade for path in task.outputs}
             causes = (reason for _, reason in remade if reason not in knock_on)
-            titles = _few((task.title for task, _ in remade), 3, "more result")
-            self.terminal.say(f"Made again, because {_few(causes, 2, 'more reason')}: {titles}")
+            titles = _few([task.title for task, _ in remade], 3, "more result")
+            self.terminal.say(f"Made again, {_because(causes)}: {titles}")
             self.terminal.record("\n".join(f"  {task.title}: {why}" for task, why in remade))
 
     def _tell_findings(self, survey: Survey, made: set[str]) -> None:
@@ -172,17 +172,23 @@ def _list_work(plan: list[Planned], survey: Survey) -> None:
         if reason and not planned.follows:
             causes.append(reason)
     if causes:
-        print(f"To be made, because {_few(causes, 2, 'more reason')}:")
+        print(f"To be made, {_because(causes)}:")
         for stage, titles in stages.items():
             print(f"  {stage:<10} {len(titles):>4}  {_few(titles, 2, 'other')}")
         print("A result whose inputs come out the same is kept. Add --verbose to see every file.")
 
 
-def _few(items: Iterable[str], most: int, noun: str) -> str:
+def _because(reasons: Iterable[str]) -> str:
+    """Return a clause that gives the first two distinct reasons."""
+    distinct = list(dict.fromkeys(reasons))
+    return f"because {joined(distinct[:2])}{', among other reasons' * (len(distinct) > 2)}"
+
+
+def _few(items: list[str], most: int, noun: str) -> str:
     """Return the first few distinct items in a phrase, and count the others with `noun`."""
-    distinct = list(dict.fromkeys(items))
-    rest = [counted(len(distinct) - most, noun)] if len(distinct) > most else []
-    return joined([*distinct[:most], *rest])
+    shown = list(dict.fromkeys(items))[:most]
+    rest = len(items) - len(shown)
+    return joined([*shown, counted(rest, noun)] if rest else shown)
 
 
 def _mark(output: str) -> tuple[int, int] | None:
