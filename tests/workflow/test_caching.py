@@ -10,6 +10,8 @@ import pytest
 from linlab.store.tables import read_table
 from workspace import CURVES, Workspace
 
+pytestmark = pytest.mark.slow
+
 HERE = "intermediate/curves/one"
 FIGURES = {"figures/curves/one.png", "figures/curves/one.pdf", f"{HERE}/figures.json"}
 TABLES = {f"figures/curves/{name}.csv" for name in ("summary", "runs", "comparisons", "confusion")}
@@ -32,6 +34,10 @@ def test_alpha_reruns_only_what_uses_it_though_the_results_are_dated_tomorrow(bu
     for path in built.folder.rglob("*"):
         os.utime(path, (time.time() + 86_400,) * 2)
     assert built.run(CURVES, "--config", "alpha=1e1") == {f"{HERE}/blr.npz"} | AFTER_TRAINING
+    assert (
+        "Made again, because the setting alpha changed: blr on one, the scores of curves on one, "
+        "the tables of curves and 1 more result"
+    ) in built.log.splitlines()
     assert np.abs(np.load(built / f"{HERE}/blr.npz")["weights"]).sum() < np.abs(before).sum()
     built.run()
     assert np.array_equal(np.load(built / f"{HERE}/blr.npz")["weights"], before)
@@ -40,6 +46,7 @@ def test_alpha_reruns_only_what_uses_it_though_the_results_are_dated_tomorrow(bu
 def test_plotting_code_and_colours_redraw_and_retrain_nothing(built):
     built.edit("lib/linlab/plot/style.py")
     assert built.run() == FIGURES
+    assert "because linlab/plot/style.py changed: the figures of curves on one\n" in built.log
     built.configure({"learners": {"lda": {"colour": "#123456"}}})
     assert built.run() == FIGURES
 

@@ -12,6 +12,8 @@ from pypdf import PdfReader
 import linlab
 from linlab.store.tables import read_table
 
+pytestmark = pytest.mark.slow
+
 
 def command(workspace, *words):
     start = [sys.executable, "-c", "from linlab.commands.cli import main; main()"]

@@ -5,6 +5,8 @@ import pytest
 
 from linlab.store.tables import read_table
 
+pytestmark = pytest.mark.slow
+
 MEASURE = """
 def hinge(t, a):
     return np.maximum(0, 1 - (2 * t - 1) * a).clip(max=5)

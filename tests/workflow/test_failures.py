@@ -1,6 +1,7 @@
 """One failure costs one result."""
 
 import os
+import shutil
 import signal
 import sys
 
@@ -8,6 +9,8 @@ import pytest
 
 from linlab.store.tables import read_table
 from workspace import CURVES
+
+pytestmark = pytest.mark.slow
 
 FAULTS = """import os, signal, sys
 from linlab.learners.gaussian import lda
@@ -22,6 +25,10 @@ def quits(X, t, rng):
 def flaky(X, t, rng):
     assert "MENDED" in os.environ, "not yet"
     return lda(X, t, rng)
+"""
+DYING = """import os, sys
+if "snakemake" not in sys.modules:
+    os._exit(0)
 """
 WAITING = """import pathlib, time
 from linlab.learners.gaussian import lda
@@ -55,6 +62,15 @@ def test_the_rest_is_finished_and_what_is_missing_is_named(built):
     ):
         assert cause in ending and cause in report
     assert "yield 1 / 0" in max((built / ".snakemake/log").iterdir()).read_text()
+
+
+def test_a_learner_that_kills_its_job_does_not_cost_the_others_in_it(built):
+    built.edit("lib/linlab/learners/gaussian/covariance.py", DYING)
+    shutil.rmtree(built / "intermediate/curves")
+    built.run("figures/curves/summary.csv", status=1)
+    assert built.log.splitlines()[-1] == "  lda on one: crashed (exit status 0)"
+    assert column(built, "learner") == {"blr"}
+    assert not (built / "intermediate/curves/one/lda.npz").exists()
 
 
 def test_a_failed_result_is_withdrawn_and_tried_again(built):

@@ -11,6 +11,8 @@ import pytest
 from linlab.store.tables import read_table
 from workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 SUMMARY = "figures/curves/summary.csv"
 LEARNER = """import numpy as np
 from linlab import Linear, Step

@@ -10,6 +10,8 @@ from linlab.store.tables import read_table
 from problems import logistic_optimum
 from workspace import CURVES, ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "setting, message",

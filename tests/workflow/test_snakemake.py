@@ -10,6 +10,8 @@ import pytest
 from linlab.store.tables import read_table
 from workspace import CURVES, SMALL
 
+pytestmark = pytest.mark.slow
+
 ONE_FIT = {"method": "holdout", "repeats": 1, "fractions": [1]}
 SUMMARY = "figures/curves/summary.csv"
 HOST = """configfile: "config.yaml"
@@ -48,6 +50,34 @@ CLUSTER = {
     "sacct": "#!/bin/bash\n[[ $* == *--name* ]] && cat states\nexit 0\n",
     **dict.fromkeys(("squeue", "sinfo", "sacctmgr", "scontrol", "scancel"), "#!/bin/sh\n"),
 }
+
+
+def test_every_artifact_is_in_the_graph_and_any_is_a_target(built):
+    artifacts = set(built.results())
+    assert {"intermediate/curves/one/lda.npz", "intermediate/data/one.npz"} < artifacts
+    built.run(CURVES, "--summary")
+    assert artifacts <= {line.partition("\t")[0] for line in built.log.splitlines()}
+    newton = "intermediate/race/one/newton.npz"
+    assert built.run(newton) == {"intermediate/race/one/splits.npz", newton}
+    built.run("figures/race/one.png", "-n", "-F")
+    assert "input: in/one.csv, in/labels-one.csv\n" in built.log
+    assert f"output: {newton}" in built.log and "rule plot:" in built.log
+
+
+def test_linlab_run_n_prints_a_short_list(built):
+    command = [sys.executable, "-c", "from linlab.commands.cli import main; main()", "run", "-n"]
+    done = subprocess.run(
+        [*command, CURVES, "--config", "alpha=2"],
+        cwd=built.folder,
+        env=os.environ | {"PYTHONPATH": str(built / "lib")},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert "To be made, because the setting alpha changed:" in done.stdout
+    assert ["train", "1", "blr", "on", "one"] in lines
+    assert len(done.stdout + done.stderr) < 1000
 
 
 def test_p_prints_commands_that_can_be_run_by_hand(built):
@@ -100,18 +130,19 @@ def test_on_slurm_with_a_sites_options_and_a_comma_in_a_name(fresh):
     for name, script in CLUSTER.items():
         (fresh / "bin" / name).write_text(script)
         (fresh / "bin" / name).chmod(0o755)
-    fresh.add_data("heart, cleveland")
+    fresh.add_data(name := "heart, $cleveland")
     once = {"learners": ["lda"], "split": ONE_FIT}
-    fresh.configure({"datasets": ["heart, cleveland"], "study": {"curves": once, "race": once}})
+    fresh.configure({"datasets": [name], "study": {"curves": once, "race": once}})
     fresh.run(
-        *("figures/curves/heart, cleveland.png", "figures/race/summary.csv"),
+        *(f"figures/race/{name}.png", "figures/race/summary.csv"),
+        f"intermediate/curves/{name}/lda.npz",
         *("--workflow-profile", "slurm", "--seconds-between-status-checks", "1"),
         *("--slurm-init-seconds-before-status-checks", "1", "--slurm-no-account"),
         *("--default-resources", "slurm_partition=short", "slurm_extra=\"'--hint=nomultithread'\""),
         PATH=f"{fresh / 'bin'}{os.pathsep}{os.environ['PATH']}",
     )
-    assert read_table(fresh / "figures/race/summary.csv")[0]["dataset"] == "heart, cleveland"
-    assert (fresh / "figures/curves/heart, cleveland.png").stat().st_size
+    assert read_table(fresh / "figures/race/summary.csv")[0]["dataset"] == name
+    assert (fresh / f"figures/race/{name}.png").stat().st_size
     submitted = (fresh / "submitted").read_text().splitlines()
     assert all('"--hint=nomultithread"' in line for line in submitted)
     training = {

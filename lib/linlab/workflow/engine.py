@@ -81,7 +81,8 @@ class Engine:
 
     def prefer(self, rule: str, other: str) -> None:
         """Do as the directive `ruleorder: rule > other`, which cannot take a computed name."""
-        self.workflow.ruleorder(rule, other)
+        if all(map(self.workflow.modifier.avail_rulename, (rule, other))):  # a host may omit some
+            self.workflow.ruleorder(rule, other)
 
     def judge_by_content(
         self, is_stale: Callable[[Task], bool], on_plan: Callable[[list[Planned]], None]

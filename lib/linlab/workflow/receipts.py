@@ -203,7 +203,7 @@ def _changed_key(before: Mapping[str, Any], now: Mapping[str, Any], outer: str =
     """Return the innermost key under which two unequal mappings first differ."""
     for key in (*now, *before):
         old, new = before.get(key), now.get(key)
-        if json.dumps(old) != json.dumps(new):
+        if (key in before) != (key in now) or json.dumps(old) != json.dumps(new):
             nested = isinstance(old, dict) and isinstance(new, dict)
             return _changed_key(before[key], now[key], key) if nested else key
     return outer
