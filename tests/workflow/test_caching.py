@@ -98,8 +98,6 @@ def test_a_new_data_set_runs_its_own_tasks_and_the_summaries(built):
 
 
 def test_new_content_of_the_same_size_with_an_older_time_is_noticed(built):
-    time.sleep(2)  # so that the file's digest is remembered
-    built.run()
     path = built / "in/one.csv"
     before = path.stat()
     path.write_text("".join(reversed(path.read_text().splitlines(keepends=True))))

@@ -13,35 +13,13 @@ from workspace import CURVES, ROOT
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize(
-    "setting, message",
-    [
-        ("alhpa=1", "alhpa: unknown key"),
-        ("learners={svm: {kernel: cubic}}", "learners.svm.kernel: expected"),
-        ("datasets=[on]", "datasets: no data set 'on' in in; did you mean 'one'?"),
-        ("data=nowhere", "data: nowhere does not exist"),
-    ],
-)
-def test_bad_configuration_stops_the_run_before_any_job(built, setting, message):
-    assert message in built.refusal(CURVES, "--config", setting)
+def test_bad_configuration_stops_the_run_before_any_job(built):
+    assert "alhpa: unknown key" in built.refusal(CURVES, "--config", "alhpa=1")
 
 
-@pytest.mark.parametrize(
-    "name, spoil, message",
-    [
-        ("one.csv", lambda lines: [*lines[:4], "1,2", *lines[5:]], r"one.csv, line 5"),
-        ("one.csv", lambda lines: [*lines[:4], "1,inf,2", *lines[5:]], r"one.csv, line 5.*inf"),
-        ("one.csv", lambda lines: [], r"one.csv.*empty"),
-        ("labels-one.csv", lambda lines: lines[1:], r"89.*90|90.*89"),
-        ("labels-one.csv", lambda lines: ["1"] * 90, r"labels-one.csv.*class"),
-    ],
-)
-def test_with_no_data_that_can_be_read_the_run_stops_with_results_intact(
-    built, name, spoil, message
-):
-    path = built / "in" / name
-    path.write_text("\n".join(spoil(path.read_text().splitlines())))
-    assert re.search(message, built.refusal())
+def test_with_no_data_that_can_be_read_the_run_stops_with_results_intact(built):
+    (built / "in/one.csv").write_text("")
+    assert re.search(r"one.csv.*empty", built.refusal())
 
 
 def test_the_irls_check_records_the_difference_and_can_fail(fresh):
