@@ -12,12 +12,12 @@ import numpy as np
 
 from harness import Case
 from inputs import FILES, ROOT, SHARED, available
-from linlab.store.tables import Row, read_table
+from linlab.store.tables import read_table
 
 COURSE = FILES["usps"].parent
 BIN = Path(sys.executable).parent
 SNAKEMAKE: list[Path | str] = [BIN / "snakemake", "-j4", "--snakefile", ROOT / "Snakefile"]
-FIRST_RELEASE = "0c8a7f1"
+BASELINE = "ca258a2"  # in which small data sets shared their jobs
 PEER_FIT = """
 import pickle, sys, numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -87,13 +87,13 @@ def curves_case() -> Case:
         return len(answer) == 6 and all(abs(answer[k] / ours[k] - 1) < 0.2 for k in ours)
 
     peers = {"learning_curve(n_jobs=2) script": peer}
-    return Case("figures/curves/all from nothing", "course", 2.5, ours, peers, correct)
+    return Case("figures/curves/all from nothing", "course", 2, ours, peers, correct)
 
 
 def studies_case(folder: Path) -> Iterator[Case]:
-    """Against the first release, if the repository's history is at hand."""
+    """They may take 1.3 times as long as at the baseline, if the history is at hand."""
     (released := folder / "released").mkdir()
-    unpack = f"git archive {FIRST_RELEASE} | tar -x -C {shlex.quote(str(released))}"
+    unpack = f"git archive {BASELINE} | tar -x -C {shlex.quote(str(released))}"
     if subprocess.run(unpack, shell=True, cwd=ROOT, capture_output=True).returncode:
         return
 
@@ -102,20 +102,14 @@ def studies_case(folder: Path) -> Iterator[Case]:
             settings = (f"data={COURSE}", "studies=[curves,covariance,race,stepsize,crossval]")
             run(empty, *SNAKEMAKE[:-1], project / "Snakefile", "figures/all", "--config", *settings)
             tables = map(read_table, sorted(Path(empty).glob("figures/*/summary.csv")))
-            return [row["error_mean"] for rows in tables for row in rows if _is_comparable(row)]
+            return [row["error_mean"] for rows in tables for row in rows]
 
     def correct(answer: list[float], ours: list[float]) -> bool:
         return len(answer) == len(ours) > 0 and np.allclose(answer, ours, rtol=0, atol=0.01)
 
-    peers = {f"linlab 0.1.0 ({FIRST_RELEASE})": partial(studies, released)}
-    yield Case("five studies from nothing", "course", 2, partial(studies, ROOT), peers, correct)
-
-
-def _is_comparable(row: Row) -> bool:
-    """The releases scale generated data differently, and order a fold's rows differently."""
-    return row["dataset"] in FILES and (
-        row["runs"] != 10 or row["learner"] in ("lda", "blr", "svm")
-    )
+    peers = {f"linlab at {BASELINE}": partial(studies, released)}
+    ours = partial(studies, ROOT)
+    yield Case("five studies from nothing", "course", 1 / 1.3, ours, peers, correct)
 
 
 def idle_case(folder: Path) -> Case:
