@@ -66,10 +66,12 @@ def test_the_rest_is_finished_and_what_is_missing_is_named(built):
 
 def test_a_learner_that_kills_its_job_does_not_cost_the_others_in_it(built):
     built.edit("lib/linlab/learners/gaussian/covariance.py", DYING)
+    same = {"split": {"repeats": 3, "fractions": [0.5, 1]}, "learners": ["lda", "blr"]}
+    built.configure({"study": {"covariance": same | {"generated": []}}})  # it reads copies
     shutil.rmtree(built / "intermediate/curves")
-    built.run("figures/curves/summary.csv", status=1)
+    built.run("figures/covariance/summary.csv", status=1)
     assert built.log.splitlines()[-1] == "  lda on one: crashed (exit status 0)"
-    assert column(built, "learner") == {"blr"}
+    assert column(built, "learner", "covariance") == {"blr"}
     assert not (built / "intermediate/curves/one/lda.npz").exists()
 
 

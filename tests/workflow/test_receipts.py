@@ -150,3 +150,13 @@ def test_a_dead_job_blames_its_task_and_hands_on_the_rest(made, monkeypatch, cap
     assert decode(capsys.readouterr().out) == [later]
     assert culprit.receipt()["failures"]["x"].startswith(cause)
     assert JOIN.why_stale(Memo()) == ""
+
+
+def test_a_failure_reaches_the_readers_of_a_copy_in_another_study(attempt):
+    good, bad, copy = (f"intermediate/{name}.txt" for name in ("good", "bad", "copy"))
+    attempt(replace(JOIN, output={"joined": good}))
+    attempt(shared := replace(JOIN, title="bad", input={}, output={"joined": [bad, copy]}))
+    job._stand_in(shared)
+    attempt(reader := replace(JOIN, input={"first": "a.txt", "others": [copy, good]}))
+    assert list(reader.receipt()["failures"]) == ["bad"]
+    assert Path(RESULT).read_text() == "aab"

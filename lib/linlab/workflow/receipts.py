@@ -97,7 +97,7 @@ class Task:
     title: str  # such as "lda on A"
     settings: dict[str, Any]
     input: Named
-    output: Named  # the first file names the receipt
+    output: Named  # the first is the result proper; if it is a list, its files are copies
     reads: list[str] = field(default_factory=list)  # other files, which no rule makes
     keeps: bool = False  # whether its earlier outputs stay when it fails
 
@@ -110,6 +110,11 @@ class Task:
     def outputs(self) -> list[str]:
         """The paths of all the files that it writes."""
         return _flat(self.output)
+
+    @property
+    def copies(self) -> list[str]:
+        """The paths of the result proper and of its copies. Each has the same receipt."""
+        return _listed(next(iter(self.output.values())))
 
     def receipt(self) -> dict[str, Any]:
         """Return its receipt, as `receipt_of` does."""
@@ -125,7 +130,7 @@ class Task:
             return found["pending"]
         if found.get("failures"):
             return "the last run left a result missing"
-        if "digests" not in found:
+        if "digests" not in found or not all(map(receipt_of, self.copies[1:])):
             return NEW
         digests, inputs = found["digests"], self.inputs
         if inputs != found["inputs"]:
@@ -153,7 +158,8 @@ class Task:
         The `evidence` of a result that was made holds its `digests` and `code`.
         """
         record = {"failures": failures, "settings": self.settings, "inputs": self.inputs}
-        write_json(receipt_path(self.outputs[0]), record | evidence)
+        for path in reversed(self.copies):  # the first, which says that all is done, goes last
+            write_json(receipt_path(path), record | evidence)
 
 
 def encode(tasks: Iterable[Task]) -> str:
@@ -186,7 +192,11 @@ def changed(path: str) -> str:
 
 
 def _flat(files: Named) -> list[str]:
-    return [path for one in files.values() for path in ([one] if isinstance(one, str) else one)]
+    return [path for one in files.values() for path in _listed(one)]
+
+
+def _listed(files: str | list[str]) -> list[str]:
+    return [files] if isinstance(files, str) else files
 
 
 def _list_change(before: list[str], now: list[str]) -> str:
