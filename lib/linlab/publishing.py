@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from linlab.answer import advice, files
-from linlab.answer.folder import AnswerFolder, digest_of
+from linlab.answer.folder import AnswerFolder
 from linlab.config.studies import STUDY
 from linlab.experiment import summarise
 from linlab.store import paths
 from linlab.store.archive import save
+from linlab.store.files import digest_of
 from linlab.workflow.home import lend_caches
 
 if TYPE_CHECKING:
@@ -38,7 +39,10 @@ def write_answer(result: "Result", folder: Path, inputs: Sequence[Path | None]) 
 
     Return the folder to which an earlier answer about other data was moved, if there was one.
     """
-    name, source = result.outcome.dataset, result.file and digest_of(result.file.resolve())
+    name, source = (
+        result.outcome.dataset,
+        result.file and result.file.is_file() and digest_of(result.file),
+    )
     question = repr((name, source or uuid4().hex, result.data.encoding.label))
     write = partial(_write, result, model_path(folder, name))
     return answer_folder(folder, result.config, inputs).publish(name, question, write)

@@ -10,6 +10,8 @@ import pytest
 from linlab.store.tables import read_table
 from workspace import CURVES, Workspace
 
+pytestmark = pytest.mark.slow
+
 HERE = "intermediate/curves/one"
 FIGURES = {"figures/curves/one.png", "figures/curves/one.pdf", f"{HERE}/figures.json"}
 TABLES = {f"figures/curves/{name}.csv" for name in ("summary", "runs", "comparisons", "confusion")}
@@ -32,6 +34,10 @@ def test_alpha_reruns_only_what_uses_it_though_the_results_are_dated_tomorrow(bu
     for path in built.folder.rglob("*"):
         os.utime(path, (time.time() + 86_400,) * 2)
     assert built.run(CURVES, "--config", "alpha=1e1") == {f"{HERE}/blr.npz"} | AFTER_TRAINING
+    assert (
+        "Made again, because the setting alpha changed: blr on one, the scores of curves on one, "
+        "the tables of curves and 1 more result"
+    ) in built.log.splitlines()
     assert np.abs(np.load(built / f"{HERE}/blr.npz")["weights"]).sum() < np.abs(before).sum()
     built.run()
     assert np.array_equal(np.load(built / f"{HERE}/blr.npz")["weights"], before)
@@ -40,12 +46,13 @@ def test_alpha_reruns_only_what_uses_it_though_the_results_are_dated_tomorrow(bu
 def test_plotting_code_and_colours_redraw_and_retrain_nothing(built):
     built.edit("lib/linlab/plot/style.py")
     assert built.run() == FIGURES
+    assert "because linlab/plot/style.py changed: the figures of curves on one\n" in built.log
     built.configure({"learners": {"lda": {"colour": "#123456"}}})
     assert built.run() == FIGURES
 
 
 def test_the_validator_and_the_workflow_are_no_part_of_a_result(built):
-    for name in ("config/validation.py", "config/definitions.py", "workflow/plan.py", "api.py"):
+    for name in ("config/validation.py", "config/definitions.py", "workflow/pipeline.py", "api.py"):
         built.edit(f"lib/linlab/{name}")
     assert built.run() == set()
 
@@ -91,8 +98,6 @@ def test_a_new_data_set_runs_its_own_tasks_and_the_summaries(built):
 
 
 def test_new_content_of_the_same_size_with_an_older_time_is_noticed(built):
-    time.sleep(2)  # so that the file's digest is remembered
-    built.run()
     path = built / "in/one.csv"
     before = path.stat()
     path.write_text("".join(reversed(path.read_text().splitlines(keepends=True))))

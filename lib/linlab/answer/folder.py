@@ -4,7 +4,6 @@ A manifest lists the files of the answer that is there, with their digests. No o
 replaced, moved or deleted. A new answer is written as a draft, and moved into place when complete.
 """
 
-import hashlib
 import json
 import os
 import shutil
@@ -17,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from linlab.errors import LinlabError
-from linlab.store.files import protect_inputs
+from linlab.store.files import digest_of, protect_inputs
 from linlab.store.tables import read_table
 
 PRIVATE = ".linlab"  # holds the manifest, the lock and the draft
@@ -36,12 +35,9 @@ class Manifest:
     digests: Mapping[str, str]  # of each file, by its path inside the folder
 
 
-def digest_of(path: Path) -> str:
-    """Return the SHA-256 of a file, or empty text for a link, a folder or nothing at all."""
-    if path.is_symlink() or not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _digest(path: Path) -> str:
+    """Return the digest of a file, or empty text for a link, a folder or nothing at all."""
+    return digest_of(path) if path.is_file() and not path.is_symlink() else ""
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class AnswerFolder:
             try:
                 (new / PRIVATE).mkdir(parents=True)
                 write(new)
-                digests = {name: digest_of(new / name) for name in self.files_of(dataset)}
+                digests = {name: _digest(new / name) for name in self.files_of(dataset)}
                 written = {name: digest for name, digest in digests.items() if digest}
                 manifest = Manifest(dataset, question, written)
                 (new / MANIFEST).write_text(json.dumps(asdict(manifest)))
@@ -102,7 +98,7 @@ class AnswerFolder:
             name: digest
             for name, digest in listed.digests.items()
             if not Path(name).is_absolute() and ".." not in Path(name).parts
-            if digest and digest_of(self.path / name) == digest
+            if digest and _digest(self.path / name) == digest
         }
         return Manifest(listed.dataset, listed.question, intact)
 
@@ -116,7 +112,7 @@ class AnswerFolder:
             rows = read_table(self.path / "recommendation.csv")
         datasets = [row["dataset"] for row in rows if row.keys() >= RECOMMENDATION_COLUMNS]
         names = (name for dataset in datasets for name in self.files_of(Path(dataset).name))
-        digests = {name: digest for name in names if (digest := digest_of(self.path / name))}
+        digests = {name: digest for name in names if (digest := _digest(self.path / name))}
         return Manifest(datasets[0] if len(datasets) == 1 else "workflow", "", digests)
 
     def _check(self, dataset: str, earlier: Manifest) -> None:

@@ -1,5 +1,6 @@
 """Replace files whole, so that a reader or a crash never meets half of one."""
 
+import hashlib
 import json
 import os
 import platform
@@ -56,6 +57,12 @@ def protect_inputs(inputs: Iterable[Path | None], outputs: Iterable[Path], fix: 
     for source in inputs:
         if source and source.exists() and any(map(source.samefile, existing)):
             raise LinlabError(f"{source} is an input, and the results would replace it; {fix}")
+
+
+def digest_of(path: Path) -> str:
+    """Return the SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_json(path: Path, value: Any) -> None:
