@@ -30,6 +30,21 @@ def files(folder):
     return {path for path in found if path.parts[0] != ".linlab"}
 
 
+def test_the_workflow_spares_the_commands_answer_and_its_own_input(fresh):
+    fresh.add_data("other", seed=1)
+    (fresh / "in/other.csv").rename(fresh / "other.csv")
+    (fresh / "in/labels-other.csv").rename(fresh / "labels-other.csv")
+    command(fresh, "compare", "other.csv")
+    folder = fresh / "figures/compare"
+    answer = {path: (folder / path).read_bytes() for path in files(folder)}
+    fresh.run("figures/compare/all")
+    assert "was moved to figures/compare/earlier/other" in fresh.log
+    assert answer == {path: (folder / "earlier/other" / path).read_bytes() for path in answer}
+    assert [row["dataset"] for row in read_table(folder / "recommendation.csv")] == ["one"]
+    refusal = fresh.refusal("figures/compare/all", "--config", "data=figures/compare/odds.csv")
+    assert "move the data elsewhere" in refusal
+
+
 def test_three_ways_to_one_answer(fresh):
     fresh.add_data("one", n=200)
     rng = np.random.default_rng(0)

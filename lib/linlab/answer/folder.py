@@ -17,10 +17,10 @@ from filelock import FileLock
 
 from linlab.errors import LinlabError
 from linlab.store.files import digest_of, protect_inputs
+from linlab.store.paths import MANIFEST
 from linlab.store.tables import read_table
 
-PRIVATE = ".linlab"  # holds the manifest, the lock and the draft
-MANIFEST = f"{PRIVATE}/answer.json"
+PRIVATE = Path(MANIFEST).parent  # which also holds the lock and the draft
 REPORT = "report.pdf"
 FIX = "choose another folder with -o"
 RECOMMENDATION_COLUMNS = {"dataset", "learner", "measure", "score", "leader", "simplest"}
@@ -45,7 +45,7 @@ class AnswerFolder:
     """`files_of` gives the paths, inside the folder, of an answer about the named data set."""
 
     path: Path
-    files_of: Callable[[str], Collection[str]]
+    files_of: Callable[[str], Collection[str]] = lambda _: ()
     inputs: Sequence[Path | None] = ()
 
     def check(self, dataset: str) -> None:
@@ -81,6 +81,14 @@ class AnswerFolder:
                 _move_all([*leaving, *((new / name, self.path / name) for name in arriving)])
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
+        return aside
+
+    def vacate(self) -> Path | None:
+        """Move aside the answer that the manifest lists, and return its new folder."""
+        with self._lock():
+            if aside := self._aside(earlier := self._earlier()):
+                _move_all(list(self._leaving(earlier, aside)))
+            (self.path / MANIFEST).unlink(missing_ok=True)
         return aside
 
     def _lock(self) -> FileLock:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.experiment.statistics import NORMAL_QUANTILE, t_quantile
+from linlab.experiment.statistics import t_quantile
 from linlab.learners.auto.budget import affordable_rows
 from linlab.learners.auto.linear import comparable
 from linlab.learners.guard import known_means
@@ -49,6 +49,7 @@ class Regression:
         p = sigmoid(Phi @ self.weights)
         root = np.sqrt(p * (1 - p))
         self.information = gram(whole := product(Phi, root), PRIOR)
+        self.quantile = t_quantile(max(len(t) - len(self.weights), 1))
         self.changes = None  # to the weights, as each block of units is left out
         if units is not None:
             blocks = _blocks(units[rows], Phi.shape[1], rng)
@@ -59,7 +60,7 @@ class Regression:
     def contrast(self, change: Array) -> Contrast:
         """Return what the log odds gain when `change` is added to a row of X."""
         c = np.append(0, change[self.columns] / self.scale)
-        plain = margin = NORMAL_QUANTILE * math.sqrt(max(c @ self.information.solve(c), 0))
+        plain = margin = self.quantile * math.sqrt(max(c @ self.information.solve(c), 0))
         if self.changes is not None and (count := len(self.changes)) > 1:
             variance = np.sum((self.changes @ c) ** 2) * (count - 1) / count
             margin = max(plain, t_quantile(count - 1) * math.sqrt(variance))

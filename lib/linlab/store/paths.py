@@ -19,6 +19,7 @@ ANSWER_TABLES = [
 ANSWERS = "figures/{study}/report.pdf"
 ADVICE = "intermediate/{study}/advice.json"
 FINDINGS = "intermediate/{study}/findings.json"
+MANIFEST = ".linlab/answer.json"  # inside a folder that `linlab compare` wrote to
 CHECK = "figures/check.csv"
 REPORT = "figures/report.pdf"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,11 @@ class Inventory:
             )
             raise LinlabError(f"data: {folder} {cause}")
         self.sources: dict[str, Files] = {n.translate(BRACES): s for n, s in found.items()}
+        written = [Path("intermediate"), *(Path("figures", study) for study in config["study"])]
         for name, source in self.sources.items():
+            for place, file in product(written, source.files):
+                if file.resolve().is_relative_to(place.resolve()):
+                    raise LinlabError(f"{file}: a run writes to {place}/; move the data elsewhere")
             if any(name in study["generated"] for study in config["study"].values()):
                 raise LinlabError(f"{source.path}: a generated set has this name; rename it")
             if REPETITIVE.search(name):

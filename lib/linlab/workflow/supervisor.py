@@ -41,7 +41,18 @@ class Supervisor:
     def is_stale(self, task: Task, survey: Survey) -> bool:
         """Say whether a task must be done. A run that will do any first locks the folder."""
         self._begin(survey)
+        if self.engine.is_running:
+            self._spare_answers(task)
         return bool(task.why_stale(survey.memo))
+
+    def _spare_answers(self, task: Task) -> None:
+        """Move aside an answer of `linlab compare` that lies where the task is to write."""
+        studies = {Path(*Path(path).parts[:2]) for path in task.outputs}
+        for folder in (folder for folder in studies if (folder / paths.MANIFEST).exists()):
+            from linlab.answer.folder import AnswerFolder  # which imports numpy
+
+            if aside := AnswerFolder(folder).vacate():
+                self.terminal.say(f"The answer that linlab compare wrote was moved to {aside}")
 
     def take_plan(self, plan: list[Planned], survey: Survey) -> None:
         """Note the tasks that a run covers or, in a brief dry run, list those that it would do."""
