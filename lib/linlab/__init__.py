@@ -7,9 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from linlab.api import fit
-    from linlab.classifier import load_model
-    from linlab.comparing import compare
+    from linlab.api import compare, fit, load_model
     from linlab.data.memory import load
     from linlab.errors import LinlabError
     from linlab.learners.models import Linear, Model
@@ -18,10 +16,10 @@ if TYPE_CHECKING:
 __all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "load_model"]
 
 HOMES = {
-    "compare": "comparing",
+    "compare": "api",
     "fit": "api",
     "load": "data.memory",
-    "load_model": "classifier",
+    "load_model": "api",
     "LinlabError": "errors",
     "Linear": "learners.models",
     "Model": "learners.models",

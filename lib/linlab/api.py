@@ -1,26 +1,36 @@
-"""`linlab.fit`: train one learner on a table or on arrays."""
+"""The public functions `fit`, `compare` and `load_model`."""
 
 import os
+import shlex
 import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache, lru_cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linlab.classifier import Classifier
+from linlab.classifier import Classifier, estimators_in
 from linlab.config.definitions import Use, define
-from linlab.config.layers import DEFAULTS, read_yaml
-from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.data.loading import facts
+from linlab.config.layers import DEFAULTS, over_defaults, own_modules, read_yaml
+from linlab.config.studies import STUDY
+from linlab.data.dataset import Dataset, Encoding, Feature, facts
+from linlab.data.discover import data_file, name_of
 from linlab.data.options import Reading
 from linlab.data.source import library_of
-from linlab.errors import LinlabError
+from linlab.errors import LinlabError, say
+from linlab.imports import import_module, module_name
 from linlab.learners import assembly
 from linlab.learners.guard import matrix
 from linlab.learners.steps import Learner
 from linlab.options import Whole, convert
-from linlab.store.record import Array
+from linlab.store import estimators
+from linlab.store.archive import imported_record, restore
+from linlab.store.record import Array, Record
+
+if TYPE_CHECKING:
+    from linlab.result import Result
 
 PLAIN = {int, float, str, bool}  # a learner with options of these types is assembled only once
 READING = ("names", *(field.name for field in fields(Reading)))
@@ -54,6 +64,87 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         learn, title = _prepare(learner, **options)
     step = assembly.fit(learn, X, t, seed, groups)
     return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
+
+
+def compare(
+    data: Any,
+    t: Any = None,
+    *,
+    learners: Sequence[Any] | Mapping[str, Any] | None = None,
+    measure: str | None = None,
+    threshold: float | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+    **reading: Any,
+) -> "Result":
+    """Which learner is best for these data, how much more data would help, and what matters.
+
+    `data` is what `linlab.load` gives, or anything that it takes with its options in `reading`, or
+    an n × d array with `t`. Each of `learners` is anything that `linlab.fit` takes; a mapping gives
+    them names. It reads no config.yaml and writes no file.
+    """
+    from linlab.comparing import run  # with every stage, which `fit` does not need
+    from linlab.config.validation import validate
+
+    given = _named(learners) if learners is not None else {}
+    study = {"measure": measure, "learners": list(given) or None, "split": {"folds": folds}}
+    known = over_defaults()["learners"]
+    own = {
+        name: known[one] if isinstance(one, str) and one in known else {"use": one}
+        for name, one in given.items()
+        if one is not name
+    }
+    settings = {"study": {STUDY: study}, "learners": own, "seed": seed, "threshold": threshold}
+    config = validate(over_defaults(settings), only=STUDY)
+    file = data_file(Path(data)) if isinstance(data, str | os.PathLike) else None
+    return run(as_dataset(data, t, **reading), name_of(file) if file else "data", config, file)
+
+
+def _named(learners: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(learners, Mapping):
+        return dict(learners)
+    named: dict[str, Any] = {}
+    for one in [learners] if isinstance(learners, str) else learners:
+        name = title_of(one)
+        named[f"{name}-{len(named) + 1}" if name in named else name] = one
+    if not named:
+        raise LinlabError("learners: name at least one")
+    return named
+
+
+def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
+    """Open a model that `linlab fit` or `save` wrote.
+
+    A model of a user's own class needs that class's module. Importing runs it, so it is imported
+    only if `trust` names it, or a learner in the working folder's config.yaml is defined in it.
+    In another library's estimator, a type for which skops does not vouch opens only if `trust`
+    names it or its module.
+    """
+    named = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
+
+    def find(module: str, name: str) -> type[Record]:
+        types = estimators.untrusted(estimators_in(path), Path(path))  # not modules to import
+        trusted = [one for one in named if one not in types]
+        if module not in trusted:
+            trusted += own_modules()
+        for one in [module] if module in trusted else trusted:  # another may import it in turn
+            import_module(one, str(path))
+        if found := imported_record(module, name):
+            return found
+        if module in trusted:
+            raise LinlabError(f"{path}: needs the class {name}, which {module} does not define")
+        raise LinlabError(
+            f"{path}: its class {name} is in the module {module}, which opening it would run; if "
+            f"you trust it, add --trust {shlex.quote(module)} (from Python, trust={module!r})"
+        )
+
+    classifier = restore(Path(path), Classifier, find, named)
+    if mismatch := estimators.version_mismatch(estimators_in(path)):
+        # Another version may open an estimator, and fail only when the estimator is used.
+        with estimators.naming_version(mismatch, Path(path)):
+            classifier.decision_function(np.full((1, len(classifier.columns)), np.nan))
+        say(f"{path}: its predictions may have changed, as {mismatch}")
+    return classifier
 
 
 def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: Any) -> Dataset:

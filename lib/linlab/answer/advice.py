@@ -7,9 +7,9 @@ from pathlib import Path
 from linlab.answer.records import Importance, Recommendation, Verdict
 from linlab.answer.regression import is_determined
 from linlab.classifier import trust_flags
-from linlab.data.text import alike, joined, listed
 from linlab.experiment.findings import cautions as study_cautions
 from linlab.experiment.results import Outcome
+from linlab.wording import alike, joined, listed
 
 MOST_NAMED = 5  # features
 

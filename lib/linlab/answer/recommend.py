@@ -13,8 +13,7 @@ from linlab.answer.growth import growth
 from linlab.answer.importance import how_many, importance
 from linlab.answer.records import Recommendation, Verdict
 from linlab.classifier import Classifier
-from linlab.data.dataset import Dataset
-from linlab.data.loading import facts
+from linlab.data.dataset import Dataset, facts
 from linlab.experiment.results import Outcome
 from linlab.experiment.splits import Splits
 from linlab.experiment.thresholds import rates

@@ -11,8 +11,8 @@ from linlab.config.layers import gather
 from linlab.config.schema import reading_of
 from linlab.config.studies import STUDY
 from linlab.config.validation import validate
+from linlab.data.dataset import facts
 from linlab.data.discover import data_file, files_read, name_of
-from linlab.data.loading import facts
 from linlab.data.read import load
 from linlab.publishing import answer_folder, model_path, write_answer
 from linlab.result import paragraph

@@ -13,16 +13,16 @@ from linlab.commands.show import classifier_lines
 from linlab.config.definitions import Definition, define, for_data, is_foreign
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
+from linlab.data.dataset import facts
 from linlab.data.discover import data_file, files_read, name_of
-from linlab.data.loading import facts
 from linlab.data.read import load
-from linlab.data.text import counted
 from linlab.errors import LinlabError
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.steps import Step
 from linlab.store.files import protect_inputs
 from linlab.store.record import now
+from linlab.wording import counted
 
 
 def main(

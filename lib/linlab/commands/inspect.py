@@ -10,16 +10,16 @@ from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.build import build
 from linlab.data.column import Column
+from linlab.data.dataset import facts
 from linlab.data.discover import data_file, name_of
 from linlab.data.levels import tally
-from linlab.data.loading import facts
 from linlab.data.options import Reading
 from linlab.data.plan import make_plan, settle
 from linlab.data.read import reading, training_cells
 from linlab.data.roles import OPTION, Decision, assign
 from linlab.data.table import Table
-from linlab.data.text import counted
 from linlab.errors import LinlabError
+from linlab.wording import counted
 
 HEADER = ("column", "role", "why", "distinct", "unknown", "examples")
 EXAMPLES, LONGEST = 3, 24

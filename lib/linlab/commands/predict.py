@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linlab.classifier import load_model
+from linlab.api import load_model
 from linlab.commands.reading import given
 from linlab.data.options import advising, as_flags
 from linlab.data.read import read_examples

@@ -8,8 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from linlab.classifier import Classifier
-from linlab.data.dataset import Dataset
-from linlab.data.loading import facts
+from linlab.data.dataset import Dataset, facts
 from linlab.errors import LinlabError
 from linlab.store.archive import read_arrays, rebuild
 from linlab.store.display import Rows, aligned

@@ -10,8 +10,8 @@ from linlab.data.encode import binary_features, encode
 from linlab.data.options import Reading, hint
 from linlab.data.plan import Plan, features_of
 from linlab.data.roles import OPTION, decide, having
-from linlab.data.text import listed
 from linlab.store.record import Array
+from linlab.wording import listed
 
 
 def build(plan: Plan, options: Reading) -> Dataset:

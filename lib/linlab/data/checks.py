@@ -10,8 +10,8 @@ from linlab.data.notation import MISSING, readings
 from linlab.data.options import refusal
 from linlab.data.signs import has_few_values, has_suffixed_codes, holds_numbers
 from linlab.data.table import Table
-from linlab.data.text import listed
 from linlab.errors import LinlabError
+from linlab.wording import listed
 
 
 def check_declared(columns: Iterable[Column]) -> None:

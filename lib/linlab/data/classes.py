@@ -12,9 +12,10 @@ from linlab.data.levels import UNKNOWN, UNSEEN, level_codes, tally
 from linlab.data.notation import key, meaning, ranked
 from linlab.data.options import Reading, inspection, refusal
 from linlab.data.source import Source
-from linlab.data.text import listed, tidy
+from linlab.data.text import tidy
 from linlab.errors import LinlabError
 from linlab.store.record import Array
+from linlab.wording import listed
 
 
 class Classes(NamedTuple):

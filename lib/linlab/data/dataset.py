@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any
 
 from linlab.store.record import Array, Record
+from linlab.wording import counted
 
 
 @dataclass(frozen=True)
@@ -126,3 +128,14 @@ class Examples:
 
 def example_name(row: int, label: int) -> str:
     return f"{'Pos' if label == 1 else 'Neg' if label == 0 else ''}Example{row + 1}"
+
+
+def facts(data: Dataset) -> dict[str, Any]:
+    (n, d), (negative, positive) = data.X.shape, data.encoding.classes
+    counts = [n - int(data.t.sum()), int(data.t.sum())]
+    parts = (
+        f"{n:,} rows × {counted(d, 'column')}",
+        f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
+        *data.remarks,
+    )
+    return {"n": n, "d": d, "description": "; ".join(parts), "cautions": list(data.cautions)}

@@ -15,8 +15,8 @@ from linlab.data.label import label_in
 from linlab.data.levels import UNKNOWN, UNSEEN, level_codes
 from linlab.data.roles import decide
 from linlab.data.table import Table
-from linlab.data.text import counted, listed
 from linlab.store.record import Array
+from linlab.wording import counted, listed
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
 

@@ -10,8 +10,9 @@ from linlab.data.headings import LABELS, POSSIBLE_LABELS, SEX
 from linlab.data.options import Reading, inspection, no_column, refusal
 from linlab.data.roles import FEATURES, OPTION, Decision, decide
 from linlab.data.table import Table
-from linlab.data.text import counted, listed, position
+from linlab.data.text import position
 from linlab.errors import LinlabError
+from linlab.wording import counted, listed
 
 
 def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) -> tuple[Column, str]:

@@ -4,10 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from linlab.data.dataset import Dataset
-from linlab.data.text import counted
 
 
 def load(settings: Mapping[str, Any]) -> Dataset:
@@ -21,14 +18,3 @@ def load(settings: Mapping[str, Any]) -> Dataset:
     if "training" in settings:
         pass_over_if_unlabelled(Path(settings["path"]), settings["reading"], settings["training"])
     return read(settings["path"], **settings["reading"])
-
-
-def facts(data: Dataset) -> dict[str, Any]:
-    (n, d), (negative, positive) = data.X.shape, data.encoding.classes
-    counts = np.bincount(data.t, minlength=2).tolist()
-    parts = (
-        f"{n:,} rows × {counted(d, 'column')}",
-        f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
-        *data.remarks,
-    )
-    return {"n": n, "d": d, "description": "; ".join(parts), "cautions": list(data.cautions)}

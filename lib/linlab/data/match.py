@@ -12,8 +12,9 @@ from linlab.data.formats.header import headings
 from linlab.data.levels import UNKNOWN, UNSEEN, level_codes
 from linlab.data.roles import decide
 from linlab.data.table import Table
-from linlab.data.text import counted, folded, listed
+from linlab.data.text import folded
 from linlab.errors import LinlabError
+from linlab.wording import counted, listed
 
 
 def fields_in(table: Table, encoding: Encoding) -> dict[str, Column]:

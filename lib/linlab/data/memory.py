@@ -15,9 +15,9 @@ from linlab.data.formats.series import Series, columns_of, index_of, labels_of
 from linlab.data.options import Reading, advising, as_keywords
 from linlab.data.plan import make_plan
 from linlab.data.source import library_of
-from linlab.data.text import counted
 from linlab.errors import LinlabError
 from linlab.store.record import Array
+from linlab.wording import counted
 
 load = advising(as_keywords)(read.load)
 

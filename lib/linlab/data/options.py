@@ -13,9 +13,9 @@ from typing import Annotated, Any, Literal
 
 from linlab.data.discover import name_of
 from linlab.data.source import Source
-from linlab.data.text import listed
 from linlab.errors import LinlabError
 from linlab.options import Rule
+from linlab.wording import listed
 
 HEADERS = {"none": 0, "no": 0, "false": 0, "yes": 1, "true": 1}
 LINE = Rule(

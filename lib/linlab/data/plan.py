@@ -21,9 +21,10 @@ from linlab.data.signs import headed_as_identifier
 from linlab.data.structure import group_codes
 from linlab.data.subjects import find_subject
 from linlab.data.table import Table
-from linlab.data.text import counted, folded, listed
+from linlab.data.text import folded
 from linlab.errors import LinlabError
 from linlab.store.record import Array
+from linlab.wording import counted, listed
 
 MOST_CAUTIONS = 3
 DIGITS = 19_000_000  # a number below this is no date such as 20240131

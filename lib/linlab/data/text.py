@@ -5,15 +5,14 @@ import io
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeVar, cast
+from typing import BinaryIO, TextIO, cast
 
 from linlab.data import limits
 from linlab.errors import LinlabError
 
-K = TypeVar("K")
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 INVISIBLE = dict.fromkeys([0x00, 0x1A, 0x200B, 0xFEFF])
 MOST_PACKED = 1100  # gzip shrinks nothing by more than this factor
@@ -91,29 +90,3 @@ def position(name: str, names: Sequence[str], numbered: bool = False) -> int | N
     if found is None and numbered and wanted.isdecimal() and 0 < float(wanted) <= len(names):
         return int(wanted) - 1
     return found
-
-
-def listed(words: Sequence[str], most: int = 8) -> str:
-    """The first few words, for a message."""
-    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(word[:60] for word in words[:most]) + rest
-
-
-def joined(items: Iterable[str], last: str = "and") -> str:
-    """`a, b and c`. Items that are lists themselves are kept apart by a last comma."""
-    *rest, final = items
-    comma = "," if any(" and " in item or ", " in item for item in (*rest, final)) else ""
-    return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
-
-
-def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
-    """The names that share each finding, so that it is said once. Empty findings are dropped."""
-    groups: dict[K, list[str]] = {}
-    for name in names:
-        if found := finding(name):
-            groups.setdefault(found, []).append(name)
-    return groups
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

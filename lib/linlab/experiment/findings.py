@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from linlab.data.text import listed
 from linlab.experiment.endings import NORMAL, ending
 from linlab.experiment.results import Outcome
 from linlab.experiment.splits import SplitKind
+from linlab.wording import listed
 
 
 def findings(outcomes: Sequence[Outcome], timed: bool) -> dict[str, list[str]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linlab.data.dataset import Dataset
-from linlab.data.text import counted
 from linlab.experiment.copies import copies
 from linlab.store.record import Array
+from linlab.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.data.text import counted
 from linlab.experiment.endings import tally
 from linlab.plot.style import BASELINE, WIDE, Subject, panels, score_axis, short
+from linlab.wording import counted
 
 
 def draw(subject: Subject) -> Figure:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from linlab.data.text import counted
 from linlab.experiment.endings import ending
 from linlab.experiment.performance import Fit
 from linlab.experiment.results import Outcome
 from linlab.plot.style import BASELINE, Subject, decades, legend, panels, score_axis, short
+from linlab.wording import counted
 
 FLOOR = 1e-6
 

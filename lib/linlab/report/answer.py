@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from linlab.answer import advice, tables
 from linlab.answer.records import Odds, Recommendation
-from linlab.data.text import counted
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.results import Outcome
 from linlab.report.study import Picture
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, heading, prose
 from linlab.report.typeset.words import plain, when
+from linlab.wording import counted
 
 MOST_ODDS = 10
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)

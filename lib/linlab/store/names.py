@@ -1,21 +1,14 @@
 """What a record's class is called in a file. The name stays when the class moves."""
 
 MODULES = {  # of linlab, with the classes that its files may hold
-    "answer.records": (
-        "Expected",
-        "Growth",
-        "Importance",
-        "Odds",
-        "Recommendation",
-        "Shape",
-    ),
+    "answer.records": ("Expected", "Growth", "Importance", "Odds", "Recommendation", "Shape"),
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
+    "experiment.performance": ("Fit", "Moment", "Performance", "Point", "Weights"),
     "experiment.profile": ("Profile",),
-    "experiment.performance": ("Moment", "Fit", "Point", "Weights", "Performance"),
     "experiment.results": ("Comparison", "Outcome"),
-    "experiment.thresholds": ("Rates", "Threshold"),
     "experiment.splits": ("Splits",),
+    "experiment.thresholds": ("Rates", "Threshold"),
     "learners.auto.additive": ("Curves",),
     "learners.auto.gp": ("Process",),
     "learners.auto.kernels": ("Rough", "Smooth"),

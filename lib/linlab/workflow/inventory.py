@@ -8,9 +8,9 @@ from typing import Any
 
 from linlab.config.schema import reading_of
 from linlab.data.discover import Files, PassedOver, find, find_check, name_of
-from linlab.data.text import listed
 from linlab.data.unread import unread
 from linlab.errors import LinlabError, choices, in_one_line
+from linlab.wording import listed
 from linlab.workflow import sources
 from linlab.workflow.home import HOME
 from linlab.workflow.receipts import Memo
@@ -120,7 +120,8 @@ class Survey:
         settings, files = self.inventory.source(dataset)
 
         def read() -> dict[str, Any]:
-            from linlab.data.loading import facts, load
+            from linlab.data.dataset import facts
+            from linlab.data.loading import load
 
             try:
                 return facts(load(settings))

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from linlab.data.text import counted, joined
 from linlab.errors import LinlabError
 from linlab.store import paths
+from linlab.wording import counted, joined
 from linlab.workflow.engine import Engine, Planned
 from linlab.workflow.inventory import Survey
 from linlab.workflow.receipts import NEW, Task, changed, receipt_path

@@ -12,8 +12,9 @@ from linlab.data.dataset import Attribute, Declarations
 from linlab.data.formats.header import column_names
 from linlab.data.formats.names import C45, c45_cells, cs760_cells
 from linlab.data.table import Table
-from linlab.data.text import counted, lines_of, read_text
+from linlab.data.text import lines_of, read_text
 from linlab.errors import LinlabError
+from linlab.wording import counted
 
 Lines = Iterator[tuple[int, list[str]]]
 

@@ -27,9 +27,10 @@ from linlab.data.formats.layout import Hints, NumberedRow, find_layout
 from linlab.data.formats.length import estimate_rows
 from linlab.data.notation import CODE, is_word
 from linlab.data.table import Table
-from linlab.data.text import counted, next_line
+from linlab.data.text import next_line
 from linlab.errors import LinlabError
 from linlab.store.record import Array
+from linlab.wording import counted
 
 BLOCK = 1 << 17  # characters
 

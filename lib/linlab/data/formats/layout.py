@@ -9,9 +9,9 @@ from typing import NamedTuple
 from linlab.data import limits
 from linlab.data.formats.header import COMMENT, Row, column_names, find_header, fitted
 from linlab.data.options import refusal
-from linlab.data.text import counted
 from linlab.data.training import TrainingFile
 from linlab.errors import LinlabError
+from linlab.wording import counted
 
 SAMPLE = 200  # rows to judge by
 

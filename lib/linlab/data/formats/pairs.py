@@ -8,8 +8,8 @@ import numpy as np
 from linlab.data.cells import Cells
 from linlab.data.notation import key
 from linlab.data.table import Table
-from linlab.data.text import counted, listed
 from linlab.errors import LinlabError
+from linlab.wording import counted, listed
 
 
 def paired(data: Table, labels: Table) -> tuple[Table, Table]:

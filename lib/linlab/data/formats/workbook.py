@@ -30,8 +30,9 @@ from linlab.data.formats.markup import Markup, read_markup
 from linlab.data.notation import spelled
 from linlab.data.options import refusal
 from linlab.data.table import Table
-from linlab.data.text import listed, open_bytes, position
+from linlab.data.text import open_bytes, position
 from linlab.errors import LinlabError
+from linlab.wording import listed
 
 DAMAGE = (
     *(CalamineError, ParseError, zipfile.BadZipFile, zlib.error),

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from linlab.data.text import alike as alike
-from linlab.data.text import joined as joined
 from linlab.experiment.measures import MEASURES
+from linlab.wording import alike as alike
+from linlab.wording import joined as joined
 
 MOST_LISTED = 4  # data sets whose numbers a sentence gives one by one; tables have the rest
 SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
