@@ -23,10 +23,10 @@ import intel
 import peer_hw3
 from harness import Case, Disagreement, Work
 from inputs import SHARED, available, data
+from linlab.learners.base import Learner, last
 from linlab.learners.kernel import kernel
 from linlab.learners.mlp import mlp
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Learner, last
 from linlab.learners.svm import svm
 from linlab.store.record import Array
 

@@ -18,7 +18,7 @@ from linlab.answer.regression import Regression
 from linlab.data.dataset import Dataset
 from linlab.data.memory import load_apart
 from linlab.experiment.measures import MEASURES
-from linlab.learners.steps import Learner, Step
+from linlab.learners.base import Learner, Step
 from linlab.seeds import stream
 from linlab.store.record import Array
 

@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from linlab.api import compare, fit, load_model
     from linlab.data.memory import load
     from linlab.errors import LinlabError
-    from linlab.learners.models import Linear, Model
-    from linlab.learners.steps import Step
+    from linlab.learners.base import Linear, Model, Step
 
 __all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "load_model"]
 

@@ -22,8 +22,8 @@ from linlab.data.source import library_of
 from linlab.errors import LinlabError, say
 from linlab.imports import import_module, module_name
 from linlab.learners import assembly
-from linlab.learners.guard import matrix
-from linlab.learners.steps import Learner
+from linlab.learners.base import Learner
+from linlab.learners.wrappers import matrix
 from linlab.options import Whole, convert
 from linlab.store import estimators
 from linlab.store.archive import imported_record, restore

@@ -9,7 +9,7 @@ import numpy as np
 
 from linlab.data.dataset import Encoding
 from linlab.data.source import library_of
-from linlab.learners.models import Transformed
+from linlab.learners.base import Transformed
 from linlab.store import estimators
 from linlab.store.archive import foreign_modules, read_arrays, save
 from linlab.store.files import replacing

@@ -16,7 +16,7 @@ from linlab.experiment.train import train
 from linlab.experiment.trained import Trained
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
-from linlab.learners.models import Model
+from linlab.learners.base import Model
 from linlab.result import Result
 
 

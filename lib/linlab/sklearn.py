@@ -7,7 +7,7 @@ import numpy as np
 from linlab.api import fit
 from linlab.errors import LinlabError
 from linlab.imports import NEEDS_EXTRA
-from linlab.learners.models import sigmoid
+from linlab.learners.base import sigmoid
 from linlab.store.record import Array
 
 try:

@@ -103,7 +103,7 @@ def test_many_rows_are_summed_up_in_blocks_to_the_same_densities(learner):
 
 
 def test_qda_on_more_columns_than_one_panel(monkeypatch):
-    monkeypatch.setattr("linlab.learners.numerics.gram.PANEL", 32)
+    monkeypatch.setattr("linlab.learners.linalg.PANEL", 32)
     X, t = blobs(900, 150)
     covariances = [np.cov(X[t == k].T, bias=True) for k in (0, 1)]
     expected = log_odds(X, t, deviations(X, t)[0], covariances)

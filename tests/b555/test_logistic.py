@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import linlab
-from linlab.learners.logistic import blr, posterior
+from linlab.learners.base import last
+from linlab.learners.logistic import blr
 from linlab.learners.logistic.newton import hessian
-from linlab.learners.logistic.objective import Objective, Point
+from linlab.learners.logistic.objective import Iterate, Laplace, Objective
 from linlab.learners.logistic.objective import design as signed
 from linlab.learners.logistic.tall import SAMPLE
 from linlab.learners.racers import gradient, linesearch, newton
-from linlab.learners.steps import last
 from linlab.store.record import now
 from problems import blobs, design, logistic_optimum, objective, relative_error
 
@@ -132,12 +132,12 @@ def test_very_many_rows_are_neither_copied_nor_kept():
 def test_gradient_and_hessian_match_finite_differences():
     X, t = blobs(50, 3)
     problem, w, h = Objective(signed(X, t), 0.1), np.array([0.3, -1, 0.5, 2]), 1e-6 * np.eye(4)
-    point = Point(problem, w)
+    point = Iterate(problem, w)
     assert point.value() == pytest.approx(objective(X, t, w))
     slopes = [(objective(X, t, w + e) - objective(X, t, w - e)) / 2e-6 for e in h]
     assert point.gradient() == pytest.approx(slopes, rel=1e-6)
     bends = [
-        (Point(problem, w + e).gradient() - Point(problem, w - e).gradient()) / 2e-6 for e in h
+        (Iterate(problem, w + e).gradient() - Iterate(problem, w - e).gradient()) / 2e-6 for e in h
     ]
     lower = np.tril(hessian(point).lower)
     assert lower @ lower.T == pytest.approx(np.array(bends), rel=1e-6)
@@ -146,7 +146,7 @@ def test_gradient_and_hessian_match_finite_differences():
 def test_objective_is_exact_far_from_the_optimum():
     X, t = blobs(50, 3)
     w = np.full(4, -1e4)
-    assert Point(Objective(signed(X, t), 0.1), w).value() == pytest.approx(objective(X, t, w))
+    assert Iterate(Objective(signed(X, t), 0.1), w).value() == pytest.approx(objective(X, t, w))
 
 
 @pytest.mark.parametrize("learner", ["blr", "newton"])
@@ -199,7 +199,7 @@ def test_decisions_do_not_pay_for_the_covariance_which_survives_changes_to_x():
     expected, new = as_given("blr", X, t).predict_proba(X), X.copy()
     model = as_given("blr", X, t)
     model.predict(X)
-    assert isinstance(model.model.model, posterior.Laplace)
+    assert isinstance(model.model.model, Laplace)
     assert model.model.model.precision.call is not None
     X[:] = 0
     assert np.array_equal(model.predict_proba(new), expected)

@@ -10,14 +10,13 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import StratifiedKFold
 
 from linlab.data.read import load
+from linlab.learners.base import Model, last
 from linlab.learners.boosted import boosted
 from linlab.learners.infogain import infogain
 from linlab.learners.kernel import kernel
 from linlab.learners.logistic import blr
 from linlab.learners.mlp import mlp
-from linlab.learners.models import Model
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import last
 from linlab.learners.svm import svm
 from linlab.learners.voted import voted
 from linlab.store.archive import restore, save

@@ -7,14 +7,13 @@ from scipy.stats import zscore
 from sklearn.datasets import make_moons
 from sklearn.metrics import mutual_info_score
 
+from linlab.learners.base import Linear, Status, Step, last
 from linlab.learners.gaussian import lda
 from linlab.learners.infogain import gains, infogain
 from linlab.learners.kernel import SIGMAS, kernel
+from linlab.learners.linalg import distances_to, similarities
 from linlab.learners.logistic import blr
-from linlab.learners.models import Linear
-from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Status, Step, last
 
 
 def fit(learner, X, t, **options):

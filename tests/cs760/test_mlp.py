@@ -1,8 +1,8 @@
 import numpy as np
 from sklearn.metrics import log_loss
 
+from linlab.learners.base import Status, last
 from linlab.learners.mlp import backpropagate, mlp, network
-from linlab.learners.steps import Status, last
 from linlab.store.record import now
 
 

@@ -8,11 +8,10 @@ from sklearn.datasets import make_circles, make_classification
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from linlab.learners.base import Linear, Model, Status, Step, last
 from linlab.learners.boosted import boosted
-from linlab.learners.models import Linear, Model
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Status, Step, last
-from linlab.learners.stopping import stop_early
+from linlab.learners.selection import stop_early
 from linlab.learners.voted import voted
 from linlab.resampling import hold_out
 from linlab.store.record import now

@@ -5,8 +5,8 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from linlab.learners.steps import Status, last
-from linlab.learners.svm import dual, svm
+from linlab.learners.base import Status, last
+from linlab.learners.svm import solvers, svm
 
 MOONS = make_moons(500, noise=0.3, random_state=0)
 PROBLEMS = {
@@ -76,7 +76,7 @@ def test_on_many_rows_the_linear_machines_primal_meets_its_dual(problem, C, tole
 
 def test_a_full_cache_changes_nothing(monkeypatch):
     roomy = fit(*MOONS, tolerance=1e-8).model.decision_function(MOONS[0])
-    monkeypatch.setattr(dual, "CACHE_BYTES", 0)
+    monkeypatch.setattr(solvers, "CACHE_BYTES", 0)
     tight = fit(*MOONS, tolerance=1e-8).model.decision_function(MOONS[0])
     np.testing.assert_allclose(tight, roomy, atol=1e-6)
 

@@ -11,10 +11,9 @@ import linlab
 from linlab.config.definitions import define
 from linlab.config.layers import over_defaults
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.auto.additive import shapes
-from linlab.learners.auto.budget import WORK, affordable
-from linlab.learners.auto.kernels import rough_kernel, smooth_kernel
-from linlab.learners.auto.ranks import along, ranks
+from linlab.learners.auto.additive import along, ranks, shapes
+from linlab.learners.auto.gp import rough_kernel, smooth_kernel
+from linlab.learners.wrappers import WORK, affordable
 
 each_learner = pytest.mark.parametrize("learner", ["blr-auto", "additive", "gp"])
 

@@ -7,8 +7,8 @@ from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 
 import linlab
+from linlab.learners.linalg import gram, product
 from linlab.learners.logistic.evidence import EXPECTED, FREE, by_evidence
-from linlab.learners.numerics.gram import gram, product
 from linlab.store.record import now
 from problems import blobs, design
 

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 import linlab
 from linlab.config.definitions import define
 from linlab.config.layers import over_defaults
-from linlab.learners.steps import last
+from linlab.learners.base import last
 from linlab.learners.tuned import MERITS, tuned
 from problems import blobs
 

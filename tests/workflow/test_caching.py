@@ -72,7 +72,7 @@ def test_a_learners_module_retrains_only_its_users(built, module, learner):
 
 
 def test_a_module_that_two_learners_of_one_job_import_retrains_both(built):
-    built.edit("lib/linlab/learners/numerics/gram.py")
+    built.edit("lib/linlab/learners/linalg.py")
     assert built.run() == {f"{HERE}/lda.npz", f"{HERE}/blr.npz"} | AFTER_TRAINING
 
 

@@ -65,7 +65,7 @@ def test_the_rest_is_finished_and_what_is_missing_is_named(built):
 
 
 def test_a_learner_that_kills_its_job_does_not_cost_the_others_in_it(built):
-    built.edit("lib/linlab/learners/gaussian/covariance.py", DYING)
+    built.edit("lib/linlab/learners/gaussian.py", DYING)
     same = {"split": {"repeats": 3, "fractions": [0.5, 1]}, "learners": ["lda", "blr"]}
     built.configure({"study": {"covariance": same | {"generated": []}}})  # it reads copies
     shutil.rmtree(built / "intermediate/curves")

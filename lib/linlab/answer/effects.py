@@ -10,7 +10,7 @@ from linlab.answer.records import Odds, Shape
 from linlab.answer.regression import Regression, is_determined
 from linlab.data.dataset import Dataset
 from linlab.learners.auto.additive import shapes as shape_of
-from linlab.learners.models import Model
+from linlab.learners.base import Model
 from linlab.store.record import Array
 
 MOST_LEVELS = 12  # of a feature, the commonest, that get an odds ratio

@@ -14,7 +14,7 @@ from linlab.experiment.measures import Measure
 from linlab.experiment.splits import Splits
 from linlab.experiment.thresholds import Threshold
 from linlab.experiment.uncertainty import Judge
-from linlab.learners.models import Model
+from linlab.learners.base import Model
 from linlab.resampling import at_most, has_rare_class
 from linlab.seeds import stream
 from linlab.store.record import Array

@@ -20,7 +20,7 @@ from linlab.experiment.thresholds import rates
 from linlab.experiment.train import refitted
 from linlab.imports import imported
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.models import Model, sigmoid
+from linlab.learners.base import Model, sigmoid
 from linlab.learners.traits import traits_of
 from linlab.store.record import Array
 

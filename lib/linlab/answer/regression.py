@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from linlab.experiment.statistics import t_quantile
-from linlab.learners.auto.budget import affordable_rows
 from linlab.learners.auto.linear import comparable
-from linlab.learners.guard import known_means
-from linlab.learners.models import sigmoid
-from linlab.learners.numerics.gram import Gram, Product, gram, product
-from linlab.learners.scaling import rescale
+from linlab.learners.base import sigmoid
+from linlab.learners.linalg import Gram, Product, gram, product
+from linlab.learners.wrappers import affordable_rows, known_means, rescale
 from linlab.resampling import at_most
 from linlab.seeds import stream
 from linlab.store.record import Array

@@ -19,7 +19,7 @@ from linlab.data.read import load
 from linlab.errors import LinlabError
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.steps import Step
+from linlab.learners.base import Step
 from linlab.store.files import protect_inputs
 from linlab.store.record import now
 from linlab.wording import counted

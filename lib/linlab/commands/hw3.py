@@ -15,11 +15,10 @@ from linlab.data.options import advising, as_flags
 from linlab.data.read import load, read_examples
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.caps import Shifted
+from linlab.learners.base import Model, Status, Step, layers
 from linlab.learners.kernel import Similarities, kernel
-from linlab.learners.models import Model, layers
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Status, Step
+from linlab.learners.wrappers import Shifted
 from linlab.options import Whole, convert
 from linlab.store.record import Array
 

@@ -79,7 +79,7 @@ def _checked(learner: Any, options: dict[str, Any], where: str, loose: Any) -> d
         learner = imported(path, where)  # only now, as the defaults must work without it
     if not is_estimator(learner):
         return checked(learner, options, where, skip=traits_of(learner).arguments, loose=loose)
-    from linlab.learners.foreign.prototypes import checked_options  # which imports numpy
+    from linlab.learners.foreign import checked_options  # which imports numpy
 
     return checked_options(learner, options, where, loose)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from linlab.experiment.performance import Fit
-from linlab.learners.steps import Status
+from linlab.learners.base import Status
 
 SWINGING = -0.9  # the cosine between the last two gradients
 SHORT = 0.01  # of the optimum's objective

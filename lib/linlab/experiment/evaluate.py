@@ -18,7 +18,7 @@ from linlab.experiment.splits import SplitKind, Splits
 from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
 from linlab.experiment.trained import Trained
 from linlab.experiment.uncertainty import Judge, Terms
-from linlab.learners.models import sigmoid
+from linlab.learners.base import sigmoid
 from linlab.store.record import Array
 
 
@@ -152,8 +152,8 @@ class Size:
         judge, proof = self.judges[self.name], MEASURES[self.proof]
         baseline = proof.by_run(self.truths, self.constants)
         proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
-        leads = comparisons.leads(proofs, baseline, self.judges[self.proof], proof)
-        points = {k: self._point(trained[k], found[k], leads.get(k, 0)) for k in trained}
+        against = comparisons.leads(proofs, baseline, self.judges[self.proof], proof)
+        points = {k: self._point(trained[k], found[k], against.get(k, 0)) for k in trained}
         folds = self.splits.method == SplitKind.FOLDS
         return points, list(comparisons.at_one_size(terms, judge, self.at, folds, as_trained))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from time import perf_counter
 
-from linlab.learners.steps import Step
+from linlab.learners.base import Step
 
 
 def clocked(steps: Iterator[Step]) -> Iterator[tuple[Step, float]]:

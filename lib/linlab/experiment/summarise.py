@@ -10,7 +10,7 @@ from linlab.experiment.measures import MEASURES
 from linlab.experiment.performance import Fit, Moment, Point
 from linlab.experiment.results import Outcome
 from linlab.experiment.statistics import wilson
-from linlab.learners.steps import Status
+from linlab.learners.base import Status
 from linlab.store.tables import Row, write_table
 
 COMPARISON_COLUMNS = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.models import sigmoid
+from linlab.learners.base import sigmoid
 from linlab.resampling import has_rare_class
 from linlab.store.record import Array, Record
 

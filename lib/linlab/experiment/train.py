@@ -17,9 +17,8 @@ from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.recorder import clocked
 from linlab.experiment.splits import Splits
-from linlab.learners.caps import corrected
-from linlab.learners.models import Model, layers
-from linlab.learners.steps import Learner, Step, last
+from linlab.learners.base import Learner, Model, Step, last, layers
+from linlab.learners.wrappers import corrected
 from linlab.seeds import stream
 from linlab.store.record import Array, now
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linlab.imports import imported, is_estimator
+from linlab.learners.base import Learner, Step, last
 from linlab.learners.calibration import calibrated
-from linlab.learners.guard import guarded
-from linlab.learners.steps import Learner, Step, last
+from linlab.learners.wrappers import guarded
 from linlab.store.record import Array
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _with_options(definition: "Definition") -> Learner:
     base = {"base": _with_options(definition["base"])} if definition["base"] else {}
     learner = imported(definition["use"], "use")
     if is_estimator(learner):
-        from linlab.learners.foreign.adapter import learn  # which no other result need depend on
+        from linlab.learners.foreign import learn  # which no other result need depend on
 
         learner = partial(learn, prototype=learner)
     return partial(learner, **definition["options"], **base)

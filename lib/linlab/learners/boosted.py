@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.caps import corrected, noting_cap
-from linlab.learners.guard import guarded
-from linlab.learners.models import Model
+from linlab.learners.base import Learner, Model, Step, last
 from linlab.learners.perceptron import perceptron
-from linlab.learners.steps import Learner, Step, last
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import corrected, guarded, noting_cap
 from linlab.options import Count
 from linlab.resampling import at_most, prior_shift, subset
 from linlab.store.record import Array

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.guard import checked_steps, guarded
-from linlab.learners.models import Model, Transformed
-from linlab.learners.steps import Learner, Step, last
+from linlab.learners.base import Learner, Model, Step, Transformed, last
 from linlab.learners.traits import declares, with_groups
+from linlab.learners.wrappers import checked_steps, guarded
 from linlab.resampling import inner_folds, subset
 from linlab.store.record import Array
 

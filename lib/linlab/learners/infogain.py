@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from linlab.learners.base import Learner, Step
 from linlab.learners.kernel import SIGMAS, Sigmas, sweep
 from linlab.learners.perceptron import perceptron
-from linlab.learners.scaling import scaled, unit_range
-from linlab.learners.steps import Learner, Step
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import scaled, unit_range
 from linlab.options import Count, Share
 from linlab.store.record import Array
 

@@ -8,14 +8,12 @@ from typing import Annotated
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.caps import corrected, noting_cap
-from linlab.learners.choice import Trial, accuracy, choose
-from linlab.learners.models import Model, Transformed
-from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
+from linlab.learners.base import Learner, Model, Step, Transformed
+from linlab.learners.linalg import distances_to, similarities
 from linlab.learners.perceptron import perceptron
-from linlab.learners.scaling import scaled, unit_range
-from linlab.learners.steps import Learner, Step
+from linlab.learners.selection import Trial, accuracy, choose
 from linlab.learners.traits import declares, traits_of, with_groups
+from linlab.learners.wrappers import corrected, noting_cap, scaled, unit_range
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.resampling import at_most, hold_out, prior_shift, subset
 from linlab.store.record import Array

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.models import Model
-from linlab.learners.scaling import Scaled, standard
-from linlab.learners.steps import Step
-from linlab.learners.stopping import standardised, stop_early
+from linlab.learners.base import Model, Step
+from linlab.learners.selection import standardised, stop_early
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import Scaled, standard
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.resampling import hold_out
 from linlab.store.record import Array

@@ -5,20 +5,23 @@ from functools import partial
 
 import numpy as np
 
+from linlab.learners.base import Linear, Step
 from linlab.learners.logistic.newton import exact, hessian
-from linlab.learners.logistic.objective import Objective, Point, Rows, design
-from linlab.learners.logistic.optimise import (
+from linlab.learners.logistic.objective import (
     Direction,
+    Iterate,
     Move,
+    Objective,
+    Scale,
+    TrainingRows,
     armijo,
+    design,
     downhill,
     fixed,
     halving,
+    in_units,
     minimise,
 )
-from linlab.learners.logistic.units import Scale, in_units
-from linlab.learners.models import Linear
-from linlab.learners.steps import Step
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive, Share
 from linlab.store.record import Array, Deferred, now
@@ -84,7 +87,7 @@ def _iterates(
     tolerance: float,
     updates: int,
     every: int,
-    rows: Rows,
+    rows: TrainingRows,
     inputs: str,
     **settings: object,
 ) -> Iterator[Step]:
@@ -108,17 +111,17 @@ def _iterates(
         before = point
 
 
-def _optimum(objective: Objective) -> Point:
+def _optimum(objective: Objective) -> Iterate:
     *_, (_, optimum, _) = minimise(objective.origin(), exact, halving, 1e-7, 200)
     return optimum
 
 
-def _cosine(earlier: Array, point: Point) -> float:
+def _cosine(earlier: Array, point: Iterate) -> float:
     """Between the last two gradients: −1 when w swings back and forth."""
     lengths = np.linalg.norm(earlier) * np.linalg.norm(point.gradient())
     return float(earlier @ point.gradient() / lengths) if lengths else 1.0
 
 
-def _stable_eta(optimum: Point) -> float:
+def _stable_eta(optimum: Iterate) -> float:
     """2/λ for the Hessian's largest eigenvalue λ: no larger fixed step can settle there."""
     return 2 / float(np.linalg.norm(np.tril(hessian(optimum).lower), 2)) ** 2

@@ -8,12 +8,11 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from linlab.learners.caps import noting_cap
-from linlab.learners.choice import Trial, accuracy, choose
-from linlab.learners.models import Model
-from linlab.learners.steps import Learner, Step, last
+from linlab.learners.base import Learner, Model, Step, last
+from linlab.learners.selection import Trial, accuracy, choose
 from linlab.learners.svm import svm
 from linlab.learners.traits import declares, with_groups
+from linlab.learners.wrappers import noting_cap
 from linlab.options import NOT_EMPTY, Count, Rule
 from linlab.ranking import auc
 from linlab.resampling import at_most, hold_out, inner_folds, subset

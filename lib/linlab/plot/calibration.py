@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from linlab.learners.models import sigmoid
+from linlab.learners.base import sigmoid
 from linlab.plot.reliability import NOTE, reliability
 from linlab.plot.style import GREY, Subject, legend, panels, short
 

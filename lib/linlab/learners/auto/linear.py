@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linlab.learners.auto.budget import affordable
-from linlab.learners.caps import corrected, noting_cap
+from linlab.learners.base import Step
 from linlab.learners.logistic.evidence import by_evidence
-from linlab.learners.scaling import Scaled, rescale, standard
-from linlab.learners.steps import Step
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import Scaled, affordable, corrected, noting_cap, rescale, standard
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array

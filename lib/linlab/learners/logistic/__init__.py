@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linlab.learners.base import Step
+from linlab.learners.linalg import Gram, Product, product, try_gram
 from linlab.learners.logistic import tall
 from linlab.learners.logistic.newton import descend, hessian
-from linlab.learners.logistic.objective import Objective, Point, Rows, design
-from linlab.learners.logistic.optimise import Update
-from linlab.learners.logistic.posterior import Laplace
-from linlab.learners.logistic.units import Scale, in_units
-from linlab.learners.numerics.gram import Gram, Product, product, try_gram
-from linlab.learners.steps import Step
+from linlab.learners.logistic.objective import (
+    Iterate,
+    Laplace,
+    Objective,
+    Scale,
+    TrainingRows,
+    Update,
+    design,
+    in_units,
+)
 from linlab.learners.traits import declares
 from linlab.options import Count, Positive
 from linlab.store.record import Array, Deferred
@@ -30,7 +36,7 @@ def blr(
 ) -> Iterator[Step]:
     """Newton's method to the posterior's mode, and the Laplace approximation there."""
 
-    def learn(rows: Rows, inputs: str) -> Iterator[Step]:
+    def learn(rows: TrainingRows, inputs: str) -> Iterator[Step]:
         precision: Gram | Deferred[Gram]
         start, arrived = tall.approach(rows, alpha, tolerance, updates)
         if start and arrived:
@@ -45,12 +51,12 @@ def blr(
     return in_units(scale, learn, X, t)
 
 
-def _mode(objective: Objective, start: Point | None, tolerance: float, cap: int) -> Update:
+def _mode(objective: Objective, start: Iterate | None, tolerance: float, cap: int) -> Update:
     if span := _row_space(objective.Phi):
         smaller = Objective(np.tril(span.lower), objective.alpha)
         update, mode, status = descend(smaller.origin(), tolerance, cap)
-        return update, Point(objective, span.solve(mode.z).dot(objective.Phi), mode.z), status
-    start = Point(objective, start.w, start.z) if start else objective.origin()
+        return update, Iterate(objective, span.solve(mode.z).dot(objective.Phi), mode.z), status
+    start = Iterate(objective, start.w, start.z) if start else objective.origin()
     return descend(start, tolerance, cap)
 
 

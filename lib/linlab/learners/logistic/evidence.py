@@ -9,13 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linlab.learners.base import Status
+from linlab.learners.linalg import Gram, Product, product, try_gram
 from linlab.learners.logistic.newton import LEAST_PIVOT, hessian
-from linlab.learners.logistic.objective import Objective, Point, design
-from linlab.learners.logistic.optimise import halving, minimise
-from linlab.learners.logistic.posterior import Laplace
-from linlab.learners.numerics.gram import Gram, Product, product, try_gram
-from linlab.learners.scaling import Scaled
-from linlab.learners.steps import Status
+from linlab.learners.logistic.objective import (
+    Iterate,
+    Laplace,
+    Objective,
+    design,
+    halving,
+    minimise,
+)
+from linlab.learners.wrappers import Scaled
 from linlab.store.record import Array, Deferred, now
 
 FREE = 0.01  # a standard deviation of 10 in the log odds
@@ -59,16 +64,16 @@ def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = Non
     curvature = _Curvature(signed, factor)
     latest: Gram
 
-    def under(alphas: Array | float, w: Array, z: Array | None = None) -> Point:
+    def under(alphas: Array | float, w: Array, z: Array | None = None) -> Iterate:
         factor[1:] = np.sqrt(FREE / alphas)
-        return Point(Objective(np.multiply(signed, factor, out=Phi), FREE), w / factor, z)
+        return Iterate(Objective(np.multiply(signed, factor, out=Phi), FREE), w / factor, z)
 
-    def direction(point: Point) -> Array:
+    def direction(point: Iterate) -> Array:
         nonlocal latest
         latest = curvature.at(point)
         return -latest.solve(point.gradient())
 
-    def move(point: Point, heading: Array) -> tuple[Point, float]:
+    def move(point: Iterate, heading: Array) -> tuple[Iterate, float]:
         new, length = halving(point, heading)
         w, determined = new.w * factor, np.maximum(1 - FREE * latest.inverse_diagonal(), 0)
         return under(_alphas(w[1:], determined[1:], expected, groups), w, new.z), length
@@ -89,7 +94,7 @@ class _Curvature:
         self.signed, self.factor = signed.astype(np.float32), factor
         self.R, self.square = np.zeros(len(signed)), np.empty(0)
 
-    def at(self, point: Point) -> Gram:
+    def at(self, point: Iterate) -> Gram:
         if len(self.signed) < len(self.factor):
             return hessian(point)
         root = point.root_curvature() + 1e-9  # no slow subnormals
@@ -100,7 +105,7 @@ class _Curvature:
         return try_gram(Product(scaled), FREE, LEAST_PIVOT) or hessian(point)
 
 
-def _left_out(mode: Point, precision: Gram) -> Array:
+def _left_out(mode: Iterate, precision: Gram) -> Array:
     """By one Newton step from the mode, on the objective without that row."""
     variance = precision.quadratic(mode.objective.Phi)
     leverage = np.minimum(variance * mode.root_curvature() ** 2, 0.99)

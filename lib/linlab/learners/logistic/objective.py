@@ -1,12 +1,21 @@
-"""The negative log posterior of logistic regression, apart from any way of minimising it."""
+"""The negative log posterior of logistic regression, the loop that minimises it, and its result."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.scaling import rescale
-from linlab.store.record import Array
+from linlab.learners.base import Inputs, Linear, Status, Step
+from linlab.learners.linalg import Gram
+from linlab.learners.wrappers import Scaled, rescale, standard
+from linlab.store.record import Array, Deferred, now
+
+# --------------------------------------------------------------------------------------------------
+# The negative log posterior of logistic regression, apart from any way of minimising it.
+# --------------------------------------------------------------------------------------------------
 
 # As arrays, which numpy need not convert at every call.
 LARGEST_EXPONENT = np.array(700.0)  # e⁷⁰⁰ is finite, and σ(700) is 1 to the last bit
@@ -26,7 +35,7 @@ def design(X: Array, t: Array, units: tuple[Array, Array] | None = None) -> Arra
     return Phi
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     """What a design is made from."""
 
     X: Array
@@ -40,15 +49,15 @@ class Objective:
     def __init__(self, Phi: Array, alpha: float) -> None:
         self.Phi, self.alpha = Phi, alpha
 
-    def origin(self) -> "Point":
+    def origin(self) -> "Iterate":
         n, d = self.Phi.shape
-        return Point(self, np.zeros(d), np.zeros(n))
+        return Iterate(self, np.zeros(d), np.zeros(n))
 
-    def at(self, w: Array) -> "Point":
-        return Point(self, w)
+    def at(self, w: Array) -> "Iterate":
+        return Iterate(self, w)
 
 
-class Point:
+class Iterate:
     """The objective at w. Given z = Φw, everything but the gradient costs O(n).
 
     Products are written `a.dot(b)`: on small data the call costs more than the arithmetic, and
@@ -80,3 +89,140 @@ class Point:
     def root_curvature(self) -> Array:
         """√(y(1 − y)). With each row of Φ times this as B, the Hessian is BᵀB + αI (4.143)."""
         return np.sqrt(self.odds) / self.total
+
+
+# --------------------------------------------------------------------------------------------------
+# One loop and one stopping test. An optimiser is a direction and a rule for the step's length.
+# --------------------------------------------------------------------------------------------------
+
+Direction = Callable[[Iterate], Array]
+Move = Callable[
+    [Iterate, Array], tuple[Iterate, float]
+]  # the new point, and the full step's length
+Update = tuple[int, Iterate, Status | None]  # its number, where it led, and how the fit ended
+
+HALVINGS = 100
+NOTHING = 1e-24  # a slope below this at w = 0 is rounding: the start is already the optimum
+
+
+def minimise(
+    start: Iterate, direction: Direction, move: Move, tolerance: float, cap: int, fine: float = 0
+) -> Iterator[Update]:
+    """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`.
+
+    Δw is the full step: one that had to be cut short is no sign of having arrived. With
+    `fine`, the way still to go, judged by the slope that is left, must be that share of the limit.
+    """
+    point = start
+    for update in range(1, cap + 1):
+        heading = direction(point)
+        new, length = move(point, heading)
+        distance = length * math.sqrt(heading.dot(heading))
+        if not distance < 1e100:
+            yield update - 1, point, Status.DIVERGED
+            return
+        limit = tolerance * math.sqrt(point.w.dot(point.w))
+        arrived = distance < limit if limit else -point.gradient().dot(heading) < NOTHING
+        if arrived and fine and limit:
+            before, after = (abs(at.gradient().dot(heading)) for at in (point, new))
+            arrived = distance * after <= fine * limit * before
+        if arrived:
+            yield update, new, Status.CONVERGED
+            return
+        if update < cap:
+            yield update, new, None
+        point = new
+    yield cap, point, Status.DIVERGED if point.value() > start.value() else Status.CAP
+
+
+def downhill(point: Iterate) -> Array:
+    """The direction of gradient ascent on the log posterior."""
+    return -point.gradient()
+
+
+def fixed(eta: float) -> Move:
+    """Always η times the direction."""
+    return lambda point, direction: (point.objective.at(point.w + eta * direction), eta)
+
+
+def halving(point: Iterate, direction: Array) -> tuple[Iterate, float]:
+    """The full step if it lowers the objective; otherwise half of it, and so on."""
+    for _ in range(HALVINGS):
+        new = point.objective.at(point.w + direction)
+        # E is convex, so it has fallen if it still slopes down, and the gradient is needed next.
+        if new.gradient().dot(direction) <= 0 or new.value() < point.value():
+            return new, 1.0
+        direction = direction / 2
+    return point, 1.0
+
+
+def armijo(sufficient: float) -> Move:
+    """Backtracking: halve the step until E falls by `sufficient` times what its slope promises.
+
+    Each search starts from the inverse of the curvature met along the last step (Barzilai and
+    Borwein), so the step can grow again. The longest so far counts as the full step.
+    """
+    length, longest = 1.0, 0.0
+
+    def move(point: Iterate, direction: Array) -> tuple[Iterate, float]:
+        nonlocal length, longest
+        along = point.objective.Phi.dot(direction)  # so that each trial costs O(n)
+        value, slope = point.value(), point.gradient().dot(direction)
+        for _ in range(HALVINGS):
+            new = Iterate(point.objective, point.w + length * direction, point.z + length * along)
+            if new.value() <= value + sufficient * length * slope:
+                longest = max(longest, length)
+                flattening = new.gradient().dot(direction) - slope
+                length *= -slope / flattening if flattening > 0 else 2
+                return new, longest
+            length /= 2
+        return point, longest
+
+    return move
+
+
+# --------------------------------------------------------------------------------------------------
+# The model that Bayesian logistic regression returns.
+# --------------------------------------------------------------------------------------------------
+
+
+@dataclass(frozen=True, eq=False)
+class Laplace(Linear):
+    """The posterior N(w | weights, S) with S⁻¹ = `precision` (4.144).
+
+    Decisions do not need S, so it is computed when the first probability is asked for.
+    """
+
+    precision: Gram | Deferred[Gram] = field(kw_only=True)
+
+    def variance(self, X: Array) -> Array:
+        """σₐ² = φᵀSφ (4.150)."""
+        return now(self.precision).quadratic(np.column_stack([np.ones(len(X)), X]))
+
+    def log_odds(self, X: Array) -> Array:
+        """κ(σₐ²)μₐ, where κ(σ²) = (1 + πσ²/8)^(−1/2) (4.154, 4.155)."""
+        return self.decision_function(X) / np.sqrt(1 + np.pi * self.variance(X) / 8)
+
+    @property
+    def weights_std(self) -> Array:
+        """Each weight's posterior standard deviation, √Sᵢᵢ."""
+        return np.sqrt(now(self.precision).inverse_diagonal())
+
+
+# --------------------------------------------------------------------------------------------------
+# The prior N(0, I/α) suits columns of unit size, so that is what the logistic learners see.
+# --------------------------------------------------------------------------------------------------
+
+Scale = Literal["auto", "standard", "none"]  # auto is standard, unless the configuration says none
+
+
+def in_units(
+    scale: Scale, learn: Callable[[TrainingRows, str], Iterator[Step]], X: Array, t: Array
+) -> Iterator[Step]:
+    """Run `learn` on the rows of X, standardised or as given, and tell it which."""
+    if scale == "none":
+        yield from learn(TrainingRows(X, t), Inputs.AS_GIVEN)
+        return
+    units = standard(X)
+    for iteration, model, notes in learn(TrainingRows(X, t, units), Inputs.STANDARDISED):
+        yield Step(iteration, Scaled(model, *units), notes)

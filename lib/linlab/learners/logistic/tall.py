@@ -6,17 +6,18 @@ A sample gives a start, and a Hessian to steer by. Each step then reads X once, 
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.logistic.conjugate import FINE
-from linlab.learners.logistic.newton import descend, hessian
+from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, gram
+from linlab.learners.logistic.newton import FINE, descend, hessian
 from linlab.learners.logistic.objective import (
     LARGEST_EXPONENT,
+    Iterate,
     Objective,
-    Point,
-    Rows,
+    TrainingRows,
+    Update,
     design,
+    halving,
+    minimise,
 )
-from linlab.learners.logistic.optimise import Update, halving, minimise
-from linlab.learners.numerics.gram import BLOCK_ROWS, Gram, Product, gram
 from linlab.store.record import Array
 
 SAMPLE = 17  # one row in this many; a prime, to be out of step with any pattern in the rows
@@ -27,14 +28,14 @@ FAR = 1e6  # standard deviations from 0; such a column must be centred before it
 class Streamed(Objective):
     """The objective without its Φ: the signs and the units are applied to vectors, not to X."""
 
-    def __init__(self, rows: Rows, alpha: float) -> None:
+    def __init__(self, rows: TrainingRows, alpha: float) -> None:
         self.X, self.sign, self.alpha = rows.X, np.where(rows.t, -1.0, 1.0), alpha
         n, d = rows.X.shape
         units: tuple[Array, Array] = rows.units or (np.zeros(d), np.ones(d))
         self.centre, self.scale = units
         self.blocks = list(row_blocks(n, size=BLOCK_ROWS * max(1, 100 // d)))
 
-    def at(self, w: Array) -> Point:
+    def at(self, w: Array) -> Iterate:
         slopes = w[1:] / self.scale
         z, total, sums = np.full(len(self.X), w[0] - slopes.dot(self.centre)), 0.0, 0 * slopes
         for rows in self.blocks:
@@ -43,9 +44,9 @@ class Streamed(Objective):
             pull = self.sign[rows] * odds / (1 + odds)
             total, sums = total + pull.sum(), sums + pull.dot(self.X[rows])
         gradient = np.append(total, (sums - total * self.centre) / self.scale)
-        return Point(self, w, z, gradient + self.alpha * w)
+        return Iterate(self, w, z, gradient + self.alpha * w)
 
-    def hessian(self, point: Point) -> Gram:
+    def hessian(self, point: Iterate) -> Gram:
         root, H = point.root_curvature(), np.zeros((len(point.w), len(point.w)))
         for rows in self.blocks:
             X = self.X[rows] - self.centre if self.centre.any() else self.X[rows]
@@ -55,14 +56,14 @@ class Streamed(Objective):
         H[0, 0], H[1:, 0], unit = root.dot(root), H[0, 1:], np.append(1, 1 / self.scale)
         return gram(Product(H * unit * unit[:, None]), self.alpha)
 
-    def finish(self, start: Point, tolerance: float, cap: int) -> tuple[Update, Gram]:
+    def finish(self, start: Iterate, tolerance: float, cap: int) -> tuple[Update, Gram]:
         """Exact Newton steps, as a rule just one, and the Hessian of the last.
 
         That cannot wait until it is needed, as the caller may have changed X by then.
         """
         latest: Gram
 
-        def direction(point: Point) -> Array:
+        def direction(point: Iterate) -> Array:
             nonlocal latest
             latest = self.hessian(point)
             return -latest.solve(point.gradient())
@@ -71,7 +72,9 @@ class Streamed(Objective):
         return end, latest
 
 
-def approach(rows: Rows, alpha: float, tolerance: float, cap: int) -> tuple[Point | None, bool]:
+def approach(
+    rows: TrainingRows, alpha: float, tolerance: float, cap: int
+) -> tuple[Iterate | None, bool]:
     """A start, if the rows are many and their sample gives one; and whether it is near the mode.
 
     From the sample's mode and Hessian, BFGS steps are taken while each is under half the last.

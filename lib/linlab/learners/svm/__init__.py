@@ -7,14 +7,11 @@ from typing import Literal
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.caps import corrected, noting_cap
-from linlab.learners.models import Linear, Model
-from linlab.learners.numerics.gaussian_kernel import distances_to, similarities
-from linlab.learners.scaling import Scaled, rescale, standard
-from linlab.learners.steps import Status, Step
-from linlab.learners.svm.dual import Dual, Kernel, solve_dual
-from linlab.learners.svm.interior import Plane, solve_linear
+from linlab.learners.base import Linear, Model, Status, Step
+from linlab.learners.linalg import distances_to, similarities
+from linlab.learners.svm.solvers import Dual, Kernel, Plane, solve_dual, solve_linear
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import Scaled, corrected, noting_cap, rescale, standard
 from linlab.options import Count, Positive
 from linlab.resampling import at_most, prior_shift
 from linlab.store.record import Array

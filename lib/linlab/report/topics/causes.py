@@ -3,7 +3,7 @@
 import math
 
 from linlab.data.gaussians import DISTINCT
-from linlab.learners.steps import Inputs
+from linlab.learners.base import Inputs
 from linlab.report.study import Study
 from linlab.report.topics import verdicts
 from linlab.report.typeset import words

@@ -13,9 +13,9 @@ def curves(study: Study) -> Topic:
     if not study.has_curves:
         return ranking(study)
     topic = duel(study) if len(study.learners) == 2 else _field(study)
-    peaks, finding = causes.peaks(study)
+    paragraph, finding = causes.peaks(study)
     scarce = probabilities.moderation(study, 0)
-    topic.asides = [causes.prior(study), peaks, causes.bayes(study)]
+    topic.asides = [causes.prior(study), paragraph, causes.bayes(study)]
     topic.asides.append(scarce and f"With the fewest rows, {scarce}")
     topic.finding = words.sentences(topic.finding, finding)
     return topic

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from linlab.experiment.profile import Profile
 from linlab.experiment.results import Outcome
-from linlab.learners.steps import Inputs
+from linlab.learners.base import Inputs
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, prose, table

@@ -110,12 +110,12 @@ def _crossings(study: Study, name: str, a: str, b: str) -> str:
 def _pattern(study: Study, a: str, b: str) -> str:
     """Are the differences systematic, and how do they depend on the training size?"""
     found = {name: verdicts.winners(study, name, a, b) for name in study.datasets}
-    winners = {winner for curve in found.values() for winner in curve if winner}
-    if not winners:
+    victors = {winner for curve in found.values() for winner in curve if winner}
+    if not victors:
         same = all(verdicts.identical(study, name, (a, b)) for name in study.datasets)
         return when(not same, "So nothing here shows that either is systematically better.")
-    system = f"Every detectable difference favours {words.learners(winners)}."
-    if len(winners) == 2:
+    system = f"Every detectable difference favours {words.learners(victors)}."
+    if len(victors) == 2:
         system = "The differences are real, but do not all point one way: each has its wins."
     if lasting := [name for name in found if found[name][-1]]:
         return words.sentences(

@@ -33,21 +33,19 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
     ranked, level = outcome.ranked(at), verdicts.best(study, dataset, at)
     first = next(learner for learner in ranked if outcome.beaten(learner, at))
     beaten = [k for k in ranked if k in outcome.beaten(first, at)]
-    best = [k for k in level if set(outcome.beaten(k, at)) == set(beaten)] or [first]
-    rest = [learner for learner in ranked if learner not in best + beaten]
+    front = [k for k in level if set(outcome.beaten(k, at)) == set(beaten)] or [first]
+    rest = [learner for learner in ranked if learner not in front + beaten]
 
     def scored(names: Sequence[str]) -> str:
         return words.joined(f"{words.code(k)} ({study.said(dataset, k, at)})" for k in names)
 
-    subject = scored(best) + when(level == best == [first] and rest, " leads and")
+    subject = scored(front) + when(level == front == [first] and rest, " leads and")
     if first not in level:
         subject = f"{scored(ranked[:1])} has the best mean but no detectable lead, while {subject}"
     whom = scored(beaten) if len(beaten) <= 3 else words.learners(beaten)
     if len(beaten) > 3 and not rest:
         whom = f"all {words.number(len(beaten))} others"
-    verdict = (
-        f"{study.opening(dataset)}{subject} {words.agreeing(best, 'is', 'are')} better than {whom}."
-    )
+    verdict = f"{study.opening(dataset)}{subject} {words.agreeing(front, 'is', 'are')} better than {whom}."
 
     tests = {k: [outcome.tests(first, k)[at]] for k in rest}
     doubts = [

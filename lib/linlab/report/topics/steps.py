@@ -2,7 +2,7 @@
 
 from linlab.experiment.endings import NORMAL, Ending, ending
 from linlab.experiment.performance import Fit
-from linlab.learners.steps import Status
+from linlab.learners.base import Status
 from linlab.report.study import Study
 from linlab.report.topics import scores
 from linlab.report.topics.convergence import VERBS

@@ -1,16 +1,21 @@
-"""The matrix A = BᵀB + λI, factorised: every Hessian and covariance here has this form."""
+"""Linear algebra that the learners share: Gram matrices, their factors, and the Gaussian kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, partial, reduce
 from itertools import pairwise
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import scipy  # whose subpackages are imported on first use
 
 from linlab.arrays import row_blocks
-from linlab.learners.numerics.lapack import routine
 from linlab.store.record import Array, Record
+
+# --------------------------------------------------------------------------------------------------
+# The matrix A = BᵀB + λI, factorised: every Hessian and covariance here has this form.
+# --------------------------------------------------------------------------------------------------
 
 BLOCK_ROWS = 2048  # in one product, which the BLAS then computes at nearly its full speed
 PANEL = 1000  # rows of a triangular system that one thread solves
@@ -128,3 +133,75 @@ def gram(product: Product, ridge: float) -> Gram:
         square, rows = product
         product = Product(square + np.diag(square.diagonal() * 10.0**exponent), rows)
     raise FloatingPointError("a Gram matrix is not finite")
+
+
+# --------------------------------------------------------------------------------------------------
+# The routines of LAPACK and the BLAS, on one thread.
+# --------------------------------------------------------------------------------------------------
+
+SMALL = 64 * 64  # cells; on fewer, no BLAS starts its threads
+
+
+def routine(name: str, A: Array, library: Literal["lapack", "blas"] = "lapack") -> Any:
+    """`scipy.linalg.lapack.dpotrf` for "potrf" and a float64 matrix A, and so on."""
+    function = getattr(getattr(scipy.linalg, library), {"f": "s", "d": "d"}[A.dtype.char] + name)
+    return function if A.size < SMALL else partial(_on_one_thread, function)
+
+
+def _on_one_thread(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """The wheels of numpy and scipy each bring a BLAS, whose idle threads spin for a while.
+
+    Used by turns they starve each other, and a fit takes up to ten times as long. numpy's does
+    most of the work, so it keeps its threads.
+    """
+    if not (blas := _scipys_own_blas()) or (threads := blas.num_threads) == 1:
+        return function(*arguments, **options)
+    blas.set_num_threads(1)
+    try:
+        return function(*arguments, **options)
+    finally:
+        blas.set_num_threads(threads)
+
+
+@cache
+def _scipys_own_blas() -> Any:
+    """None if it shares numpy's."""
+    from threadpoolctl import ThreadpoolController
+
+    home = str(Path(scipy.__file__).resolve().parent)  # also the start of scipy.libs
+    loaded = ThreadpoolController().select(user_api="blas").lib_controllers
+    return next((blas for blas in loaded if blas.filepath.startswith(home)), None)
+
+
+# --------------------------------------------------------------------------------------------------
+# The Gaussian kernel, k(a, b) = exp(−‖a − b‖²/σ²), in its two stages.
+# --------------------------------------------------------------------------------------------------
+
+NEGLIGIBLE = -36.0  # e⁻³⁶ is lost in rounding beside k(a, a) = 1
+
+
+def distances_to(B: Array) -> Callable[[Array], Array]:
+    """The function A ↦ ‖a − b‖², for each row a of A (down) and each row b of B (across).
+
+    That is one product, (a, 1, ‖a‖²)·(−2b, ‖b‖², 1). Measuring from the mean of B keeps its terms
+    from cancelling under a large offset.
+    """
+    origin = B.mean(axis=0)
+
+    def extended(X: Array, one: int, norm: int) -> Array:
+        E = np.empty((len(X), X.shape[1] + 2), B.dtype)
+        Z = np.subtract(X, origin, out=E[:, :-2])
+        E[:, one], E[:, norm] = 1, np.einsum("ij,ij->i", Z, Z)
+        return E
+
+    right = extended(B, one=-1, norm=-2)
+    right[:, :-2] *= -2
+    return lambda A: extended(A, one=-2, norm=-1) @ right.T
+
+
+def similarities(D: Array, sigma: float) -> Array:
+    """exp(−D/σ²), with negligible values exactly 0, so that none can underflow in a learner."""
+    K = D * (-1 / sigma**2)
+    np.exp(K.clip(NEGLIGIBLE, 0.0, out=K), out=K)
+    K -= np.exp(NEGLIGIBLE, dtype=K.dtype)
+    return K

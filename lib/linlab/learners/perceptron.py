@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linlab.learners.models import Linear
-from linlab.learners.scaling import Scaled, standard
-from linlab.learners.steps import Step
-from linlab.learners.stopping import standardised, stop_early
+from linlab.learners.base import Linear, Step
+from linlab.learners.selection import standardised, stop_early
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import Scaled, standard
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.resampling import hold_out
 from linlab.store.record import Array
@@ -36,7 +35,7 @@ def perceptron(
 
     The answer is w after the epoch that did best on the held-out share `tune` of the rows.
     """
-    from linlab.learners.perceptron.loop import run_epochs
+    from linlab.learners.loops import run_epochs
 
     (centre, scale), d = standard(X), X.shape[1]
     parts, zeros = hold_out(t, tune, rng, groups), -d % LANES

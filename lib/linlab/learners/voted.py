@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.caps import noting_cap
-from linlab.learners.models import Model
-from linlab.learners.scaling import Scaled, rescale, standard
-from linlab.learners.steps import Step
+from linlab.learners.base import Model, Step
 from linlab.learners.traits import declares
+from linlab.learners.wrappers import Scaled, noting_cap, rescale, standard
 from linlab.options import Count
 from linlab.store.record import Array
 
@@ -40,7 +38,7 @@ def voted(
 
     It has a vote for every visit that it lasts. Beyond `max_voters`, the longest-lived are kept.
     """
-    from linlab.learners.voted.loop import replay, visit
+    from linlab.learners.loops import replay, visit
 
     centre, scale = standard(X)
     Z, y = rescale(X, centre, scale), 2.0 * t - 1

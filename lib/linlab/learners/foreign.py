@@ -1,0 +1,233 @@
+"""Other people's estimators as learners. Nothing here imports scikit-learn until one is fitted."""
+
+import copy
+import os
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linlab.errors import LinlabError, choices, in_one_line
+from linlab.imports import blaming_users_code, imported, is_estimator
+from linlab.learners.base import Model, Status, Step
+from linlab.learners.traits import declares
+from linlab.learners.wrappers import scaled
+from linlab.options import checked, convert
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# Other people's estimators as learners. Nothing here imports scikit-learn until one is fitted.
+# --------------------------------------------------------------------------------------------------
+
+FOREST = "sklearn.ensemble:RandomForestClassifier"
+BOOSTING = "sklearn.ensemble:HistGradientBoostingClassifier"
+
+
+@declares("forest", gloss="scikit-learn's random forest", estimator=FOREST)
+def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
+    """A random forest, on standardised columns.
+
+    Its trees work in float32 and take values within 10⁻⁷ as equal, so on columns as given they
+    would not see a tiny spread, or a small one around a large mean.
+    """
+    return scaled(learn)(X, t, rng, prototype=imported(FOREST, "forest"), **options)
+
+
+@declares("boosting", gloss="scikit-learn's gradient-boosted trees", estimator=BOOSTING)
+def boosting(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
+    """Gradient-boosted trees, on binned columns."""
+    return learn(X, t, rng, prototype=imported(BOOSTING, "boosting"), **options)
+
+
+# --------------------------------------------------------------------------------------------------
+# An estimator with scikit-learn's interface as a learner, and once fitted as a model.
+# --------------------------------------------------------------------------------------------------
+
+LEAST = np.finfo(float).tiny  # stands for a probability of 0, so that log odds are finite
+HAIR = 1e-9  # the most by which a score is moved past the threshold
+THRESHOLDED = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}  # these do not cut at ½
+
+
+@dataclass(frozen=True, eq=False)
+class Foreign(Model):
+    """A fitted `estimator`. Its scores rank the rows, and its own `predict` decides them."""
+
+    estimator: Any
+    logistic: bool  # whether the scores are log odds
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.logistic
+
+    @property
+    def moderated(self) -> bool:
+        return False
+
+    def log_odds(self, X: Array) -> Array:
+        """The estimator's probabilities as they are, even where its `predict` disagrees."""
+        return self._scored(X, agreeing=not self.logistic)
+
+    def decision_function(self, X: Array) -> Array:
+        """A score at 0, or on the wrong side of it, moves just past it and keeps its rank."""
+        return self._scored(X, agreeing=True)
+
+    def _scored(self, X: Array, agreeing: bool) -> Array:
+        if not len(X):
+            return np.zeros(0)
+        X = X.view()
+        X.flags.writeable = False  # it is the caller's
+        with _contained(self.estimator):
+            if (method := _method(self.estimator)) == "predict":
+                return self._sides(X)
+            a = self._scores(method, X)
+            if not (agreeing and hasattr(self.estimator, "predict")):
+                return a
+            side = self._sides(X)
+            return np.where(side * a <= 0, side * HAIR / (1 + abs(a)), a)
+
+    def _scores(self, method: str, X: Array) -> Array:
+        scores = np.asarray(getattr(self.estimator, method)(X), dtype=float)
+        if method == "decision_function":
+            return scores.reshape(len(X))
+        negative, positive = np.log(np.maximum(scores.reshape(len(X), 2), LEAST)).T
+        return positive - negative
+
+    def _sides(self, X: Array) -> Array:
+        """−1 or 1 for each row."""
+        classes = np.reshape(self.estimator.predict(X), len(X))
+        if not ((classes == 0) | (classes == 1)).all():
+            raise LinlabError(f"{name_of(self.estimator)} must predict 0 or 1, as a classifier")
+        return 2.0 * classes - 1
+
+
+def learn(
+    X: Array, t: Array, rng: np.random.Generator, /, *, prototype: Any, **options: Any
+) -> Iterator[Step]:
+    """One step: a new estimator, fitted. Its first warning becomes a note."""
+    with _contained(prototype) as caught:
+        estimator = made(prototype, options)
+        parts = parts_of(estimator)
+        for part in parts:
+            settle(part, rng)
+        estimator.fit(X, t)
+    logistic = _method(estimator) == "predict_proba" and THRESHOLDED.isdisjoint(map(name_of, parts))
+    notes = _library(estimator)
+    if caught:
+        notes["warning"] = in_one_line(caught[0].message)
+    if any(warning.category.__name__ == "ConvergenceWarning" for warning in caught):
+        notes["status"] = Status.CAP
+    yield Step(_iterations(estimator), Foreign(estimator, logistic), notes)
+
+
+@contextmanager
+def _contained(estimator: Any) -> Iterator[list[Any]]:
+    """Its failure becomes one line, and its warnings are collected: a study makes many fits."""
+    with (
+        blaming_users_code(foreign=True, culprit=name_of(estimator)),
+        warnings.catch_warnings(record=True, action="always") as caught,
+    ):
+        yield caught
+
+
+def _method(estimator: Any) -> str:
+    return next((name for name in METHODS if hasattr(estimator, name)), "predict")
+
+
+def _library(estimator: Any) -> dict[str, str]:
+    package = type(estimator).__module__.partition(".")[0]
+    version = getattr(sys.modules.get(package), "__version__", None)
+    return {"library": f"{package} {version}"} if version else {}
+
+
+def _iterations(estimator: Any) -> int:
+    counts = getattr(estimator, "n_iter_", None)
+    return 1 if counts is None else int(np.max(counts))
+
+
+# --------------------------------------------------------------------------------------------------
+# A prototype is an estimator's class, or an instance to copy. Each fit makes its own from it.
+# --------------------------------------------------------------------------------------------------
+
+METHODS = ("predict_proba", "decision_function", "predict")  # that give scores, the best first
+
+
+def name_of(prototype: Any) -> str:
+    return (prototype if isinstance(prototype, type) else type(prototype)).__name__
+
+
+def checked_options(prototype: Any, given: Any, where: str, loose: Any) -> dict[str, Any]:
+    """`given`, whose names the prototype must know. It must also make a classifier.
+
+    Each value is taken as a `loose`, since a default such as "sqrt" does not rule out a number.
+    """
+    options = convert(given, dict[str, loose], where)
+    if isinstance(prototype, type):
+        checked(prototype, options, where, typed=False)
+    elif options:
+        known = prototype.get_params() if hasattr(prototype, "get_params") else {}
+        for key in (key for key in options if key not in known):
+            raise LinlabError(f"{where}.{key}: unknown key; {choices(key, known)}")
+    with blaming_users_code(foreign=True, culprit=where):
+        example = made(prototype, options) if options or isinstance(prototype, type) else prototype
+        kind = _kind(example)
+    # Some methods show only on the class until it is fitted, and others only on the instance.
+    scores = any(hasattr(owner, name) for owner in (type(example), example) for name in METHODS)
+    if kind != "classifier" or not scores:
+        raise LinlabError(f"{where}: {name_of(prototype)} is not a classifier")
+    return options
+
+
+def _kind(estimator: Any) -> str:
+    """What it says that it is. One that does not say is taken for a classifier."""
+    try:
+        return estimator.__sklearn_tags__().estimator_type or "classifier"
+    except AttributeError:
+        return "classifier"
+
+
+def made(prototype: Any, options: Mapping[str, Any]) -> Any:
+    """A new estimator, which shares nothing with the prototype or the options."""
+    options = {key: _by_class(value) for key, value in copy.deepcopy(dict(options)).items()}
+    if isinstance(prototype, type):
+        return prototype(**options)
+    clone = getattr(prototype, "__sklearn_clone__", None)
+    estimator = copy.deepcopy(clone() if clone else prototype)  # a frozen part clones to itself
+    if options:
+        estimator.set_params(**options)
+    return estimator
+
+
+def _by_class(value: Any) -> Any:
+    """A configuration's keys are text, but those of `class_weight: {0: 1, 1: 5}` mean classes."""
+    if isinstance(value, dict) and value.keys() <= {"0", "1"}:
+        return {int(key): item for key, item in value.items()}
+    return value
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """It and all the estimators and splitters inside it, such as a pipeline's steps."""
+    found, waiting = {}, [estimator]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list | tuple | dict):
+            waiting += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, type | str | int | float | None) or id(value) in found:
+            continue
+        elif is_estimator(value) or hasattr(value, "get_n_splits"):
+            found[id(value)] = value
+            waiting += getattr(value, "__dict__", {}).values()
+    return list(found.values())
+
+
+def settle(part: Any, rng: np.random.Generator) -> None:
+    """Seed it, unless its owner did. Where OpenMP has one thread, as in a job, so has it."""
+    settings = getattr(part, "__dict__", {})
+    if settings.get("random_state", 0) is None:
+        part.random_state = int(rng.integers(2**31))
+    alone = (None, 1) if type(part).__module__.startswith("sklearn.") else (1,)  # None may be all
+    if settings.get("n_jobs", 1) not in alone and os.environ.get("OMP_NUM_THREADS") == "1":
+        part.n_jobs = 1

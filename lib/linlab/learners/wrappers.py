@@ -1,0 +1,283 @@
+"""Wrappers that prepare the training rows for a learner: imputation, scaling and caps on rows."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linlab.arrays import row_blocks
+from linlab.errors import LinlabError
+from linlab.learners.base import Learner, Linear, Model, Status, Step, Transformed
+from linlab.learners.traits import with_groups
+from linlab.resampling import at_most
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# The wrapper around every learner: it fills in unknown values and answers for a single class.
+# --------------------------------------------------------------------------------------------------
+
+SCORED_ROWS = 4096  # at one time
+CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
+
+
+@dataclass(frozen=True, eq=False)
+class Imputed(Transformed):
+    """Unknown values (NaN) become the training means, `fill`.
+
+    Rows are scored a block at a time, so no model inside needs memory in proportion to n.
+    """
+
+    fill: Array
+    status: str  # how the fit ended
+
+    def transform(self, X: Array) -> Array:
+        return _filled(X, self.fill)
+
+    def decision_function(self, X: Array) -> Array:
+        return self._in_blocks(super().decision_function, X)
+
+    def log_odds(self, X: Array) -> Array:
+        return self._in_blocks(super().log_odds, X)
+
+    def _in_blocks(self, score: Callable[[Array], Array], X: Array) -> Array:
+        X = matrix(X)
+        if X.shape[1] != len(self.fill):
+            raise LinlabError(f"X has {X.shape[1]} columns; the model takes {len(self.fill)}")
+        blocks = row_blocks(len(X) or 1, size=SCORED_ROWS)
+        scores = np.concatenate([score(X[rows]) for rows in blocks])
+        if scores.shape != (len(X),) or scores.dtype.kind not in "fi" or np.isnan(scores).any():
+            raise LinlabError("a model must give each row one number: not true or false, nor NaN")
+        return scores
+
+    @property
+    def weights(self) -> Array:
+        return self.model.weights  # type: ignore[attr-defined]
+
+    @property
+    def weights_std(self) -> Array:
+        return self.model.weights_std  # type: ignore[attr-defined]
+
+
+def _filled(X: Array, fill: Array) -> Array:
+    finite = np.isfinite(X)
+    if finite.all():
+        return X
+    if np.isinf(X).any():
+        raise LinlabError("X holds an infinite value; write NaN for an unknown one")
+    return np.where(finite, X, fill)
+
+
+def known_means(X: Array) -> Array:
+    """Return the mean of each column's known values, or 0 if it has none."""
+    known = np.isfinite(X)
+    means = X.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
+    # Rounding in the mean must not make a constant column vary.
+    return np.nan_to_num(np.clip(means, np.fmin.reduce(X), np.fmax.reduce(X)))
+
+
+def matrix(X: Any) -> Array:
+    """X as rows of float64."""
+    try:
+        X = np.asarray(X, dtype=np.float64, order="C")
+    except (ValueError, TypeError):
+        raise LinlabError("X must hold numbers; linlab.load encodes text columns") from None
+    if X.ndim != 2:
+        raise LinlabError(f"X must have one row per example, n × d; its shape is {X.shape}")
+    return X
+
+
+def guarded(learner: Learner) -> Learner:
+    """`learner`, for any training rows: with unknown values, or of one class only."""
+
+    def learn(
+        X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
+    ) -> Iterator[Step]:
+        n = len(X)
+        with np.errstate(invalid="ignore", over="ignore"):  # the next line sees to those
+            fill = np.ones(n) @ X / n
+        if not np.isfinite(fill).all():
+            X = _filled(X, fill := known_means(X))
+        X, t = X.view(), t.view()
+        X.flags.writeable = t.flags.writeable = False  # they are the caller's
+        own = with_groups(learner, groups)
+        steps = own(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t)
+        for step in checked_steps(steps):
+            yield Step(step.iteration, Imputed(step.model, fill, step.status), step.notes)
+
+    return learn
+
+
+def checked_steps(steps: Any) -> Iterator[Step]:
+    """Yield what a learner returned, and refuse it unless it is one or more steps with models."""
+    step = None
+    for step in steps if isinstance(steps, Iterable) else ():
+        if not (isinstance(step, Step) and isinstance(step.model, Model)):
+            raise LinlabError(CONTRACT)
+        yield step
+    if step is None:
+        raise LinlabError(CONTRACT)
+
+
+def _one_class(X: Array, t: Array) -> Iterator[Step]:
+    """By Laplace's rule of succession, the odds on the only class seen are n + 1 to 1."""
+    weights = np.zeros(X.shape[1] + 1)
+    weights[0] = np.log(len(t) + 1) * (1 if t[0] else -1)
+    yield Step(0, Linear(weights, logistic=True), {"status": Status.ONE_CLASS})
+
+
+# --------------------------------------------------------------------------------------------------
+# Wrappers that shift and scale the columns, as measured on the training rows.
+# --------------------------------------------------------------------------------------------------
+
+Scaler = Callable[[Array], tuple[Array, Array]]  # X ↦ centre, scale
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled(Transformed):
+    """`model` sees z = (x − centre) / scale.
+
+    A column that was constant in training has an infinite scale: whatever it holds later, z is 0.
+    """
+
+    centre: Array
+    scale: Array
+
+    def transform(self, X: Array) -> Array:
+        return rescale(X, self.centre, self.scale)
+
+    @property
+    def weights(self) -> Array:
+        """A linear model's weights, in the units of x."""
+        inner = self.model.weights  # type: ignore[attr-defined]
+        slopes = inner[1:] / self.scale
+        return np.concatenate([[inner[0] - slopes @ self.centre], slopes])
+
+    @property
+    def weights_std(self) -> Array:
+        """Their posterior standard deviations. w₀ is the activation at x = 0."""
+        model: Any = self.model
+        at_zero = model.variance(self.transform(np.zeros((1, len(self.scale)))))
+        return np.concatenate([np.sqrt(at_zero), model.weights_std[1:] / self.scale])
+
+
+def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> Array:
+    Z = np.subtract(X, centre, out=out)
+    Z /= scale
+    return Z
+
+
+def standard(X: Array) -> tuple[Array, Array]:
+    """To mean 0 and variance 1."""
+    mean, square = np.zeros((2, X.shape[1]))
+    for rows in row_blocks(*X.shape):
+        Z = X[rows] - X[0]  # exact for a constant column, and accurate under a large offset
+        mean += np.ones(len(Z)) @ Z / len(X)
+        square += np.einsum("ij,ij->j", Z, Z) / len(X)
+    deviation = np.sqrt(np.maximum(square - mean**2, 0))
+    return X[0] + mean, np.where(deviation > 0, deviation, np.inf)
+
+
+def unit_range(X: Array) -> tuple[Array, Array]:
+    """To [0, 1]."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    return low, np.where(high > low, high - low, np.inf)
+
+
+def scaled(learner: Learner, scaler: Scaler = standard) -> Learner:
+    """`learner`, trained on scaled columns."""
+
+    def learn(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
+        centre, scale = scaler(X)
+        for iteration, model, notes in learner(rescale(X, centre, scale), t, rng, **options):
+            yield Step(iteration, Scaled(model, centre, scale), notes)
+
+    return learn
+
+
+# --------------------------------------------------------------------------------------------------
+# Caps on the training rows: which rows a fit keeps, and how its model is corrected for that.
+# --------------------------------------------------------------------------------------------------
+
+
+@dataclass(frozen=True, eq=False)
+class Shifted(Transformed):
+    """`model` with `offset` added to its log odds or, if it gives none, to its scores."""
+
+    offset: float
+
+    def transform(self, X: Array) -> Array:
+        return X
+
+    @property
+    def moderated(self) -> bool:
+        return False
+
+    def decision_function(self, X: Array) -> Array:
+        return self.log_odds(X)
+
+    def log_odds(self, X: Array) -> Array:
+        return self.model.log_odds(X) + self.offset
+
+    @property
+    def weights(self) -> Array:
+        inner = self.model.weights  # type: ignore[attr-defined]
+        return np.append(inner[0] + self.offset, inner[1:])
+
+    @property
+    def weights_std(self) -> Array:
+        return self.model.weights_std  # type: ignore[attr-defined]
+
+
+def corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
+    """Return the model for all the rows, given the one that was trained on the sample X and t.
+
+    `shift` is the sample's `prior_shift`, which log odds simply gain (King and Zeng, 2001). Other
+    scores are moved to where they make fewest errors, with each class weighted as in all the rows.
+    """
+    if not shift:
+        return model
+    if model.probabilistic:
+        return Shifted(model, shift)
+    scores, places = np.unique(model.decision_function(X), return_inverse=True)
+    errors = np.cumsum(np.append(0, np.bincount(places, np.where(t, math.exp(shift), -1))))
+    cuts = np.concatenate([scores[:1] - 1, (scores[1:] + scores[:-1]) / 2, scores[-1:] + 1])
+    return Shifted(model, -float(cuts[errors.argmin()]))
+
+
+def noting_cap(notes: Mapping[str, Any], used: int, wanted: int, things: str) -> dict[str, Any]:
+    """`notes`, with a phrase such as "300 exemplars, not 2,930" added to "capped" if it is so."""
+    if used >= wanted:
+        return dict(notes)
+    earlier = f"{notes['capped']}; " if "capped" in notes else ""
+    return {**notes, "capped": f"{earlier}{used:,} {things}, not {wanted:,}"}
+
+
+# --------------------------------------------------------------------------------------------------
+# How many rows a fit by Newton's method can afford.
+# --------------------------------------------------------------------------------------------------
+
+WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
+
+
+def affordable_rows(features: int, cap: int, work: float = WORK) -> int:
+    """Return the most rows that a fit may use: `cap`, or fewer if there are very many features.
+
+    The Hessian of n rows and m features costs nm · min(n, m). More `work` is allowed only for
+    n ≥ m, where a fit computes it just a few times.
+    """
+    most = work / features**2
+    if most < features:
+        most = math.sqrt(WORK / features)
+    return max(min(cap, int(most)), 2)
+
+
+def affordable(
+    X: Array, t: Array, features: int, cap: int, rng: np.random.Generator, work: float = WORK
+) -> tuple[Array, Array]:
+    """Return X and t, or a sample of them with as many rows as `affordable_rows` allows."""
+    if len(t) <= (count := affordable_rows(features, cap, work)):
+        return X, t
+    rows = at_most(count, t, rng)
+    return X[rows], t[rows]
