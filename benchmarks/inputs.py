@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from linlab.store.record import Array
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -39,7 +39,7 @@ def data(name: str) -> tuple[Array, Array]:
     if name in SHAPES:
         seed = int(os.environ.get("LINLAB_BENCH_SEED", 0))
         return generated(*SHAPES[name], seed, heavy=name == "heavy tails")
-    loaded = load(FILES[name])
+    loaded = read_dataset(FILES[name])
     X = loaded.X
     if name == "adult":
         X = np.where(np.isnan(X), np.nanmean(X, axis=0), X)

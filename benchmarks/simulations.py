@@ -14,11 +14,11 @@ from scipy.signal import lfilter
 from scipy.special import expit
 
 import linlab
-from linlab.answer.regression import Regression
 from linlab.data.dataset import Dataset
-from linlab.data.memory import load_apart
+from linlab.data.loading import load_apart
 from linlab.experiment.measures import MEASURES
 from linlab.learners.base import Learner, Step
+from linlab.recommend.effects import Regression
 from linlab.seeds import stream
 from linlab.store.record import Array
 

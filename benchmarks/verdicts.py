@@ -12,12 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linlab.experiment.inference import LEVEL, Estimate, Inference, Terms, holm, student, wilson
 from linlab.experiment.measures import MEASURES
-from linlab.experiment.roles import Roles
-from linlab.experiment.split import split
-from linlab.experiment.splits import Splits
-from linlab.experiment.statistics import LEVEL, Estimate, holm, student, wilson
-from linlab.experiment.uncertainty import Judge, Terms
+from linlab.experiment.splitting import Splits, Structure, split
 from linlab.resampling import most_folds
 from linlab.seeds import stream
 from linlab.store.record import Array
@@ -86,7 +83,7 @@ def trial(design: Design, world: World, n: int, number: int) -> Iterator[tuple[A
         if most_folds(t, groups) < 3:
             continue
         grouped = design.alike > 1 and not design.timed
-        roles = Roles(t, groups if grouped else None, np.arange(n) if design.timed else None)
+        roles = Structure(t, groups if grouped else None, np.arange(n) if design.timed else None)
         splits = split(roles, "verdicts", number, design.method, design.fractions, design.options)
         runs = [splits.run(i) for i in range(len(splits.test))]
         if any(np.ptp(t[test]) for _, test in runs):
@@ -104,7 +101,10 @@ def trial(design: Design, world: World, n: int, number: int) -> Iterator[tuple[A
             truth = [[measure.value(y, row) for row in a] for y, a in fresh]
             yield (name, "truth"), np.mean(truth, axis=0)
             terms = [[measure.terms(y, a[k]) for y, a in held] for k in range(len(LEARNERS))]
-            judges: list[Judge | Corrected] = [Judge(splits, at, t, measure), Corrected(splits, n)]
+            judges: list[Inference | Corrected] = [
+                Inference(splits, at, t, measure),
+                Corrected(splits, n),
+            ]
             for method, judge in zip(METHODS, judges, strict=True):
                 yield (name, method, "scores"), [judge.interval(own) for own in terms[:-1]]
                 yield (

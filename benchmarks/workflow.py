@@ -12,7 +12,7 @@ import numpy as np
 
 from harness import Case
 from inputs import FILES, ROOT, SHARED, available
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 
 COURSE = FILES["usps"].parent
 BIN = Path(sys.executable).parent

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from linlab.experiment.check import check
-from linlab.store.tables import write_table
+from linlab.store.rows import write_table
 from linlab.workflow.job import Work
 
 

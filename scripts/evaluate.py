@@ -1,10 +1,9 @@
 from linlab.data.dataset import Dataset
-from linlab.experiment import summarise
-from linlab.experiment.evaluate import evaluate, mistakes
-from linlab.experiment.splits import Splits
-from linlab.experiment.trained import Trained
+from linlab.experiment.evaluation import Trained, evaluate, mistakes
+from linlab.experiment.splitting import Splits
+from linlab.experiment.tables import MISTAKE_COLUMNS, steps
 from linlab.store.archive import read_arrays, restore, save
-from linlab.store.tables import write_table
+from linlab.store.rows import write_table
 from linlab.workflow.job import Work
 
 
@@ -18,5 +17,5 @@ def main(work: Work) -> None:
         for row in mistakes(own, data, splits, outcome.learners[k].threshold)
     ]
     save(work.output.outcome, outcome)
-    write_table(work.output.errors, list(summarise.steps(outcome)))
-    write_table(work.output.mistakes, missed, summarise.MISTAKE_COLUMNS)
+    write_table(work.output.errors, list(steps(outcome)))
+    write_table(work.output.mistakes, missed, MISTAKE_COLUMNS)

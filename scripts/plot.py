@@ -1,8 +1,8 @@
 import json
 
-from linlab.answer.records import Recommendation
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
 from linlab.plot.style import Subject, save_figure
+from linlab.recommend.recommendation import Recommendation
 from linlab.store.archive import restore
 from linlab.workflow.job import Work
 

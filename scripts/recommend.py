@@ -1,9 +1,9 @@
-from linlab.answer.files import write_predictions
-from linlab.answer.recommend import recommend
 from linlab.data.dataset import Dataset
-from linlab.experiment.results import Outcome
-from linlab.experiment.splits import Splits
+from linlab.experiment.records import Outcome
+from linlab.experiment.splitting import Splits
 from linlab.imports import blaming_users_code
+from linlab.recommend.outputs import write_predictions
+from linlab.recommend.stage import recommend
 from linlab.store.archive import restore, save
 from linlab.workflow.job import Work
 

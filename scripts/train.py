@@ -1,8 +1,8 @@
 import shutil
 
 from linlab.data.dataset import Dataset
-from linlab.experiment.splits import Splits
-from linlab.experiment.train import train
+from linlab.experiment.splitting import Splits
+from linlab.experiment.training import train
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, write_arrays

@@ -3,11 +3,9 @@
 from linlab.config.definitions import define, for_data
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.experiment.evaluate import evaluate
-from linlab.experiment.roles import roles_of
-from linlab.experiment.split import split
-from linlab.experiment.train import train
-from linlab.experiment.trained import Trained
+from linlab.experiment.evaluation import Trained, evaluate
+from linlab.experiment.splitting import split, structure_of
+from linlab.experiment.training import train
 from linlab.learners.assembly import assemble
 
 CONFIG = read_yaml(DEFAULTS)
@@ -19,7 +17,7 @@ def dataset(X, t, **more):
 
 
 def splits_of(data, method="folds", fractions=(1,), name="d", **options):
-    return split(roles_of(data), name, 0, method, fractions, options)
+    return split(structure_of(data), name, 0, method, fractions, options)
 
 
 def trained(data, splits, learner, name="d", file=None, **options):

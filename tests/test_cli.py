@@ -13,7 +13,7 @@ from snakemake.cli import parse_config
 import linlab
 from linlab.classifier import trust_flags
 from linlab.commands import run
-from linlab.data.read import read_examples
+from linlab.data.loading import read_examples
 from linlab.store import archive
 from problems import LEARNERS, TREES
 from workspace import ROOT

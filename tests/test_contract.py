@@ -9,9 +9,8 @@ import linlab
 from linlab.config.definitions import define
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
-from linlab.experiment.roles import Roles
-from linlab.experiment.split import split
-from linlab.experiment.train import train
+from linlab.experiment.splitting import Structure, split
+from linlab.experiment.training import train
 from linlab.learners.assembly import assemble
 from linlab.store.archive import restore, save
 from problems import LEARNERS, TREES, blobs
@@ -77,7 +76,7 @@ def test_held_out_rows_do_not_reach_the_model(learner, problem):
     """All but a few test rows are altered; the verdicts on those few, and every note, must stay."""
     X, t = problem
     data = Dataset(X, t, Encoding(tuple(map(Feature, "abc")), "class", ("0", "1")))
-    splits = split(Roles(t), "blobs", 0, "holdout", [1], {"repeats": 1})
+    splits = split(Structure(t), "blobs", 0, "holdout", [1], {"repeats": 1})
     altered, rows = dataclasses.replace(data, X=X.copy(), t=t.copy()), splits.test[0, 16:]
     altered.X[rows], altered.t[rows] = 1e3, 1 - t[rows]
     function = assemble(define(learner, read_yaml(DEFAULTS), ""))

@@ -12,7 +12,7 @@ import yaml
 from pypdf import PdfReader
 
 from linlab.config.layers import merged
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 from problems import blobs
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from linlab.api import compare, fit, load_model
-    from linlab.data.memory import load
+    from linlab.data.loading import load
     from linlab.errors import LinlabError
     from linlab.learners.base import Linear, Model, Step
 
@@ -17,7 +17,7 @@ __all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "
 HOMES = {
     "compare": "api",
     "fit": "api",
-    "load": "data.memory",
+    "load": "data.loading",
     "load_model": "api",
     "LinlabError": "errors",
     "Linear": "learners.models",

@@ -16,9 +16,9 @@ from linlab.config.definitions import Use, define
 from linlab.config.layers import DEFAULTS, over_defaults, own_modules, read_yaml
 from linlab.config.studies import STUDY
 from linlab.data.dataset import Dataset, Encoding, Feature, facts
-from linlab.data.discover import data_file, name_of
-from linlab.data.options import Reading
-from linlab.data.source import library_of
+from linlab.data.files.discovery import data_file, name_of
+from linlab.data.files.limits import library_of
+from linlab.data.overrides import Reading
 from linlab.errors import LinlabError, say
 from linlab.imports import import_module, module_name
 from linlab.learners import assembly
@@ -30,7 +30,7 @@ from linlab.store.archive import imported_record, restore
 from linlab.store.record import Array, Record
 
 if TYPE_CHECKING:
-    from linlab.result import Result
+    from linlab.comparing import Result
 
 PLAIN = {int, float, str, bool}  # a learner with options of these types is assembled only once
 READING = ("names", *(field.name for field in fields(Reading)))
@@ -159,7 +159,10 @@ def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: 
             raise LinlabError(f"{option}: this option is for a table that is yet to be read")
         return data
 
-    from linlab.data.memory import load, load_apart  # which a fit on arrays never needs
+    from linlab.data.loading import (
+        load,
+        load_apart,  # which a fit on arrays never needs
+    )
 
     if t is None:
         return load(data, **reading)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from linlab.data.dataset import Encoding
-from linlab.data.source import library_of
+from linlab.data.files.limits import library_of
 from linlab.learners.base import Transformed
 from linlab.store import estimators
 from linlab.store.archive import foreign_modules, read_arrays, save
@@ -36,7 +36,7 @@ class Classifier(Transformed):
     def transform(self, X: Any) -> Array:
         if not library_of(X):
             return X
-        from linlab.data.memory import encoded
+        from linlab.data.loading import encoded
 
         return encoded(X, self.encoding)
 

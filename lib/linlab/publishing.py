@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from linlab.answer import advice, files
-from linlab.answer.folder import AnswerFolder
 from linlab.config.studies import STUDY
-from linlab.experiment import summarise
+from linlab.experiment.tables import write_tables
+from linlab.recommend import advice
+from linlab.recommend.outputs import write_answer_tables, write_predictions
 from linlab.store import paths
 from linlab.store.archive import save
 from linlab.store.files import digest_of
+from linlab.store.folder import AnswerFolder
 from linlab.workflow.home import lend_caches
 
 if TYPE_CHECKING:
-    from linlab.result import Result
+    from linlab.comparing import Result
 
 
 def answer_folder(
@@ -86,9 +87,9 @@ def _write(result: "Result", model: Path, folder: Path) -> None:
 
     if result.model:
         save(placed(paths.MODEL), result.model)
-    files.write_predictions(placed(paths.PREDICTIONS), result.data, found)
-    summarise.write_tables(list(map(placed, paths.TABLES)), [outcome])
-    files.write_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, found)])
+    write_predictions(placed(paths.PREDICTIONS), result.data, found)
+    write_tables(list(map(placed, paths.TABLES)), [outcome])
+    write_answer_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, found)])
     subject, pictures = Subject(outcome, result.colours, found), {}
     for kind, (png, pdf) in _figures(config, name).items():
         width = save_figure(kind, subject, folder / png, folder / pdf)

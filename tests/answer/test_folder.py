@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.answer.folder import AnswerFolder
 from linlab.store.files import DRAFT, replacing
-from linlab.store.tables import read_table
+from linlab.store.folder import AnswerFolder
+from linlab.store.rows import read_table
 from problems import blobs
 
 QUICK = ("--learners", "lda")

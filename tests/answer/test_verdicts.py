@@ -11,9 +11,8 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import linlab
-from linlab.answer.regression import Regression
-from linlab.experiment.roles import Roles
-from linlab.experiment.split import split
+from linlab.experiment.splitting import Structure, split
+from linlab.recommend.effects import Regression
 from problems import blobs
 from studies import dataset
 
@@ -189,7 +188,7 @@ def test_importance_keeps_the_rows_of_a_rare_class():
 
 def test_a_studys_cap_tests_and_trains_on_all_of_a_scarce_class():
     t = (np.arange(30_000) < 37).astype(int)
-    splits = split(Roles(t), "d", 0, "folds", [1], {"folds": 5}, max_rows=2000)
+    splits = split(Structure(t), "d", 0, "folds", [1], {"folds": 5}, max_rows=2000)
     for train, test in map(splits.run, range(5)):
         assert (len(train), t[train].sum() + t[test].sum()) == (1600, 37)
     assert t[splits.test].sum() == 37

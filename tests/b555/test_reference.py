@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import linlab
-from linlab.experiment import summarise
+from linlab.experiment import tables
 from linlab.experiment.check import check
 from problems import logistic_optimum, relative_error
 from studies import study
@@ -20,8 +20,8 @@ def run(shared, name, learner, method, fractions):
     outcome = study(
         linlab.load(path), [learner], method, fractions, name=name, file=path, trace=trace
     )
-    *steps, _ = summarise.steps(outcome)
-    return [*steps, list(summarise.runs(outcome))[-1]]
+    *steps, _ = tables.steps(outcome)
+    return [*steps, list(tables.runs(outcome))[-1]]
 
 
 @pytest.fixture

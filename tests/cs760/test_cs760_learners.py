@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.model_selection import StratifiedKFold
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from linlab.learners.base import Model, last
 from linlab.learners.boosted import boosted
 from linlab.learners.infogain import infogain
@@ -46,7 +46,7 @@ def blobs(n, d, positives=0.5, seed=0):
     [("perceptron", "A", 0.05), ("perceptron", "usps", 0.055), ("kernel", "usps", 0.05)],
 )
 def test_error_on_the_course_data(shared, name, dataset, target):
-    data = load(shared / "pp3data" / f"{dataset}.csv")
+    data = read_dataset(shared / "pp3data" / f"{dataset}.csv")
     assert ten_fold_error(name, data.X, data.t) <= target
 
 

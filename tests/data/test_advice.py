@@ -43,7 +43,7 @@ def test_advice_works_as_flags_and_in_the_configuration(command, case):
     assert status == 0
     Path("config.yaml").write_text(f"data: .\n{line}\n")
     assert command(*fit)[:2] == (0, summary)
-    in_a_run = loading.load(Inventory(parse(gather())).source("my data: 1")[0])
+    in_a_run = loading.load_source(Inventory(parse(gather())).source("my data: 1")[0])
     assert loading.facts(in_a_run)["description"] in summary
     assert command("predict", "m.npz", "my data: 1.csv")[0] == 0
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from linlab.data.read import load, read_examples
+from linlab.data.loading import read_dataset, read_examples
 
 SHAPES = {
     "not-prefix-without-gap/d.csv": (80, 2),
@@ -31,11 +31,11 @@ SHAPES = {
 
 @pytest.mark.parametrize(("name", "shape"), SHAPES.items())
 def test_shapes(shared, name, shape):
-    assert load(shared / "cases" / name).X.shape == shape
+    assert read_dataset(shared / "cases" / name).X.shape == shape
 
 
 def test_na_among_categories_is_announced(shared):
-    remarks = load(shared / "cases" / "na-is-a-category" / "d.csv").remarks
+    remarks = read_dataset(shared / "cases" / "na-is-a-category" / "d.csv").remarks
     assert "unknown cells in region (40) (if NA is a category, use `--missing ''`)" in remarks
 
 
@@ -44,12 +44,12 @@ def test_na_among_categories_is_announced(shared):
     [("label-not-last", "Arrived"), ("label-first-last-is-binary", "Died, biopsy")],
 )
 def test_a_doubtful_label_is_asked_for(shared, refusal, name, named):
-    assert f"Two values: {named}." in refusal(load, shared / "cases" / name / "d.csv")
+    assert f"Two values: {named}." in refusal(read_dataset, shared / "cases" / name / "d.csv")
 
 
 def test_a_new_identifier_shifts_no_column(shared):
     folder = shared / "cases" / "new-id-column-shifts"
-    encoding = load(folder / "train.csv").encoding
+    encoding = read_dataset(folder / "train.csv").encoding
     ours, truth = (
         read_examples(folder / name, encoding) for name in ("new.csv", "new-without-id.csv")
     )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 
 FLOWERS = "a,kind\n5,rose\n2,iris\n3,Rose\n9,lily\n4,iris\n7,lily\n"
 
@@ -27,19 +27,19 @@ FLOWERS = "a,kind\n5,rose\n2,iris\n3,Rose\n9,lily\n4,iris\n7,lily\n"
     ],
 )
 def test_positive_class_rule(write, no, yes):
-    assert load(write(f"a,y\n5,{yes}\n2,{no}\n3,{no}\n")).t.tolist() == [1, 0, 0]
-    assert load(write(f"a,y\n5,{no}\n2,{yes}\n3,{yes}\n")).t.tolist() == [0, 1, 1]
+    assert read_dataset(write(f"a,y\n5,{yes}\n2,{no}\n3,{no}\n")).t.tolist() == [1, 0, 0]
+    assert read_dataset(write(f"a,y\n5,{no}\n2,{yes}\n3,{yes}\n")).t.tolist() == [0, 1, 1]
 
 
 def test_either_class_may_be_named_by_any_value(write):
     numbers, words = write("a,y\n5,0.0\n2,1.0\n"), write("a,y\n5,no\n2,yes\n", "w.csv")
-    assert load(numbers, positive=0).t.tolist() == [1, 0]
-    assert load(numbers, negative=1).encoding.classes == ("1", "0")
-    assert load(words, positive=False).encoding.classes == ("yes", "no")
+    assert read_dataset(numbers, positive=0).t.tolist() == [1, 0]
+    assert read_dataset(numbers, negative=1).encoding.classes == ("1", "0")
+    assert read_dataset(words, positive=False).encoding.classes == ("yes", "no")
 
 
 def test_one_against_the_rest(write):
-    data = load(write(FLOWERS), positive="IRIS")
+    data = read_dataset(write(FLOWERS), positive="IRIS")
     assert data.t.tolist() == [0, 1, 0, 0, 1, 0]
     assert data.encoding.classes == ("not iris", "iris")
 
@@ -47,37 +47,45 @@ def test_one_against_the_rest(write):
 def test_several_classes_on_a_side(write):
     path = write(FLOWERS + '6,"pea, sweet"\n')
     for positive in "iris,lily", "iris, lily", ["iris", "lily"]:
-        data = load(path, positive=positive)
+        data = read_dataset(path, positive=positive)
         assert data.t.tolist() == [0, 1, 0, 1, 1, 1, 0]
         assert data.encoding.classes == ("neither iris nor lily", "iris or lily")
-    assert load(path, positive="pea, sweet", negative="iris,rose").t.tolist() == [0, 0, 0, 0, 1]
-    assert load(path, negative="rose").t.tolist() == [0, 1, 0, 1, 1, 1, 1]
+    assert read_dataset(path, positive="pea, sweet", negative="iris,rose").t.tolist() == [
+        0,
+        0,
+        0,
+        0,
+        1,
+    ]
+    assert read_dataset(path, negative="rose").t.tolist() == [0, 1, 0, 1, 1, 1, 1]
 
 
 def test_the_window_types_of_glass(shared):
-    data = load(shared / "datasets/tables/glass.csv", positive="WinF,WinNF,Veh")
+    data = read_dataset(shared / "datasets/tables/glass.csv", positive="WinF,WinNF,Veh")
     assert (data.X.shape, data.t.sum()) == ((214, 9), 163)
 
 
 def test_a_yes_spelled_in_two_ways_is_one_class(write):
-    assert load(write("a,y\n5,Y\n2,no\n3,yes\n4,N\n")).t.tolist() == [1, 0, 1, 0]
+    assert read_dataset(write("a,y\n5,Y\n2,no\n3,yes\n4,N\n")).t.tolist() == [1, 0, 1, 0]
 
 
 def test_two_of_many_keep_their_places_in_the_file(write):
-    data = load(write(FLOWERS), positive="iris", negative="lily")
+    data = read_dataset(write(FLOWERS), positive="iris", negative="lily")
     assert data.X.ravel().tolist() == [2, 9, 4, 7]
     assert data.names([0, 1]) == ["PosExample2", "NegExample4"]
     assert "left out 2 rows of other classes" in data.remarks
 
 
 def test_many_classes_are_listed_with_the_line_to_add(write, refusal):
-    message = refusal(load, write(FLOWERS, "garden.csv"))
+    message = refusal(read_dataset, write(FLOWERS, "garden.csv"))
     assert "3 classes, iris (2), lily (2), Rose (2)" in message
     assert "reading: {garden: {positive: lily, negative: iris}}" in message
     assert "--positive" in message
 
 
 def test_wrong_classes_are_named(write, refusal):
-    assert "did you mean 'iris'" in refusal(load, write(FLOWERS), positive="irs")
-    assert "both" in refusal(load, write(FLOWERS), positive="iris", negative="Iris")
-    assert "line 6 if 'yse'" in refusal(load, write("a,y\n" + "1,no\n2,yes\n" * 2 + "3,yse\n"))
+    assert "did you mean 'iris'" in refusal(read_dataset, write(FLOWERS), positive="irs")
+    assert "both" in refusal(read_dataset, write(FLOWERS), positive="iris", negative="Iris")
+    assert "line 6 if 'yse'" in refusal(
+        read_dataset, write("a,y\n" + "1,no\n2,yes\n" * 2 + "3,yse\n")
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 
 CS760 = """// pay: a survey
 degree\tdiscrete  Degree(BA_AB) ,None,NA
@@ -32,7 +32,7 @@ def pair(write):
 
 def test_cs760_examples_are_a_stream(pair):
     path = pair(CS760, "// people\nNone low\n31, Degree(BA_AB),50000+\t120 NA\nlow ?\n? low 5")
-    data = load(path.with_suffix(".names"), label="ignored", positive="50000+")
+    data = read_dataset(path.with_suffix(".names"), label="ignored", positive="50000+")
     nan = np.nan
     assert_array_equal(data.X, [[0, 1, 0, 31], [1, 0, 0, 120], [0, 0, 1, nan], [nan] * 3 + [5]])
     assert data.encoding.columns == ["degree=Degree(BA_AB)", "degree=None", "degree=NA", "age"]
@@ -40,7 +40,7 @@ def test_cs760_examples_are_a_stream(pair):
 
 
 def test_a_leading_identifier_names_the_examples(pair):
-    data = load(pair(CS760, "007 None low 31\nbo NA 50000+ 40\n"), drop=["degree", "other"])
+    data = read_dataset(pair(CS760, "007 None low 31\nbo NA 50000+ 40\n"), drop=["degree", "other"])
     assert (data.names([0, 1]), data.X.tolist()) == (["007", "bo"], [[31], [40]])
     assert "no column other to drop" in data.remarks
 
@@ -52,7 +52,7 @@ a2,a\|b,?,cat,2.0,poor
 
 a3, New York, 0.5, ?, 1, poor.
 """
-    data = load(pair(C45, rows))
+    data = read_dataset(pair(C45, rows))
     assert data.encoding.columns == [
         *("home town=New York", "home town=Washington, D.C.", "home town=a|b"),
         *("age", "pet=dog", "size=2"),
@@ -87,7 +87,7 @@ a3, New York, 0.5, ?, 1, poor.
     ],
 )
 def test_faults_name_file_line_and_feature(pair, refusal, names, data, words):
-    assert words in refusal(load, pair(names, data))
+    assert words in refusal(read_dataset, pair(names, data))
 
 
 @pytest.mark.parametrize(
@@ -100,21 +100,21 @@ def test_faults_name_file_line_and_feature(pair, refusal, names, data, words):
 )
 def test_a_names_file_of_prose_is_passed_over(pair, refusal, prose):
     path = pair(prose, "1.5,7,0\n2.5,6,1\n3.5,9,1\n")
-    data = load(path)
+    data = read_dataset(path)
     assert (data.X.shape, data.t.tolist()) == ((3, 2), [0, 1, 1])
     assert "passed over t.names, as prose" in data.remarks
-    assert "declares no features" in refusal(load, path, names=path.with_suffix(".names"))
+    assert "declares no features" in refusal(read_dataset, path, names=path.with_suffix(".names"))
 
 
 def test_options_overrule_declarations(pair):
     path = pair(C45, "a,New York,31,dog,1,rich\nb,New York,32,cat,2,poor\n")
-    data = load(path, label="pet", columns={"size": "number", "home town": "ignore"})
+    data = read_dataset(path, label="pet", columns={"size": "number", "home town": "ignore"})
     assert data.encoding.columns == ["age", "size", "class=rich"]
 
 
 def test_names_may_be_given_apart(write):
     names = write(CS760, "elsewhere/task.names")
-    assert load(write("NA low 1\nNA 50000+ 2\n", "rows.txt"), names=names).X.shape == (2, 4)
+    assert read_dataset(write("NA low 1\nNA 50000+ 2\n", "rows.txt"), names=names).X.shape == (2, 4)
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,5 @@ def test_names_may_be_given_apart(write):
     ],
 )
 def test_real_files(shared, name, shape, positive):
-    data = load(shared / f"datasets/{name}.data")
+    data = read_dataset(shared / f"datasets/{name}.data")
     assert (data.X.shape, data.encoding.classes[1]) == (shape, positive)

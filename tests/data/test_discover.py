@@ -8,7 +8,7 @@ import pytest
 from linlab.config.layers import gather
 from linlab.config.schema import parse
 from linlab.data import loading
-from linlab.data.discover import PassedOver, find, find_check
+from linlab.data.files.discovery import PassedOver, find, find_check
 from linlab.workflow.inventory import Inventory
 
 TRAIN = "income,owner,approved\n1.5,Y,yes\n2.5,N,no\n3.5,N,yes\n4.5,Y,no\n"
@@ -124,7 +124,7 @@ def test_an_unlabelled_test_file_is_passed_over(write, train, test, name):
     settings, read = inventory(write(test, f"{name}.csv").parent).source(name)
     assert len(read) == 2
     with pytest.raises(PassedOver, match="without the label"):
-        loading.load(settings)
+        loading.load_source(settings)
 
 
 def test_a_test_file_is_passed_over_whatever_follows_the_word(write):
@@ -133,13 +133,13 @@ def test_a_test_file_is_passed_over_whatever_follows_the_word(write):
     folder = write("income,owner\n1.5,Y\n2.5,N\n", "test_Y3w.csv").parent
     assert list(files(folder)) == ["other_train", "test_Y3w", "train_u6l"]
     with pytest.raises(PassedOver, match=r"columns of train_u6l\.csv without the label"):
-        loading.load(inventory(folder).source("test_Y3w")[0])
+        loading.load_source(inventory(folder).source("test_Y3w")[0])
 
 
 def test_a_test_file_with_labels_is_a_data_set(write):
     write(TRAIN, "train.csv")
     folder = write("income,approved\n1.5,yes\n2.5,no\n", "test.csv").parent
-    assert loading.load(inventory(folder).source("test")[0]).t.tolist() == [1, 0]
+    assert loading.load_source(inventory(folder).source("test")[0]).t.tolist() == [1, 0]
 
 
 def test_the_inventory_needs_no_numpy(folder):

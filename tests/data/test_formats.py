@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data import limits
-from linlab.data.read import load, read_examples
+from linlab.data.files import limits
+from linlab.data.loading import read_dataset, read_examples
 from tabular import SORTED, noise
 
 ROWS = [
@@ -80,7 +80,7 @@ def ods(tmp_path):
 
 
 def check_is_the_survey(path):
-    data = load(path, time="seen")
+    data = read_dataset(path, time="seen")
     assert_array_equal(data.X, X)
     assert (data.t.tolist(), data.names([0])) == ([0, 1, 1, 0], ["007"])
     assert data.times.argsort().tolist() == [3, 1, 2, 0]
@@ -97,7 +97,7 @@ def test_the_table_is_found_past_notes_and_margins(xlsx, refusal):
     data = check_is_the_survey(xlsx(Notes=NOTES, Survey=rows, Empty=[]))
     assert "sheet Survey (not Notes, Empty)" in data.remarks
     rows[6][3] = "big"
-    assert "line 7, column size: 'big'" in refusal(load, xlsx(Survey=rows), header=4)
+    assert "line 7, column size: 'big'" in refusal(read_dataset, xlsx(Survey=rows), header=4)
 
 
 def test_a_cell_merged_down_a_column_fills_its_rows(xlsx):
@@ -131,11 +131,13 @@ def test_a_cell_merged_down_fills_its_rows_in_opendocument_too(ods):
     ]
     nan = np.nan
     expected = [[1.5, 7], [1.5, 8], [1.5, 8], [nan, 9], [2.5, nan], [nan, nan]]
-    assert_array_equal(load(ods(rows)).X, expected)
+    assert_array_equal(read_dataset(ods(rows)).X, expected)
 
 
 def test_the_same_merged_table_in_both_formats(shared):
-    ours, theirs = (load(shared / "traps" / f"merged.{ending}") for ending in ("ods", "xlsx"))
+    ours, theirs = (
+        read_dataset(shared / "traps" / f"merged.{ending}") for ending in ("ods", "xlsx")
+    )
     assert_array_equal(ours.X, theirs.X)
     assert ours.groups.tolist() == theirs.groups.tolist() == np.repeat(range(60), 5).tolist()
 
@@ -147,7 +149,7 @@ def test_durations_and_times_are_seconds(xlsx, ods):
     )
     expected = [[154801.5, 2563], [120, 46800]]
     assert (
-        load(xlsx(a=[["a", "b", "y"], *zip(spans, clocks, [0, 1], strict=True)])).X.tolist()
+        read_dataset(xlsx(a=[["a", "b", "y"], *zip(spans, clocks, [0, 1], strict=True)])).X.tolist()
         == expected
     )
 
@@ -159,7 +161,7 @@ def test_durations_and_times_are_seconds(xlsx, ods):
         [cell("43H00M01.5S"), cell("00H42M43S"), 0],
         [cell("00H02M00S"), cell("13H00M00S"), 1],
     ]
-    assert load(ods(rows)).X.tolist() == expected
+    assert read_dataset(ods(rows)).X.tolist() == expected
 
 
 def edited(path, changes):
@@ -188,21 +190,23 @@ def test_a_formula_without_a_saved_value_is_refused(xlsx, ods, refusal):
         r'<c r="A3"><f>1\+1</f><v ?/></c>',
     )
     words = "line 3: a formula has no saved value"
-    message = refusal(load, xlsx(a=[["Notes"]], b=rows))
+    message = refusal(read_dataset, xlsx(a=[["Notes"]], b=rows))
     assert f"sheet b, {words}" in message and "recalculate" in message
     check_is_the_survey(xlsx(sums=rows, survey=ROWS))
     for cell, value in ("><f>1+1</f><v>2</v>", 2), (' t="str"><f>""</f><v></v>', np.nan):
         path = edited(xlsx(a=rows), {formula: f'<c r="A3"{cell}</c>'})
-        assert_array_equal(load(path).X.ravel(), [1.5, value, 3.5])
+        assert_array_equal(read_dataset(path).X.ravel(), [1.5, value, 3.5])
     rows[2][0] = b'<table:table-cell table:formula="of:=1+1"/>'
-    assert words in refusal(load, ods(rows))
+    assert words in refusal(read_dataset, ods(rows))
 
 
 def test_zeros_that_only_stand_in_for_formulas_are_refused(xlsx, refusal):
     rows, zero = [["a", "y"], [1.5, 0], ["=A2-1.5", 1]], {"<v ?/>": "<v>0</v>"}
-    assert "line 3: a formula has no saved value" in refusal(load, edited(xlsx(a=rows), zero))
+    assert "line 3: a formula has no saved value" in refusal(
+        read_dataset, edited(xlsx(a=rows), zero)
+    )
     calculated = edited(xlsx(a=rows), zero | {' fullCalcOnLoad="1"': ""})
-    assert load(calculated).X.tolist() == [[1.5], [0]]
+    assert read_dataset(calculated).X.tolist() == [[1.5], [0]]
 
 
 def test_a_long_text_in_very_many_cells_is_refused_in_little_memory(xlsx, ods, capped):
@@ -224,15 +228,17 @@ def test_numbers_typed_as_text_with_decimal_commas(xlsx):
 def test_the_sheet_option(xlsx, refusal):
     path = xlsx(Small=[["a", "y"], [7, 0], [9, 1]], Survey=ROWS, Empty=[])
     for sheet in "small", 1:
-        assert load(path, sheet=sheet).X.tolist() == [[7], [9]]
-    assert "among Small, Survey, Empty; use `--sheet Survey`" in refusal(load, path, sheet="Data")
-    assert "sheet Empty is empty" in refusal(load, path, sheet=3)
+        assert read_dataset(path, sheet=sheet).X.tolist() == [[7], [9]]
+    assert "among Small, Survey, Empty; use `--sheet Survey`" in refusal(
+        read_dataset, path, sheet="Data"
+    )
+    assert "sheet Empty is empty" in refusal(read_dataset, path, sheet=3)
 
 
 def test_a_damaged_workbook(xlsx, write, refusal):
     whole = xlsx(a=ROWS).read_bytes()
     for content in b"", b"a,y\n1,0\n", whole[:2000], whole[:2200] + bytes(200) + whole[2400:]:
-        assert "not a workbook" in refusal(load, write(content, "cut.xlsx"))
+        assert "not a workbook" in refusal(read_dataset, write(content, "cut.xlsx"))
 
 
 def test_a_workbook_is_measured_before_it_is_opened(xlsx, ods, refusal, monkeypatch):
@@ -240,15 +246,15 @@ def test_a_workbook_is_measured_before_it_is_opened(xlsx, ods, refusal, monkeypa
     book = openpyxl.load_workbook(path := xlsx(a=ROWS))
     book.active["XFD1000000"] = 1
     book.save(path)
-    assert "1,000,000 rows and 16,384 columns" in refusal(load, path)
-    assert "5,000,000 rows and 6 columns" in refusal(load, ods(ROWS, repeats=1_000_000))
+    assert "1,000,000 rows and 16,384 columns" in refusal(read_dataset, path)
+    assert "5,000,000 rows and 6 columns" in refusal(read_dataset, ods(ROWS, repeats=1_000_000))
     monkeypatch.setattr(limits, "MAX_BYTES", path.stat().st_size + 1)
-    assert "bytes" in refusal(load, path)
+    assert "bytes" in refusal(read_dataset, path)
 
 
 @pytest.mark.parametrize("name", ["t.arff", "t.txt", "t.arff.gz"])
 def test_arff(write, name):
-    data = load(write(gzip.compress(ARFF.encode()) if "gz" in name else ARFF, name))
+    data = read_dataset(write(gzip.compress(ARFF.encode()) if "gz" in name else ARFF, name))
     nan = np.nan
     assert_array_equal(data.X, [[1, 0, 0, 1.5], [0, 1, 0, nan], [nan, nan, nan, 3], [0, 0, 1, 0]])
     assert data.encoding.features[0].levels == ("New York", "Rome, Italy", "it's")
@@ -261,7 +267,7 @@ def test_arff_declares_types_and_the_rules_still_find_leaks(write):
         f"{i},{'ab'[t]},{x},{t}\n" for i, (x, t) in enumerate(zip(noise(), SORTED, strict=True))
     )
     path = write(top + "@attribute sick {0,1}\n@data\n" + "".join(rows), "t.arff")
-    assert load(path).encoding.columns == ["x"]
+    assert read_dataset(path).encoding.columns == ["x"]
 
 
 @pytest.mark.parametrize(
@@ -274,7 +280,7 @@ def test_arff_declares_types_and_the_rules_still_find_leaks(write):
     ],
 )
 def test_arff_faults(write, refusal, old, new, words):
-    assert words in refusal(load, write(ARFF.replace(old, new), "t.arff"))
+    assert words in refusal(read_dataset, write(ARFF.replace(old, new), "t.arff"))
 
 
 def arff(kind, *rows):
@@ -300,17 +306,19 @@ def arff(kind, *rows):
     ],
 )
 def test_arff_is_divided_into_values_as_weka_divides_it(write, kind, rows):
-    data = load(write(arff(kind, *rows), "t.arff"))
+    data = read_dataset(write(arff(kind, *rows), "t.arff"))
     assert (data.X.tolist(), data.t.tolist()) == ([[1.5, 0, 1, 0], [2, 0, 0, 1]], [0, 1])
 
 
 def test_arff_tells_a_declared_question_mark_from_an_unknown_value(write):
-    data = load(write(arff("{'?',v,w}", "1.5,'?',no", "2,?,yes", "3 ? yes"), "t.arff"))
+    data = read_dataset(write(arff("{'?',v,w}", "1.5,'?',no", "2,?,yes", "3 ? yes"), "t.arff"))
     assert_array_equal(data.X[:, 1], [1, np.nan, np.nan])
 
 
 def test_an_arff_string_of_digits_is_no_number(write):
-    data = load(write(arff("string", "1.5,10115,no", "2,80331,yes", "3,10115,yes"), "t.arff"))
+    data = read_dataset(
+        write(arff("string", "1.5,10115,no", "2,80331,yes", "3,10115,yes"), "t.arff")
+    )
     assert data.encoding.columns == ["a", "c=80331"]
 
 
@@ -325,21 +333,23 @@ def test_an_arff_string_of_digits_is_no_number(write):
 )
 def test_arff_dates_follow_their_declared_form(write, refusal, form, early, late, gap):
     path = write(arff(f"date {form}", f"1.5,{early},no", f"2.5,{late},yes"), "t.arff")
-    assert load(path).encoding.columns == ["a"]
-    assert np.diff(load(path, time="c").times) == gap
+    assert read_dataset(path).encoding.columns == ["a"]
+    assert np.diff(read_dataset(path, time="c").times) == gap
     path = write(arff(f"date {form}", "1.5,soon,no"), "t.arff")
-    assert "line 6, column c: 'soon' cannot be read as a date" in refusal(load, path)
+    assert "line 6, column c: 'soon' cannot be read as a date" in refusal(read_dataset, path)
 
 
 def test_unequal_row_weights_are_refused_for_training_only(write, refusal):
-    encoding = load(write(arff("{u,v}", "1.5,u,no", "2.5,v,yes", "3,v,no"), "t.arff")).encoding
+    encoding = read_dataset(
+        write(arff("{u,v}", "1.5,u,no", "2.5,v,yes", "3,v,no"), "t.arff")
+    ).encoding
     path = write(arff("{u,v}", "1.5,u,no", "2.5,v,yes,{20}"), "new.arff")
-    assert "line 7: this row has the weight 20 and line 6 has 1" in refusal(load, path)
+    assert "line 7: this row has the weight 20 and line 6 has 1" in refusal(read_dataset, path)
     assert read_examples(path, encoding).X.tolist() == [[1.5, 0], [2.5, 1]]
 
 
 def test_libsvm_rows_are_grouped_by_their_query(write):
-    data = load(write("1 qid:7 1:0.5 2:3\n0 qid:7 2:4\n1 qid:12 1:1.5\n0 qid:7\n", "t.svm"))
+    data = read_dataset(write("1 qid:7 1:0.5 2:3\n0 qid:7 2:4\n1 qid:12 1:1.5\n0 qid:7\n", "t.svm"))
     assert data.X.tolist() == [[0.5, 3], [0, 4], [1.5, 0], [0, 0]]
     assert (data.encoding.group, data.groups.tolist()) == ("qid", [0, 0, 1, 0])
     for line, row in ("1 qid:9 2:5", [0, 5]), ("1 2:5", [0, 5]), ("0", [0, 0]):
@@ -347,8 +357,8 @@ def test_libsvm_rows_are_grouped_by_their_query(write):
 
 
 def test_libsvm(write, refusal):
-    data = load(write("+1 2:0.5 3:1\n-1 1:4e1 # a note\n\n-1\n", "t.txt"))
+    data = read_dataset(write("+1 2:0.5 3:1\n-1 1:4e1 # a note\n\n-1\n", "t.txt"))
     assert (data.X.tolist(), data.t.tolist()) == ([[0, 0.5, 1], [40, 0, 0], [0, 0, 0]], [1, 0, 0])
     assert read_examples(write("1 1:2\n"), data.encoding).X.tolist() == [[2, 0, 0]]
-    assert "line 31: expected LIBSVM's" in refusal(load, write("1 1:2\n" * 30 + "0 1:x\n"))
-    assert "limit of 20,000" in refusal(load, write("1 99999999:2\n0 1:3\n"))
+    assert "line 31: expected LIBSVM's" in refusal(read_dataset, write("1 1:2\n" * 30 + "0 1:x\n"))
+    assert "limit of 20,000" in refusal(read_dataset, write("1 99999999:2\n0 1:3\n"))

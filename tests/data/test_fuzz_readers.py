@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from linlab.data.files.opening import read_text
 from linlab.data.formats import delimited, read_table
 from linlab.data.formats.layout import Hints
-from linlab.data.read import load, read_examples
-from linlab.data.text import read_text
+from linlab.data.loading import read_dataset, read_examples
 from linlab.errors import LinlabError
 
 ODD = [
@@ -58,7 +58,7 @@ def save(tmp_path_factory):
 
 def check_loads_or_is_refused(path):
     try:
-        data = load(path)
+        data = read_dataset(path)
     except LinlabError as error:
         assert "\n" not in str(error)
         return

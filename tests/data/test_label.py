@@ -2,7 +2,7 @@
 
 import pytest
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from tabular import N, drawn, noise, table
 
 A, B, C = (drawn([0, 1], seed) for seed in (1, 2, 3))
@@ -24,7 +24,7 @@ KINDS = drawn(["u", "v", "w"])
     ],
 )
 def test_the_label_is_found_and_the_reason_given(write, columns, label, reason):
-    data = load(write(table(**columns)))
+    data = read_dataset(write(table(**columns)))
     assert data.encoding.label == label
     assert data.remarks[0].startswith(f"label column {label} ({reason}")
 
@@ -43,7 +43,7 @@ def test_the_label_is_found_and_the_reason_given(write, columns, label, reason):
     ],
 )
 def test_in_doubt_the_two_valued_columns_are_listed(write, refusal, columns, candidates):
-    message = refusal(load, write(table(**columns)))
+    message = refusal(read_dataset, write(table(**columns)))
     assert f"Two values: {candidates}." in message
     assert f"`--label {candidates.split(',')[0]}`" in message
 
@@ -51,26 +51,26 @@ def test_in_doubt_the_two_valued_columns_are_listed(write, refusal, columns, can
 @pytest.mark.parametrize("name", ["weight", "target"])
 @pytest.mark.parametrize("values", [noise(), drawn(range(20, 33)), drawn([0.5, 1.25, 2.5])])
 def test_measurements_are_never_advised_as_classes(write, refusal, name, values):
-    message = refusal(load, write(table(a=noise(1), **{name: values})))
+    message = refusal(read_dataset, write(table(a=noise(1), **{name: values})))
     assert "--positive" not in message
     assert "`linlab inspect " in message
 
 
 def test_counts_in_a_short_table_are_not_advised_as_classes(write, refusal):
     path = write(table(stay=noise()[:9], freq=[43, 16, 3, 6, 11, 10, 9, 18, 16]))
-    assert "--positive" not in refusal(load, path)
+    assert "--positive" not in refusal(read_dataset, path)
 
 
 def test_options_choose_the_label(write, refusal):
     path = write(table(a=A, kind=KINDS, x=noise(), b=B))
-    assert load(path, label="A").encoding.label == "a"
-    assert load(path, label=4).remarks[0] == "label column b (by option)"
-    assert load(path, drop="a").encoding.label == "b"
-    assert load(path, positive="u").encoding.label == "kind"
-    assert "did you mean 'kind'" in refusal(load, path, label="knd")
-    assert "drop names 'c'" in refusal(load, path, drop=["c"])
+    assert read_dataset(path, label="A").encoding.label == "a"
+    assert read_dataset(path, label=4).remarks[0] == "label column b (by option)"
+    assert read_dataset(path, drop="a").encoding.label == "b"
+    assert read_dataset(path, positive="u").encoding.label == "kind"
+    assert "did you mean 'kind'" in refusal(read_dataset, path, label="knd")
+    assert "drop names 'c'" in refusal(read_dataset, path, drop=["c"])
 
 
 def test_a_named_class_does_not_settle_between_two_columns_that_hold_it(write, refusal):
     path = write(table(Died=A, age=noise(), biopsy=B))
-    assert "Died, biopsy" in refusal(load, path, positive="1")
+    assert "Died, biopsy" in refusal(read_dataset, path, positive="1")

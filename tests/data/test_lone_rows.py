@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import linlab
-from linlab.data.read import load, read_examples
+from linlab.data.loading import read_dataset, read_examples
 
 nan = np.nan
 # Each case has a training file, the header of the new rows, and each new row with its encoding.
@@ -93,7 +93,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_row_of_a_file(write, case, headed):
     training, header, rows = CASES[case]
-    encoding = load(write(training, "train.csv")).encoding
+    encoding = read_dataset(write(training, "train.csv")).encoding
     for lines in [list(rows), *([line] for line in rows)]:
         new = read_examples(write("\n".join([header] * headed + lines) + "\n"), encoding)
         assert_array_equal(new.X, [rows[line] for line in lines], str(lines))
@@ -123,20 +123,22 @@ def test_a_transposed_row_keeps_its_numbers_whatever_the_decimal_mark(write):
 
 def test_a_word_in_a_column_of_numbers_by_option_is_unknown_alone_too(write):
     path = write("a,y\n1.5,0\nno,1\n2.5,1", "train.csv")
-    encoding = load(path, columns={"a": "number"}).encoding
+    encoding = read_dataset(path, columns={"a": "number"}).encoding
     assert_array_equal(read_examples(write("a\nno\n"), encoding).X, [[nan]])
 
 
 def test_a_file_from_another_program_is_not_held_to_the_training_files_mark(write, refusal):
-    commas = load(write("a;b;y\n1,5;2;0\n2,5;3;1", "train.csv")).encoding
+    commas = read_dataset(write("a;b;y\n1,5;2;0\n2,5;3;1", "train.csv")).encoding
     assert read_examples(write("a,b\n1.234,2\n"), commas).X.tolist() == [[1.234, 2]]
-    points = load(write("a,b,y\n1.5,2,0\n2.5,3,1", "train.csv")).encoding
+    points = read_dataset(write("a,b,y\n1.5,2,0\n2.5,3,1", "train.csv")).encoding
     assert read_examples(write("1,5;2,5\n"), points).X.tolist() == [[1.5, 2.5]]
     assert "'1,050' has a mark" in refusal(read_examples, write("a;b\n1,050;2\n"), points)
 
 
 def test_one_row_below_titles_and_beside_a_larger_sheet(write, tmp_path):
-    encoding = load(write("pay,town,y\n1.5,Bern,0\n2.5,Oslo,1\n3.5,Bern,1", "train.csv")).encoding
+    encoding = read_dataset(
+        write("pay,town,y\n1.5,Bern,0\n2.5,Oslo,1\n3.5,Bern,1", "train.csv")
+    ).encoding
     titled = write("Clinic\nWard 3\nMonday\npay,town\n7,Oslo\n")
     assert read_examples(titled, encoding).X.tolist() == [[7, 1]]
     book = openpyxl.Workbook()

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data.discover import find
-from linlab.data.read import load, read_numbers
+from linlab.data.files.discovery import find
+from linlab.data.loading import read_dataset, read_numbers
 
 SAMPLES = Path(__file__).resolve().parents[2] / "pp3data/samples"
 ROWS = "1.5,2,7\n3,4,8\n5,6.5,9\n"
@@ -16,7 +16,7 @@ ROWS = "1.5,2,7\n3,4,8\n5,6.5,9\n"
 @pytest.mark.parametrize("name", ["A", "B", "usps", "irlstest"])
 def test_course_data_equals_numpy(shared, name):
     folder = shared / "pp3data"
-    data = load(folder / f"{name}.csv", label="meant for another data set")
+    data = read_dataset(folder / f"{name}.csv", label="meant for another data set")
     assert_array_equal(data.X, np.loadtxt(folder / f"{name}.csv", delimiter=","))
     assert_array_equal(data.t, np.loadtxt(folder / f"labels-{name}.csv"))
 
@@ -38,19 +38,19 @@ def test_course_data_equals_numpy(shared, name):
 )
 def test_forms_of_a_pair(write, rows, labels):
     write(labels, "labels-USPS.csv")
-    data = load(write(rows, "usps.csv"))
+    data = read_dataset(write(rows, "usps.csv"))
     assert data.X.tolist() == [[1.5, 2, 7], [3, 4, 8], [5, 6.5, 9]]
     assert data.t.tolist() == [1, 0, 1]
 
 
 def test_one_feature_column(write):
     write("0\n1\n", "labels-t.csv")
-    assert load(write("0.5\n2\n")).X.tolist() == [[0.5], [2]]
+    assert read_dataset(write("0.5\n2\n")).X.tolist() == [[0.5], [2]]
 
 
 def test_unequal_counts(write, refusal):
     write("0\n1\n", "labels-t.csv")
-    assert "2 labels for 3 rows in t.csv" in refusal(load, write(ROWS))
+    assert "2 labels for 3 rows in t.csv" in refusal(read_dataset, write(ROWS))
 
 
 def test_read_numbers(write, refusal):
@@ -60,7 +60,7 @@ def test_read_numbers(write, refusal):
 
 
 def test_samples():
-    shapes = {name: load(source.path).X.shape for name, source in find(SAMPLES).items()}
+    shapes = {name: read_dataset(source.path).X.shape for name, source in find(SAMPLES).items()}
     assert shapes == {
         "digits": (365, 64),
         "mixture": (300, 8),

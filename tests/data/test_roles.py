@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data import roles
-from linlab.data.read import load, reading, training_cells
+from linlab.data.columns import roles
+from linlab.data.loading import read_dataset, reading, training_cells
 from tabular import SORTED, N, drawn, noise, table
 
 RNG = np.random.default_rng(0)
@@ -15,7 +15,7 @@ SCATTERED = RNG.choice(9000, N, replace=False)
 
 
 def read(write, cells, name="c", **options):
-    return load(write(table(**{name: cells}, x=noise(), y=SORTED)), **options)
+    return read_dataset(write(table(**{name: cells}, x=noise(), y=SORTED)), **options)
 
 
 @pytest.mark.parametrize("first", [True, False])
@@ -34,7 +34,7 @@ def read(write, cells, name="c", **options):
 )
 def test_identifiers_name_the_rows_and_are_no_features(write, name, cells, first):
     columns = [(name, cells), ("x", noise())]
-    data = load(write(table(**dict(columns if first else columns[::-1]), y=SORTED)))
+    data = read_dataset(write(table(**dict(columns if first else columns[::-1]), y=SORTED)))
     assert data.encoding.columns == ["x"]
     assert data.names(range(N)) == list(map(str, cells))
     assert f"examples named by column {name}" in data.remarks
@@ -43,12 +43,12 @@ def test_identifiers_name_the_rows_and_are_no_features(write, name, cells, first
 def test_serial_numbers_in_the_first_column_need_no_heading(write):
     headed = table(whatever=SERIALS, x=noise(), y=SORTED)
     for content in headed, headed.partition("\n")[2]:
-        assert_array_equal(load(write(content)).X.ravel(), noise())
+        assert_array_equal(read_dataset(write(content)).X.ravel(), noise())
 
 
 def test_a_counter_is_seen_after_rows_were_left_out(write):
     labels = ["", *"u" * 19, *"v" * 20, *"w" * 20]
-    data = load(write(table(x=noise(), k=range(N), y=labels)), positive="u", negative="w")
+    data = read_dataset(write(table(x=noise(), k=range(N), y=labels)), positive="u", negative="w")
     assert (data.encoding.columns, data.names([0, 19])) == (["x"], ["1", "40"])
 
 
@@ -63,7 +63,7 @@ def test_a_counter_is_seen_after_rows_were_left_out(write):
     ],
 )
 def test_identifiers_of_a_tiny_table(write, name, cells):
-    data = load(write(table(**{name: cells}, a=[5, 6, 5, 7], y=[0, 1, 0, 1])))
+    data = read_dataset(write(table(**{name: cells}, a=[5, 6, 5, 7], y=[0, 1, 0, 1])))
     assert (data.encoding.columns, data.names(range(4))) == (["a"], list(map(str, cells)))
 
 
@@ -126,7 +126,7 @@ def test_columns_that_are_left_out(write, cells, reason):
 def test_a_copy_of_a_label_of_many_classes(write):
     codes = drawn([0, 1, 2])
     path = write(table(code=codes, x=noise(), y=["uvw"[code] for code in codes]))
-    assert load(path, positive="v").encoding.columns == ["x"]
+    assert read_dataset(path, positive="v").encoding.columns == ["x"]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_copy_of_a_label_of_many_classes(write):
 )
 def test_a_column_that_gives_the_label_away_is_a_caution(write, cells):
     others = {f"x{j}": noise(j + 2) for j in range(40)}
-    data = load(write(table(**others, c=cells, y=SORTED)))
+    data = read_dataset(write(table(**others, c=cells, y=SORTED)))
     assert len(data.encoding.features) == 41
     assert [caution.split(":")[0] for caution in data.cautions] == [
         "Column c all but gives the label away"
@@ -151,7 +151,7 @@ def test_a_column_that_gives_the_label_away_is_a_caution(write, cells):
 def test_a_strong_feature_or_a_lucky_one_is_no_caution(write):
     assert not read(write, noise(1) + 4 * np.array(SORTED)).cautions
     assert not read(write, drawn([f"k{i}" for i in range(30)])).cautions
-    assert not load(write("a,b,y\n1,u,0\n2,u,0\n3,v,1\n4,v,1\n")).cautions
+    assert not read_dataset(write("a,b,y\n1,u,0\n2,u,0\n3,v,1\n4,v,1\n")).cautions
 
 
 @pytest.mark.parametrize("mark", ["-", "—", "#DIV/0!", "unknown"])
@@ -166,9 +166,9 @@ def test_na_is_unknown_with_a_remark_and_a_category_on_request(write):
     regions, sizes = drawn(["NA", "EU", "APAC"]), ["NA", "-99.0", *noise()[2:]]
     path = write(table(region=regions, size=sizes, y=SORTED))
     remark = "unknown cells in region (20), size (1) (if NA is a category, use `--missing ''`)"
-    assert remark in load(path).remarks
+    assert remark in read_dataset(path).remarks
     for missing, unknown in ([], 1), ("", 1), (-99, 2):
-        data = load(path, missing=missing)
+        data = read_dataset(path, missing=missing)
         assert data.encoding.features[0].levels == ("APAC", "EU", "NA")
         assert np.isnan(data.X).sum() == unknown
 
@@ -207,12 +207,12 @@ def test_the_shortcut_for_wide_tables_agrees_with_the_rules(write):
 
 def test_a_code_like_136a_among_numbers_is_advised_as_a_code(write, refusal):
     path = write(table(family=drawn([*range(1, 30), "13A"]), x=noise(), y=SORTED))
-    assert "use `--column family=identifier`" in refusal(load, path)
-    data = load(path, columns={"family": "identifier"})
+    assert "use `--column family=identifier`" in refusal(read_dataset, path)
+    data = read_dataset(path, columns={"family": "identifier"})
     assert data.encoding.columns == ["x"] and len(set(data.groups)) == 30
 
 
 def test_numbers_too_long_for_a_float_name_the_rows(write):
     accounts = [2**60 + i for i in drawn(range(N))]
-    data = load(write(table(x=noise(), account=accounts, y=SORTED)))
+    data = read_dataset(write(table(x=noise(), account=accounts, y=SORTED)))
     assert data.encoding.columns == ["x"] and data.names([0]) == [str(accounts[0])]

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data import limits
+from linlab.data.files import limits
 from linlab.data.formats import delimited
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from tabular import table
 from workspace import ROOT
 
@@ -20,7 +20,7 @@ SAMPLES = ROOT / "pp3data/samples"
 
 def with_peak(path):
     tracemalloc.start()
-    data = load(path)
+    data = read_dataset(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return data, peak
@@ -49,18 +49,18 @@ assert not {{"charset_normalizer", "python_calamine"}} & sys.modules.keys()
 
 def test_too_many_columns(write, refusal):
     row = ",".join(["5"] * 20_001)
-    assert "limit of 20,000" in refusal(load, write(f"{row},0\n{row},1\n"))
+    assert "limit of 20,000" in refusal(read_dataset, write(f"{row},0\n{row},1\n"))
 
 
 def test_too_many_cells_are_refused_before_parsing(write, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     monkeypatch.delattr(np, "loadtxt")
-    assert "limit of 1,000 cells" in refusal(load, write("5,6,7,8,0\n5,6,7,8,1\n" * 300))
+    assert "limit of 1,000 cells" in refusal(read_dataset, write("5,6,7,8,0\n5,6,7,8,1\n" * 300))
 
 
 def test_indicators_count_towards_the_limits(write, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
-    assert "3 columns" in refusal(load, write("a,y\n" + "u,0\nv,1\nw,1\n" * 2))
+    assert "3 columns" in refusal(read_dataset, write("a,y\n" + "u,0\nv,1\nw,1\n" * 2))
 
 
 def test_indicators_are_built_without_a_second_copy(write):
@@ -83,7 +83,7 @@ def test_only_the_block_with_a_late_unknown_goes_cell_by_cell(write, monkeypatch
     values[1500] = np.nan
     text = table(a=values, y=["no", "yes"] * 1000).replace("nan", "NA")
     assert_array_equal(
-        load(write(text.replace(",", separator).replace(".", mark))).X.ravel(), values
+        read_dataset(write(text.replace(",", separator).replace(".", mark))).X.ravel(), values
     )
     assert len(slow) == 1
 
@@ -92,8 +92,8 @@ def test_the_limits_hold_for_what_a_file_unpacks_to(write, refusal, monkeypatch)
     monkeypatch.delattr(np, "loadtxt")
     path = write(gzip.compress(b"5,6,7,8,0\n5,6,7,8,1\n" * 30_000), "t.csv.gz")
     monkeypatch.setattr(limits, "MAX_CELLS", 100_000)
-    assert "limit of 100,000 cells" in refusal(load, path)
+    assert "limit of 100,000 cells" in refusal(read_dataset, path)
     monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
-    assert "limit of 100,000 bytes" in refusal(load, path)
+    assert "limit of 100,000 bytes" in refusal(read_dataset, path)
     monkeypatch.setattr(limits, "MAX_LINE", 1000)
-    assert "limit of 1,000 characters" in refusal(load, write("5," * 1000))
+    assert "limit of 1,000 characters" in refusal(read_dataset, write("5," * 1000))

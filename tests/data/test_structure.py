@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from tabular import SORTED, N, drawn, noise, table
 
 DAYS = [datetime(2023, 11, 3, tzinfo=UTC) + timedelta(days=d) for d in drawn(range(0, 7 * N, 7))]
 
 
 def read(write, cells, name="c", **options):
-    return load(write(table(x=noise(), **{name: cells}, y=SORTED)), **options)
+    return read_dataset(write(table(x=noise(), **{name: cells}, y=SORTED)), **options)
 
 
 def together(values):
@@ -41,9 +41,12 @@ def test_an_identifier_that_repeats_is_the_group_and_no_feature(write, name, cou
 
 def test_the_person_is_preferred_and_the_choice_can_be_overruled(write):
     path = write(table(shop_id=drawn(range(30)), patient=drawn(range(15), 1), x=noise(), y=SORTED))
-    assert (load(path).encoding.group, load(path).encoding.columns) == ("patient", ["x"])
-    assert load(path, group="shop_id").encoding.group == "shop_id"
-    assert load(path, drop=["shop_id", "patient"]).groups is None
+    assert (read_dataset(path).encoding.group, read_dataset(path).encoding.columns) == (
+        "patient",
+        ["x"],
+    )
+    assert read_dataset(path, group="shop_id").encoding.group == "shop_id"
+    assert read_dataset(path, drop=["shop_id", "patient"]).groups is None
 
 
 def test_rows_without_a_group_stand_alone(write):
@@ -52,7 +55,7 @@ def test_rows_without_a_group_stand_alone(write):
 
 
 def test_the_visits_of_patients(shared):
-    data = load(shared / "datasets/tables/pbcseq.csv")
+    data = read_dataset(shared / "datasets/tables/pbcseq.csv")
     assert (len(set(data.groups)), "id" in data.encoding.columns) == (312, False)
 
 

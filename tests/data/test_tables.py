@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 from linlab.data.dataset import Dataset
 from linlab.data.formats import delimited
-from linlab.data.read import load
+from linlab.data.loading import read_dataset
 from linlab.store import archive
 from tabular import table
 
@@ -54,7 +54,7 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_saved_forms_read_as_the_clean_file(write, form):
-    data = load(write(SAVED[form]))
+    data = read_dataset(write(SAVED[form]))
     assert_array_equal(data.X, X)
     assert data.t.tolist() == [0, 1, 1, 0]
     assert data.encoding.columns == ["größe", "town=Köln", "n"]
@@ -65,18 +65,22 @@ def test_saved_forms_read_as_the_clean_file(write, form):
 @pytest.mark.parametrize("form", ["clean", "utf-16", "windows", "decimal commas"])
 def test_gzip(write, form):
     content = SAVED[form] if isinstance(SAVED[form], bytes) else SAVED[form].encode()
-    assert_array_equal(load(write(gzip.compress(content), "t.CSV.gz")).X, X)
+    assert_array_equal(read_dataset(write(gzip.compress(content), "t.CSV.gz")).X, X)
 
 
 def test_a_title_above_a_table_without_a_header(write):
-    data = load(write("Survey,,\n,,\n1.5,7,0\n2.5,6,1\n3.5,9,1\n"))
+    data = read_dataset(write("Survey,,\n,,\n1.5,7,0\n2.5,6,1\n3.5,9,1\n"))
     assert (data.encoding.columns, len(data.t)) == (["x1", "x2"], 3)
 
 
 def test_a_line_break_in_a_cell(write, refusal):
     rows = '1.5,"Seen twice.\nDent, scratch, rust",0\n2.5,fine,1\n3.5,fine,1\n'
-    assert load(write("a,note,y\n" + rows), drop="note").X.ravel().tolist() == [1.5, 2.5, 3.5]
-    assert "line 6, column a" in refusal(load, write("a,note,y\n" + rows + "x,fine,0\n"))
+    assert read_dataset(write("a,note,y\n" + rows), drop="note").X.ravel().tolist() == [
+        1.5,
+        2.5,
+        3.5,
+    ]
+    assert "line 6, column a" in refusal(read_dataset, write("a,note,y\n" + rows + "x,fine,0\n"))
 
 
 @pytest.mark.parametrize("block", [1, 1 << 17])
@@ -89,7 +93,7 @@ def test_between_tabs_a_quotation_mark_may_be_mere_text(write, monkeypatch, bloc
     rows = [["a", "y"], *([str(i / 4), str(i % 2)] for i in range(300))]
     for cells, note in zip(rows, ["note", *notes], strict=True):
         cells.insert(column, note)
-    data = load(write("".join("\t".join(cells) + "\n" for cells in rows), "t.tsv"))
+    data = read_dataset(write("".join("\t".join(cells) + "\n" for cells in rows), "t.tsv"))
     assert data.X.ravel().tolist() == [i / 4 for i in range(300)]
     assert data.names(range(300)) == notes
 
@@ -98,7 +102,7 @@ def test_between_tabs_a_quotation_mark_may_be_mere_text(write, monkeypatch, bloc
 def test_between_tabs_a_quoted_cell_may_still_hold_tabs_and_line_breaks(write, rows):
     notes = ["one\ntwo", "ends\n", 'say\n\n""hi""', "plain"] * 60 + ["a\tb"]
     body = "".join(rows.format(i / 4, i % 2, note) for i, note in enumerate(notes))
-    data = load(write(rows.format("a", "y", "note") + body, "t.tsv"))
+    data = read_dataset(write(rows.format("a", "y", "note") + body, "t.tsv"))
     assert data.encoding.features[-1 if rows[0] == "{" else 0].levels == (
         "a b",
         "ends",
@@ -113,21 +117,23 @@ def test_between_tabs_a_quoted_cell_may_still_hold_tabs_and_line_breaks(write, r
 def test_codes_that_differ_by_a_last_zero_stay_distinct(write, first):
     parts = [["250.1", "250.10", "250"] * 100, ["V45", "E88"] * 30]
     codes = parts[first] + parts[1 - first]
-    data = load(write(table(code=codes, y=[0, 1] * 180)))
+    data = read_dataset(write(table(code=codes, y=[0, 1] * 180)))
     levels = data.encoding.features[0].levels
     assert levels == ("250", "250.1", "250.10", "E88", "V45")
     assert [levels[j] for j in data.X.argmax(axis=1)] == codes
 
 
 def test_codes_with_points_stay_distinct_beside_decimal_commas(write):
-    data = load(write("a;code;y\n1,5;250.1;0\n2,5;250.10;1\n3,5;V45;0\n4,5;V45;1\n5,5;250;1\n"))
+    data = read_dataset(
+        write("a;code;y\n1,5;250.1;0\n2,5;250.10;1\n3,5;V45;0\n4,5;V45;1\n5,5;250;1\n")
+    )
     assert data.encoding.features[1].levels == ("250", "250.1", "250.10", "V45")
 
 
 def test_codes_by_option_stay_distinct_and_numbers_are_numbers(write):
     path = write(table(code=["250.1", "250.10", "3.5", "250.1"], y=["0", "1", "1.0", "0.0"]))
-    assert load(path).X.ravel().tolist() == [250.1, 250.1, 3.5, 250.1]
-    data = load(path, columns={"code": "category"})
+    assert read_dataset(path).X.ravel().tolist() == [250.1, 250.1, 3.5, 250.1]
+    data = read_dataset(path, columns={"code": "category"})
     assert data.encoding.columns == ["code=250.1", "code=250.10", "code=3.5"]
     assert data.t.tolist() == [0, 1, 1, 0]
 
@@ -137,37 +143,41 @@ def test_codes_by_option_stay_distinct_and_numbers_are_numbers(write):
 )
 def test_numbers_in_the_header(write, header):
     rows = "".join(f"{i % 2},{i / 4},{i * i % 7},{i // 3 % 2}\n" for i in range(12))
-    data = load(write(f"{header}\n{rows}"), label=4)
+    data = read_dataset(write(f"{header}\n{rows}"), label=4)
     assert (data.encoding.fields, len(data.t)) == (tuple(header.split(",")), 12)
 
 
 def test_the_header_option(write, refusal):
     path = write("made,by,hand\n7,8,9\n1.5,2,0\n2.5,4,1\n")
-    assert load(path, header=2).encoding.fields == ("7", "8", "9")
-    assert load(write("7,8,9\n1.5,2,0\n2.5,4,1\n"), header=True).encoding.label == "9"
-    assert load(write("id,u,no\nb,v,yes\nc,v,no\n"), header=False, label=3).t.tolist() == [0, 1, 0]
-    assert "expected a line number from 1" in refusal(load, path, header=0)
-    assert "line 40: no heading" in refusal(load, path, header=40)
+    assert read_dataset(path, header=2).encoding.fields == ("7", "8", "9")
+    assert read_dataset(write("7,8,9\n1.5,2,0\n2.5,4,1\n"), header=True).encoding.label == "9"
+    assert read_dataset(write("id,u,no\nb,v,yes\nc,v,no\n"), header=False, label=3).t.tolist() == [
+        0,
+        1,
+        0,
+    ]
+    assert "expected a line number from 1" in refusal(read_dataset, path, header=0)
+    assert "line 40: no heading" in refusal(read_dataset, path, header=40)
 
 
 def test_marks_inside_column_names(write):
-    data = load(write("# of kids,a;b,a;b,y\n1,2,3,0\n3,4,6,1\n"))
+    data = read_dataset(write("# of kids,a;b,a;b,y\n1,2,3,0\n3,4,6,1\n"))
     assert data.encoding.columns == ["# of kids", "a;b", "a;b.3"]
 
 
 def test_years_as_column_names(write):
-    data = load(write("2019,2020,2021,trend\n1,2,3,up\n4,3,1,down\n2,2,5,up\n"))
+    data = read_dataset(write("2019,2020,2021,trend\n1,2,3,up\n4,3,1,down\n2,2,5,up\n"))
     assert (data.encoding.columns, len(data.t)) == (["2019", "2020", "2021"], 3)
 
 
 def test_a_table_of_words_only(write):
     body = "red,big,yes\nblue,big,no\nred,small,no\nblue,small,yes\n"
     for header in "", "hue,size,ripe\n", "Fruit\nhue,size,ripe\n":
-        assert load(write(header + body), label=3).t.tolist() == [1, 0, 0, 1]
+        assert read_dataset(write(header + body), label=3).t.tolist() == [1, 0, 0, 1]
 
 
 def test_missing_cells_are_nan_in_every_indicator(write):
-    data = load(write("a,b,y\nNA,u,0\n2,?,1\n,v,1\n4,w,0\n5,u,\n"))
+    data = read_dataset(write("a,b,y\nNA,u,0\n2,?,1\n,v,1\n4,w,0\n5,u,\n"))
     nan = np.nan
     expected = [[nan, 1, 0, 0], [2, nan, nan, nan], [nan, 0, 1, 0], [4, 0, 0, 1]]
     assert data.X.tobytes() == np.array(expected).tobytes()
@@ -186,7 +196,7 @@ def test_missing_cells_are_nan_in_every_indicator(write):
     ],
 )
 def test_number_notations(write, cells, values):
-    assert load(write(table(a=cells, y=[0, 1]))).X.ravel().tolist() == values
+    assert read_dataset(write(table(a=cells, y=[0, 1]))).X.ravel().tolist() == values
 
 
 @pytest.mark.parametrize(
@@ -218,21 +228,23 @@ def test_number_notations(write, cells, values):
 )
 def test_faults_get_one_line_with_their_place(write, refusal, content, words):
     path = write(content)
-    message = refusal(load, path)
+    message = refusal(read_dataset, path)
     assert message.startswith(str(path))
     assert words in message
 
 
 def test_unreadable_paths(write, refusal, tmp_path):
-    assert "no such file" in refusal(load, tmp_path / "absent.csv")
-    assert "folder" in refusal(load, tmp_path)
-    assert "save it as CSV" in refusal(load, write(b"PK", "all.zip"))
-    assert "not a gzip file" in refusal(load, write(CLEAN, "t.csv.gz"))
-    assert "cut short" in refusal(load, write(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz"))
+    assert "no such file" in refusal(read_dataset, tmp_path / "absent.csv")
+    assert "folder" in refusal(read_dataset, tmp_path)
+    assert "save it as CSV" in refusal(read_dataset, write(b"PK", "all.zip"))
+    assert "not a gzip file" in refusal(read_dataset, write(CLEAN, "t.csv.gz"))
+    assert "cut short" in refusal(
+        read_dataset, write(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz")
+    )
 
 
 def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
-    data = load(shared / "datasets/tables/SAheart.csv")
+    data = read_dataset(shared / "datasets/tables/SAheart.csv")
     assert (data.X.shape, data.t.sum(), data.encoding.label) == ((462, 9), 160, "chd")
     archive.save(tmp_path / "data.npz", data)
     restored = archive.restore(tmp_path / "data.npz", Dataset)
@@ -242,6 +254,9 @@ def test_the_heart_disease_table_and_its_archive(shared, tmp_path):
 def test_a_labels_file_with_a_second_column(write, refusal):
     path = write("id,x,label\na,1.5,0\nb,2.5,1\nc,3.5,1\n", "d.csv")
     write("label,batch\n0,7\n1,7\n1,8\n", "labels-d.csv")
-    assert (load(path).t.tolist(), load(path).encoding.columns) == ([0, 1, 1], ["x"])
+    assert (read_dataset(path).t.tolist(), read_dataset(path).encoding.columns) == (
+        [0, 1, 1],
+        ["x"],
+    )
     write("id,label\na,0\nc,1\nb,1\n", "labels-d.csv")
-    assert "line 3, column id: 'c' stands where d.csv has 'b'" in refusal(load, path)
+    assert "line 3, column id: 'c' stands where d.csv has 'b'" in refusal(read_dataset, path)

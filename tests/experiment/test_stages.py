@@ -12,14 +12,14 @@ from sklearn import metrics
 from statsmodels.stats.multitest import multipletests
 
 import linlab
-from linlab.experiment import recorder, summarise
-from linlab.experiment.evaluate import evaluate, mistakes
-from linlab.experiment.profile import profile
-from linlab.experiment.results import Outcome
-from linlab.experiment.train import train
+from linlab.experiment import training
+from linlab.experiment.evaluation import evaluate, mistakes
+from linlab.experiment.records import Outcome, profile
+from linlab.experiment.tables import comparisons, confusion, runs, summary
+from linlab.experiment.training import train
 from linlab.plot.roc import curves
 from linlab.store.archive import restore, save
-from linlab.store.tables import read_table, write_rows, write_table
+from linlab.store.rows import read_table, write_rows, write_table
 from linlab.workflow.home import HOME
 from problems import blobs
 from studies import dataset, splits_of, study, trained
@@ -27,7 +27,7 @@ from studies import dataset, splits_of, study, trained
 
 def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
     clock, costs = [0.0], itertools.chain([50, 70], [1, 2, 6])  # warm-up, recording, then timed
-    monkeypatch.setattr(recorder, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(training, "perf_counter", lambda: clock[0])
 
     class Slow(linlab.Model):
         def decision_function(self, X):
@@ -44,7 +44,7 @@ def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
     splits = splits_of(data, "leading")
     arrays = train(learner, data, splits, dataset="d", seed=0, trace=True, timings=3)
     assert arrays["seconds"].tolist() == [3, 6]
-    assert [seconds for _, seconds in recorder.clocked(iter("ab"))] == [0, 0]
+    assert [seconds for _, seconds in training.clocked(iter("ab"))] == [0, 0]
 
 
 def test_rows_agree_with_refitting_and_scikit_learns_metrics():
@@ -52,7 +52,7 @@ def test_rows_agree_with_refitting_and_scikit_learns_metrics():
     splits = splits_of(data, "folds", [0.5, 1])
     found = {learner: trained(data, splits, learner) for learner in ("blr", "svm")}
     outcome, missed, cells = evaluate(found, data, splits, "d", "auto"), {}, 0
-    for row in summarise.runs(outcome):
+    for row in runs(outcome):
         rows, test = splits.run(row["run"])
         rows, X, t = rows[: row["n_train"]], data.X[test], data.t[test]
         model = linlab.fit(row["learner"], data.X[rows], data.t[rows])
@@ -71,7 +71,7 @@ def test_rows_agree_with_refitting_and_scikit_learns_metrics():
             missed |= {name: str(row["run"]) for name in data.names(test[wrong])}
             cells += metrics.confusion_matrix(t, model.predict(X), labels=[1, 0]).ravel()
     assert {m["example"]: m["missed_in"] for m in mistakes(found["blr"], data, splits)} == missed
-    table = list(summarise.confusion(outcome))[1]
+    table = list(confusion(outcome))[1]
     names = ("true_positives", "false_negatives", "false_positives", "true_negatives")
     assert [table[name] for name in names] == cells.tolist()
     assert table["specificity"] == cells[3] / (cells[2] + cells[3])
@@ -83,7 +83,7 @@ def test_rows_agree_with_refitting_and_scikit_learns_metrics():
 )
 def test_the_measure_decides_ranks_intervals_and_tests(share, asked, measure):
     outcome = study(dataset(*blobs(200, gap=1.5, share=share)), ["qda", "blr"], measure=asked)
-    rows, [test] = list(summarise.summary(outcome)), summarise.comparisons(outcome)
+    rows, [test] = list(summary(outcome)), comparisons(outcome)
     for row in rows:
         assert (row["measure"], row["baseline"]) == (measure, row[f"{measure}_baseline"])
         assert row["score_low"] < row["score_mean"] < row["score_high"]
@@ -130,7 +130,7 @@ def test_an_outcome_survives_its_file(tmp_path):
     outcome = study(dataset(*blobs(60)), ["blr", "perceptron"], fractions=[0.5, 1])
     save(tmp_path / "outcome.npz", outcome)
     restored = restore(tmp_path / "outcome.npz", Outcome)
-    for table in (summarise.summary, summarise.runs, summarise.comparisons):
+    for table in (summary, runs, comparisons):
         assert list(table(restored)) == list(table(outcome))
 
 
@@ -152,7 +152,7 @@ def test_a_weights_uncertainty_is_its_spread_between_data_sets(learner):
 
 def test_one_class_subsets_are_counted_not_dropped():
     data = dataset(*blobs(60, share=0.1))
-    [row] = summarise.summary(study(data, ["blr"], "holdout", [0.1]))
+    [row] = summary(study(data, ["blr"], "holdout", [0.1]))
     one_class = sum(np.ptp(data.t[rows[:4]]) == 0 for rows in splits_of(data, "holdout").train)
     assert (row["runs"], row["one_class_only"], row["converged"]) == (30, one_class, 30 - one_class)
     assert one_class > 0

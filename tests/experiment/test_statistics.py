@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from linlab.experiment.statistics import holm, mcnemar, student, t_quantile, t_test, wilson
+from linlab.experiment.inference import holm, mcnemar, student, t_quantile, t_test, wilson
 
 
 @pytest.mark.parametrize("runs", [2, 3, 30])

@@ -7,11 +7,9 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import proportion_confint
 
 import linlab
+from linlab.experiment.inference import Inference, holm
 from linlab.experiment.measures import MEASURES, constant_score
-from linlab.experiment.roles import Roles
-from linlab.experiment.split import split
-from linlab.experiment.statistics import holm
-from linlab.experiment.uncertainty import Judge
+from linlab.experiment.splitting import Structure, split
 
 ERROR, AUC = MEASURES["error"], MEASURES["auc"]
 SCHEMES = [
@@ -62,8 +60,8 @@ def test_pure_noise_has_no_winner(folds, name):
     rng, measure, alarms = np.random.default_rng(folds), MEASURES[name], []
     for seed in range(800):  # enough to tell 4% from 6%
         X, t = rng.standard_normal((3, 60, 4)), rng.integers(2, size=60)
-        splits = splits_of(Roles(t), "folds", {"folds": folds}, seed=seed)
-        judge = Judge(splits, 0, t, measure)
+        splits = splits_of(Structure(t), "folds", {"folds": folds}, seed=seed)
+        judge = Inference(splits, 0, t, measure)
         scores = [nearest_mean(own, t) for own in X] + [baseline(t)]
         terms = [held_out(splits, t, measure, score) for score in scores]
         ps = [judge.difference(a, b).p for i, a in enumerate(terms) for b in terms[:i]]
@@ -77,9 +75,9 @@ def test_equally_good_learners_over_holdouts_get_an_honest_and_narrow_interval(f
     for seed in range(200):
         t = rng.integers(2, size=200)
         X = rng.standard_normal((2, 200, 3)) + 0.8 * t[:, None]
-        splits = splits_of(Roles(t), "holdout", {"repeats": 15}, fraction, seed)
+        splits = splits_of(Structure(t), "holdout", {"repeats": 15}, fraction, seed)
         terms = [held_out(splits, t, ERROR, nearest_mean(own, t)) for own in X]
-        found.append(Judge(splits, 0, t, ERROR).difference(*terms))
+        found.append(Inference(splits, 0, t, ERROR).difference(*terms))
     mean, low, high, p = np.transpose(found)
     assert np.mean(p < 0.05) <= 0.06
     assert np.mean(high - low) < 1.5 * 2 * 1.96 * mean.std()
@@ -88,7 +86,7 @@ def test_equally_good_learners_over_holdouts_get_an_honest_and_narrow_interval(f
 def test_17_against_37_per_cent_on_b_is_detected_along_the_curve(shared):
     data = linlab.load(shared / "pp3data" / "B.csv")
     X, t = data.X, data.t
-    splits = split(Roles(t), "B", 0, "holdout", [0.1], {})
+    splits = split(Structure(t), "B", 0, "holdout", [0.1], {})
 
     def learner(name, **options):
         return lambda train, test: linlab.fit(name, X[train], t[train], **options).log_odds(X[test])
@@ -98,7 +96,7 @@ def test_17_against_37_per_cent_on_b_is_detected_along_the_curve(shared):
         for score in (learner("lda"), learner("blr", scale="none"))
     )
     assert (np.mean(lda), np.mean(blr)) == pytest.approx((0.37, 0.17), abs=0.01)
-    assert Judge(splits, 0, t, ERROR).difference(lda, blr).p < 0.05 / 10
+    assert Inference(splits, 0, t, ERROR).difference(lda, blr).p < 0.05 / 10
 
 
 @pytest.mark.parametrize(("method", "options"), SCHEMES)
@@ -106,8 +104,8 @@ def test_17_against_37_per_cent_on_b_is_detected_along_the_curve(shared):
 @pytest.mark.parametrize("grouped", [False, True])
 def test_every_measure_on_every_scheme(grouped, name, method, options):
     t, measure = (np.random.default_rng(0).random(200) < 0.15).astype(int), MEASURES[name]
-    splits = splits_of(Roles(t, np.arange(200) // 4 if grouped else None), method, options)
-    judge = Judge(splits, 0, t, measure)
+    splits = splits_of(Structure(t, np.arange(200) // 4 if grouped else None), method, options)
+    judge = Inference(splits, 0, t, measure)
     first, second = (fixed(splits, t, measure, a) for a in noisy(t))
     means = [np.nanmean([run.mean() for run in terms]) for terms in (first, second)]
     low, high = judge.interval(first)
@@ -123,8 +121,8 @@ def test_every_measure_on_every_scheme(grouped, name, method, options):
 @pytest.mark.parametrize("name", ["error", "auc", "sensitivity", "log_loss"])
 def test_perfect_scores_do_not_claim_certainty(name, method, options):
     t, measure = (np.arange(100) % 5 == 0).astype(int), MEASURES[name]
-    splits = splits_of(Roles(t), method, options)
-    judge, terms = Judge(splits, 0, t, measure), fixed(splits, t, measure, 100.0 * t - 50)
+    splits = splits_of(Structure(t), method, options)
+    judge, terms = Inference(splits, 0, t, measure), fixed(splits, t, measure, 100.0 * t - 50)
     low, high = judge.interval(terms)
     cases = 20 if measure.classes else 100
     assert high - low >= 1 - 0.05 ** (1 / cases)  # a rate of failure that could well go unseen
@@ -135,8 +133,8 @@ def test_perfect_scores_do_not_claim_certainty(name, method, options):
 
 def test_one_split_has_mcnemars_exact_test_and_wilsons_interval():
     t = np.arange(300) % 2
-    splits = splits_of(Roles(t), "leading", {})
-    judge = Judge(splits, 0, t, ERROR)
+    splits = splits_of(Structure(t), "leading", {})
+    judge = Inference(splits, 0, t, ERROR)
     first, second = ([np.isin(np.arange(100), rows) * 1.0] for rows in (range(12), range(9, 14)))
     assert judge.name == "exact McNemar"
     assert judge.difference(first, second).p == pytest.approx(stats.binomtest(9, 11).pvalue)
@@ -146,21 +144,21 @@ def test_one_split_has_mcnemars_exact_test_and_wilsons_interval():
 
 def test_auc_on_one_split_has_delongs_test():
     t = np.arange(3000) % 2
-    splits, a = splits_of(Roles(t), "leading", {}), noisy(t)
+    splits, a = splits_of(Structure(t), "leading", {}), noisy(t)
     wins = [own[2001::2, None] > own[2000::2] for own in a]
     gaps = wins[0].astype(float) - wins[1]
     error = np.sqrt((gaps.mean(axis=0).var(ddof=1) + gaps.mean(axis=1).var(ddof=1)) / 500)
-    gap = Judge(splits, 0, t, AUC).difference(*(fixed(splits, t, AUC, own) for own in a))
+    gap = Inference(splits, 0, t, AUC).difference(*(fixed(splits, t, AUC, own) for own in a))
     assert (gap.mean, gap.high - gap.mean) == pytest.approx((gaps.mean(), 1.96 * error), rel=0.03)
 
 
 def test_groups_on_one_split_have_the_cluster_robust_error():
     t, groups = np.arange(9000) % 2, np.arange(9000) // 10
-    splits = splits_of(Roles(t, groups), "leading", {})
+    splits = splits_of(Structure(t, groups), "leading", {})
     rng = np.random.default_rng(0)
     gaps = rng.normal(0, 0.3, 900)[groups[6000:]] + rng.normal(0, 0.3, 3000)
     peer = OLS(gaps, np.ones(3000)).fit(cov_type="cluster", cov_kwds={"groups": groups[6000:]})
-    gap = Judge(splits, 0, t, MEASURES["log_loss"]).difference([gaps], [np.zeros(3000)])
+    gap = Inference(splits, 0, t, MEASURES["log_loss"]).difference([gaps], [np.zeros(3000)])
     assert gap.high - gap.mean == pytest.approx(1.96 * peer.bse[0], rel=0.02)
 
 
@@ -169,9 +167,9 @@ def test_copying_each_row_within_its_group_adds_no_certainty():
     for copies in (1, 10):
         groups = np.repeat(np.arange(200), copies)
         t = groups % 2
-        splits = splits_of(Roles(t, groups), "folds", {})
+        splits = splits_of(Structure(t, groups), "folds", {})
         terms = (fixed(splits, t, ERROR, a[groups]) for a in noisy(np.arange(200) % 2))
-        gap = Judge(splits, 0, t, ERROR).difference(*terms)
+        gap = Inference(splits, 0, t, ERROR).difference(*terms)
         widths.append(gap.high - gap.low)
     assert widths[1] == pytest.approx(widths[0], rel=0.03)
 
@@ -179,23 +177,25 @@ def test_copying_each_row_within_its_group_adds_no_certainty():
 def test_repeating_one_test_set_adds_no_certainty():
     t, widths = np.arange(600) % 2, []
     for repeats in (1, 2, 30):
-        splits = splits_of(Roles(t, times=np.arange(600)), "holdout", {"repeats": repeats})
-        gap = Judge(splits, 0, t, ERROR).difference(*(fixed(splits, t, ERROR, a) for a in noisy(t)))
+        splits = splits_of(Structure(t, times=np.arange(600)), "holdout", {"repeats": repeats})
+        gap = Inference(splits, 0, t, ERROR).difference(
+            *(fixed(splits, t, ERROR, a) for a in noisy(t))
+        )
         widths.append(gap.high - gap.low)
     assert widths[0] <= widths[1] == pytest.approx(widths[2])
 
 
 def test_one_tested_group_settles_nothing():
     t = np.arange(4000) % 2
-    splits = splits_of(Roles(t, np.arange(4000) // 2000), "holdout", {"repeats": 1})
+    splits = splits_of(Structure(t, np.arange(4000) // 2000), "holdout", {"repeats": 1})
     right, wrong = (fixed(splits, t, ERROR, sign * (t - 0.5)) for sign in (1, -1))
-    gap = Judge(splits, 0, t, ERROR).difference(right, wrong)
+    gap = Inference(splits, 0, t, ERROR).difference(right, wrong)
     assert (gap.low, gap.high) == (-1, 1)
 
 
 def test_the_name_of_the_method_plays_no_part():
     t = np.arange(100) % 2
-    splits = splits_of(Roles(t), "folds", {})
+    splits = splits_of(Structure(t), "folds", {})
     terms = [fixed(splits, t, ERROR, a) for a in noisy(t)]
-    ours, renamed = (Judge(s, 0, t, ERROR) for s in (splits, replace(splits, method="new")))
+    ours, renamed = (Inference(s, 0, t, ERROR) for s in (splits, replace(splits, method="new")))
     assert ours.difference(*terms) == renamed.difference(*terms)

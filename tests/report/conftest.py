@@ -7,8 +7,7 @@ from pypdf import PdfReader
 
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.config.validation import validate
-from linlab.experiment.evaluate import evaluate
-from linlab.experiment.trained import Trained
+from linlab.experiment.evaluation import Trained, evaluate
 from linlab.report.methods import method
 from linlab.report.study import Picture, Study
 from linlab.report.typeset.typesetter import Typesetter

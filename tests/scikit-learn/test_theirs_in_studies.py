@@ -5,7 +5,7 @@ import json
 import pytest
 import sklearn
 
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 from workspace import Workspace
 
 STUDY = {

@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 import linlab
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +45,7 @@ def test_a_new_measure(fresh):
 
 
 def test_a_new_splitter(fresh):
-    fresh.edit("lib/linlab/experiment/splitters.py", SPLITTER)
+    fresh.edit("lib/linlab/experiment/splitting.py", SPLITTER)
     fresh.configure({"studies": ["curves"]})
     fresh.run("figures/all", "--config", "study={curves: {split: {method: alternate}}}")
     assert [row["n_test"] for row in read_table(fresh / "figures/curves/runs.csv")] == [45] * 4
@@ -55,7 +55,7 @@ def test_a_new_splitter(fresh):
 
 def test_a_new_kind_of_figure(fresh):
     fresh.edit("lib/linlab/plot/boxes.py", FIGURE)
-    fresh.edit("lib/linlab/plot/kinds.py", KIND)
+    fresh.edit("lib/linlab/config/kinds.py", KIND)
     fresh.configure({"studies": ["curves"], "study": {"curves": {"figures": ["boxes"]}}})
     fresh.run("figures/all")
     report = fresh.text("figures/report.pdf")

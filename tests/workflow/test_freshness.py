@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 from workspace import Workspace
 
 pytestmark = pytest.mark.slow

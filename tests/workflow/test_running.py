@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 from problems import logistic_optimum
 from workspace import CURVES, ROOT
 

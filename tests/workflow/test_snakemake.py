@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 from workspace import CURVES, SMALL
 
 pytestmark = pytest.mark.slow

@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from linlab.answer import advice
-from linlab.answer.folder import REPORT
 from linlab.commands.reading import given
-from linlab.comparing import run
+from linlab.comparing import paragraph, run
 from linlab.config.layers import gather
 from linlab.config.schema import reading_of
 from linlab.config.studies import STUDY
 from linlab.config.validation import validate
 from linlab.data.dataset import facts
-from linlab.data.discover import data_file, files_read, name_of
-from linlab.data.read import load
+from linlab.data.files.discovery import data_file, files_read, name_of
+from linlab.data.loading import read_dataset
 from linlab.publishing import answer_folder, model_path, write_answer
-from linlab.result import paragraph
+from linlab.recommend import advice
+from linlab.store.folder import REPORT
 
 
 def main(
@@ -37,7 +36,7 @@ def main(
     inputs = [*files_read(file), configfile]
     answer_folder(output, config, inputs).check(name)
 
-    dataset = load(data, **reading_of(config, name, given(reading)))
+    dataset = read_dataset(data, **reading_of(config, name, given(reading)))
     print(paragraph(name, facts(dataset)["description"]), end="\n\n", flush=True)
     result = run(dataset, name, config, file)
     print(result, end="\n\n", flush=True)

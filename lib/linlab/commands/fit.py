@@ -14,8 +14,8 @@ from linlab.config.definitions import Definition, define, for_data, is_foreign
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.dataset import facts
-from linlab.data.discover import data_file, files_read, name_of
-from linlab.data.read import load
+from linlab.data.files.discovery import data_file, files_read, name_of
+from linlab.data.loading import read_dataset
 from linlab.errors import LinlabError
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble, fit
@@ -42,7 +42,7 @@ def main(
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
     definition = define(learner, config, "LEARNER", dict(map(_option, set)))
     definition = for_data(definition, config, data_file(data))
-    dataset = load(data, **reading_of(config, name_of(data_file(data)), given(reading)))
+    dataset = read_dataset(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
         step = fit(assemble(definition), dataset.X, dataset.t, config["seed"], dataset.groups)
         right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))

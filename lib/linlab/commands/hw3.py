@@ -11,8 +11,8 @@ import numpy as np
 
 from linlab.commands.reading import add_options, given
 from linlab.data.dataset import Dataset, example_name
-from linlab.data.options import advising, as_flags
-from linlab.data.read import load, read_examples
+from linlab.data.loading import read_dataset, read_examples
+from linlab.data.overrides import advising, as_flags
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.base import Model, Status, Step, layers
@@ -70,7 +70,7 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
             f"got {arguments.switch!r}"
         )
     seed = convert(arguments.seed, Whole, "--seed")
-    data = load(arguments.train, names=arguments.names, **given(vars(arguments)))
+    data = read_dataset(arguments.train, names=arguments.names, **given(vars(arguments)))
     test = read_examples(arguments.test, data.encoding, names=arguments.names)
     if test.t is None or test.t.max() < 0:
         raise LinlabError(f"{arguments.test}: the test examples need their classes, to be scored")

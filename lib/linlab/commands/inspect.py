@@ -8,16 +8,14 @@ from typing import Any
 from linlab.commands.reading import given
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
-from linlab.data.build import build
-from linlab.data.column import Column
+from linlab.data.columns.encoding import tally
+from linlab.data.columns.plan import build, make_plan, settle
+from linlab.data.columns.roles import OPTION, Decision, assign
 from linlab.data.dataset import facts
-from linlab.data.discover import data_file, name_of
-from linlab.data.levels import tally
-from linlab.data.options import Reading
-from linlab.data.plan import make_plan, settle
-from linlab.data.read import reading, training_cells
-from linlab.data.roles import OPTION, Decision, assign
-from linlab.data.table import Table
+from linlab.data.files.discovery import data_file, name_of
+from linlab.data.loading import reading, training_cells
+from linlab.data.overrides import Reading
+from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 from linlab.wording import counted
 

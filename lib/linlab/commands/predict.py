@@ -9,12 +9,12 @@ import numpy as np
 
 from linlab.api import load_model
 from linlab.commands.reading import given
-from linlab.data.options import advising, as_flags
-from linlab.data.read import read_examples
+from linlab.data.loading import read_examples
+from linlab.data.overrides import advising, as_flags
 from linlab.errors import LinlabError, say
 from linlab.imports import blaming_users_code
 from linlab.options import Share, convert
-from linlab.store.tables import write_rows
+from linlab.store.rows import write_rows
 
 
 def main(model: Path, data: Path, trust: list[str], threshold: str | None, **reading: Any) -> None:

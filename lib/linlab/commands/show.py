@@ -11,9 +11,8 @@ from linlab.classifier import Classifier
 from linlab.data.dataset import Dataset, facts
 from linlab.errors import LinlabError
 from linlab.store.archive import read_arrays, rebuild
-from linlab.store.display import Rows, aligned
 from linlab.store.record import Array, Record
-from linlab.store.tables import read_table
+from linlab.store.rows import Rows, aligned, read_table
 
 
 class Unopened(SimpleNamespace, Record):

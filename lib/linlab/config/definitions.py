@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
-from linlab.data.discover import labels_file, name_of
+from linlab.data.files.discovery import labels_file, name_of
 from linlab.errors import LinlabError, choices
 from linlab.imports import imported, is_estimator, module_name
 from linlab.learners.traits import traits_of

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
-from linlab.data.options import Reading
+from linlab.data.overrides import Reading
 from linlab.options import NOT_EMPTY, Positive, Rule, Share, Whole, checked, convert
 
 Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Study:
+class StudySettings:
     title: str = ""
     split: dict[str, Any]
     learners: Annotated[Names, NOT_EMPTY]
@@ -37,7 +37,7 @@ class Config(Reading):
     author: str
     discussion: str
     reading: dict[str, dict[str, Any]]
-    study: dict[str, Study]
+    study: dict[str, StudySettings]
     learners: dict[str, Any]
 
 

@@ -7,14 +7,14 @@ from importlib.util import find_spec
 from typing import Annotated, Any
 
 from linlab.config.definitions import READY, define, modules
+from linlab.config.kinds import KINDS
 from linlab.config.schema import Names, parse
 from linlab.data.gaussians import DISTINCT
 from linlab.errors import LinlabError, choices
 from linlab.experiment.measures import MEASURES
-from linlab.experiment.splitters import SPLITTERS
+from linlab.experiment.splitting import SPLITTERS
 from linlab.imports import NEEDS_EXTRA
 from linlab.options import NOT_EMPTY, Count, Rule, checked, convert, defaults
-from linlab.plot.kinds import KINDS
 
 Fractions = Annotated[
     tuple[Annotated[float, Rule("a number above 0, at most 1", lambda x: 0 < x <= 1)], ...],

@@ -1,20 +1,244 @@
-"""The load stage: a data set from its source, and the facts that planning needs about it."""
+"""The load stage: a data set from a file or a DataFrame, and new rows for a trained model."""
 
-from collections.abc import Mapping
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from linlab.data.dataset import Dataset
+import numpy as np
+
+from linlab.data.columns.examples import examples, features_in, fields_in
+from linlab.data.columns.plan import build, make_plan, settle
+from linlab.data.dataset import Dataset, Encoding, Examples
+from linlab.data.files.discovery import PassedOver
+from linlab.data.files.limits import library_of
+from linlab.data.files.opening import position
+from linlab.data.formats import open_tables, read_table
+from linlab.data.formats.familiar import TrainingFile
+from linlab.data.formats.frame import Series, columns_of, index_of, labels_of, read_frame
+from linlab.data.formats.layout import Hints
+from linlab.data.overrides import Reading, advising, as_keywords
+from linlab.data.table import Table
+from linlab.errors import LinlabError
+from linlab.options import convert
+from linlab.store.record import Array
+from linlab.wording import counted
+
+# --------------------------------------------------------------------------------------------------
+# Read data of any supported format: bytes → cells → roles → matrix.
+# --------------------------------------------------------------------------------------------------
+
+FRAME = "the frame"
 
 
-def load(settings: Mapping[str, Any]) -> Dataset:
+@advising(as_keywords)
+def load(
+    path: Any,
+    *,
+    label: str | int | None = None,
+    positive: str | Sequence[str] | None = None,
+    negative: str | Sequence[str] | None = None,
+    drop: Sequence[str] = (),
+    group: str | None = None,
+    time: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    header: int | bool | str | None = None,
+    missing: str | Sequence[str] | None = None,
+    sheet: str | int | None = None,
+    names: str | Path | None = None,
+) -> Dataset:
+    """The data set in a file of any supported format, or in a pandas or polars DataFrame.
+
+    `label` names the label column. `positive` and `negative` each name one class or several; one
+    alone stands against the rest, and with both, other rows are left out. `drop` names columns to
+    leave out, `group` one whose rows belong together, and `time` one that orders the rows.
+    `columns` maps a column to its role: number, category, identifier or ignore. `header` is the
+    header's line, from 1, or False; `missing` the marks of an unknown value; `sheet` a worksheet;
+    and `names` the `.names` file, if it is not the one beside the data.
+    """
+    given: dict[str, Any] = {"label": label, "positive": positive, "negative": negative}
+    given |= {"drop": drop, "group": group, "time": time, "columns": columns, "missing": missing}
+    return read_dataset(path, **given, header=header, sheet=sheet, names=names)
+
+
+def read_dataset(path: Any, names: str | Path | None = None, **given: Any) -> Dataset:
+    """Return what `load` does, but with any advice worded for a command line or config.yaml."""
+    if library_of(path):
+        options, labels = frame_reading(**given, names=names), None
+        table = read_frame(FRAME, columns_of(path), list(index_of(path)), training_rows(options))
+        table = table.marked(options.missing).without_empty_rows()
+    elif isinstance(path, str | os.PathLike):
+        options = reading(**given)
+        table, labels = training_cells(Path(path), options, Path(names) if names else None)
+    else:
+        raise LinlabError(
+            f"expected a file's name or a DataFrame, or else X and t; got {type(path).__name__}"
+        )
+    return build(make_plan(table, labels, options), options)
+
+
+def reading(**given: Any) -> Reading:
+    """The options, checked. None stands for one that is not given."""
+    values = {k: list(v) if isinstance(v, set) else v for k, v in given.items() if v is not None}
+    return convert(values, Reading, "")
+
+
+def frame_reading(**given: Any) -> Reading:
+    for option in "header", "sheet", "names":
+        if given.pop(option, None) is not None:
+            raise LinlabError(f"{option}: this option is for a file; leave it out")
+    return reading(**given)
+
+
+def training_rows(options: Reading) -> Hints:
+    """What the options say about a table that is to be trained on."""
+    categories = [name for name, role in options.columns.items() if role == "category"]
+    return Hints(options.named, options.header_line, options.sheet, categories=categories)
+
+
+def new_rows(encoding: Encoding, options: Reading) -> Hints:
+    """What a model and the options say about a table that is to be classified."""
+    expected = encoding.fields if encoding.headed else ()
+    return Hints(expected, options.header_line, options.sheet, trained=TrainingFile(encoding))
+
+
+def training_cells(
+    path: Path, options: Reading, names: Path | None = None
+) -> tuple[Table, Table | None]:
+    """A file's table and that of its labels file, if it has one."""
+    table, labels = open_tables(path, training_rows(options), names)
+    table = table.marked(options.missing)
+    return (table, labels.marked(options.missing)) if labels else (table.without_empty_rows(), None)
+
+
+def read_examples(
+    path: str | Path, encoding: Encoding, *, names: str | Path | None = None, **given: Any
+) -> Examples:
+    """Every row of a file, with or without labels, encoded as a model's training rows were.
+
+    Of the reading options, `header`, `sheet` and `missing` apply.
+    """
+    options = reading(**given)
+    hints = new_rows(encoding, options)
+    beside = Path(names) if names else None
+    table, labels = open_tables(Path(path), hints, beside, encoding.declarations, need_labels=False)
+    missing = encoding.missing if options.missing is None else options.missing
+    return examples(table.marked(missing), labels and labels.marked(missing), encoding)
+
+
+def read_numbers(path: str | Path) -> Array:
+    """A vector, written as one column or one row."""
+    table = read_table(Path(path), Hints()).without_empty_rows()
+    for column in table.columns:
+        if column.worded.any():
+            raise LinlabError(f"{column.cell(int(column.worded.argmax()))} is not a number")
+    return table.values.ravel()
+
+
+# --------------------------------------------------------------------------------------------------
+# Reading for a caller in Python, whose tables may be in memory and who is advised in keywords.
+# --------------------------------------------------------------------------------------------------
+
+
+@advising(as_keywords)
+def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
+    """The features in a frame or a matrix, and their labels, paired by position.
+
+    With `keep_numbers`, no rule leaves out a column of numbers or booleans or makes it a category.
+    """
+    if "label" in given:
+        raise LinlabError("give the labels as t or name their column with label, but not both")
+    options, labels = frame_reading(**given), labels_of(t)
+    if len(labels.cells) != len(X):
+        raise LinlabError(f"X has {counted(len(X), 'row')} and t {len(labels.cells):,}")
+    index, columns = list(index_of(X)), columns_of(X)
+    kept = []
+    if keep_numbers:
+        columns = list(map(_as_number, columns))
+        kept = [j for j, column in enumerate(columns, len(index)) if column.kind == "number"]
+    columns.append(labels._replace(name=labels.name or "class"))
+    table = read_frame("the data", columns, index, training_rows(options), bool(library_of(X)))
+    options = replace(options, label=table.names[-1])
+    return build(make_plan(table.marked(options.missing), None, options, kept), options)
+
+
+@advising(lambda source, options: "put None in its place")
+def encoded(frame: Any, encoding: Encoding) -> Array:
+    """X for the rows of a frame. Its columns go by name, if those of the training rows did."""
+    index = list(index_of(frame)) if encoding.headed else []
+    table = read_frame(FRAME, columns_of(frame), index, new_rows(encoding, Reading()))
+    table = table.marked(encoding.missing)
+    if not encoding.headed and len(table.names) == len(encoding.features):
+        found = {f.name: column for f, column in zip(encoding.features, table.columns, strict=True)}
+    else:
+        found = fields_in(table, encoding)
+    if not len(table):
+        return np.empty((0, len(encoding.columns)))
+    X, surprises, _ = features_in(table, found, encoding)
+    for surprise in surprises:
+        warnings.warn(f"linlab: {surprise}", stacklevel=1)
+    return X
+
+
+def _as_number(column: Series) -> Series:
+    return column._replace(kind="number") if column.kind == "boolean" else column
+
+
+# --------------------------------------------------------------------------------------------------
+# Tell a file of rows to predict, such as Kaggle's test.csv, from a data set.
+# --------------------------------------------------------------------------------------------------
+
+
+def pass_over_if_unlabelled(
+    path: Path, given: Mapping[str, Any], training: Mapping[str, Any]
+) -> None:
+    """`training` holds the path and the reading options of the file that it would go with."""
+    options, other = reading(**given), Path(training["path"])
+    try:
+        table, _ = open_tables(path, training_rows(options), need_labels=False)
+        full, labels = training_cells(other, reading(**training["reading"]))
+    except LinlabError:  # which the file's own turn will report
+        return
+    if options.label and options.label != training["reading"].get("label"):
+        return
+    label = None
+    with suppress(LinlabError):  # the user may yet have to choose it
+        label = None if labels else settle(full, None, reading(**training["reading"]), {})[0].name
+    if _lacks_label(table, full, label, bool(labels)):
+        raise PassedOver(
+            f"{path}: passed over, as it has the columns of {other.name} without the label; "
+            "`linlab predict` classifies such rows"
+        )
+
+
+def _lacks_label(table: Table, full: Table, label: str | None, apart: bool) -> bool:
+    """`apart` says that the full table has its labels in another file."""
+    if table.headed and full.headed:
+        absent = [name for name in full.names if position(name, table.names) is None]
+        if 2 * len(absent) > len(full.names):
+            return False
+        if label is not None and (index := position(label, table.names)) is not None:
+            return not table.column(index).known
+        return len(table.names) == len(full.names) if apart else bool(absent)
+    if label is not None and len(table.names) == len(full.names):
+        return not table.column(full.names.index(label)).known
+    return len(table.names) == len(full.names) - (not apart)
+
+
+# --------------------------------------------------------------------------------------------------
+# The load stage: a data set from its source, and the facts that planning needs about it.
+# --------------------------------------------------------------------------------------------------
+
+
+def load_source(settings: Mapping[str, Any]) -> Dataset:
     if "generated" in settings:
         from linlab.data.gaussians import generate
 
         return generate(settings["generated"], settings["seed"])
-    from linlab.data.read import load as read
-    from linlab.data.unlabelled import pass_over_if_unlabelled
 
     if "training" in settings:
         pass_over_if_unlabelled(Path(settings["path"]), settings["reading"], settings["training"])
-    return read(settings["path"], **settings["reading"])
+    return read_dataset(settings["path"], **settings["reading"])

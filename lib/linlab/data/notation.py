@@ -6,7 +6,7 @@
 import re
 from collections.abc import Iterable
 
-from linlab.data.text import folded
+from linlab.data.files.opening import folded
 
 MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 # These may be categories, but among numbers they can only stand for one that is not known.

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from linlab.data.read import load, read_numbers
+from linlab.data.loading import read_dataset, read_numbers
 from linlab.errors import LinlabError
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.logistic import blr
-from linlab.store.tables import Row
+from linlab.store.rows import Row
 
 LIMIT = 1e-4
 
 
 def check(data_path: Path, weights_path: Path) -> list[Row]:
     """A row for each weight. Whatever is configured, α = 0.1 and the inputs are as given."""
-    data, expected = load(data_path), read_numbers(weights_path)
+    data, expected = read_dataset(data_path), read_numbers(weights_path)
     learner = assemble({"use": blr, "options": {"scale": "none"}, "base": None})
     ours = fit(learner, data.X, data.t, seed=0).model.weights  # type: ignore[attr-defined]
     if len(expected) != len(ours):

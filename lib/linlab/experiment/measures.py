@@ -1,11 +1,4 @@
-"""The measures of a classifier on held-out rows. Tables, tests, axes and sentences all ask these.
-
-A measure's function gives one term for each row. Their mean is the measure, and their spread is its
-sampling error: for an average over rows they are the losses, and for any other measure its value
-plus each row's influence on it. They are NaN where the rows leave the measure undefined.
-
-The rows lie along the last axis, so that one call serves a stack of runs.
-"""
+"""The measures of a classifier on held-out rows, and the choice of the one that decides."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,9 +7,19 @@ from typing import Literal
 
 import numpy as np
 
+from linlab.errors import LinlabError
+from linlab.experiment.splitting import Splits
 from linlab.ranking import auc, average_precision, class_mean
 from linlab.resampling import has_rare_class
 from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# The measures of a classifier on held-out rows. Tables, tests, axes and sentences all ask these.
+# A measure's function gives one term for each row. Their mean is the measure, and their spread is
+# its sampling error: for an average over rows they are the losses, and for any other measure its
+# value plus each row's influence on it. They are NaN where the rows leave the measure undefined.
+# The rows lie along the last axis, so that one call serves a stack of runs.
+# --------------------------------------------------------------------------------------------------
 
 SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
 STACK = 20_000  # terms; so many stay in the processor's cache
@@ -148,3 +151,21 @@ def constant_score(t_train: Array) -> float:
 
 def _odds_against(t: Array, a: Array) -> Array:
     return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2.0 * t))
+
+
+# --------------------------------------------------------------------------------------------------
+# Which measure decides a study on one data set.
+# --------------------------------------------------------------------------------------------------
+
+
+def deciding(measure: str, t: Array, splits: Splits) -> str:
+    """The name of the measure that decides. Some run's test rows must be able to give it."""
+    name, tested = chosen(measure, t), (t[rows[rows >= 0]] for rows in splits.test)
+    if not all(np.isnan(MEASURES[name].value(truth, np.zeros(len(truth)))) for truth in tested):
+        return name
+    if measure == "auto":
+        return "error"
+    raise LinlabError(
+        f"the tested rows lack a class, so there is no {MEASURES[name].title}; split them "
+        "otherwise, or choose the measure error"
+    )

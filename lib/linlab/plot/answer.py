@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.answer import advice
-from linlab.answer.records import Importance
-from linlab.experiment.statistics import NORMAL_QUANTILE
+from linlab.experiment.inference import NORMAL_QUANTILE
 from linlab.plot.reliability import NOTE, reliability
 from linlab.plot.style import (
     BASELINE,
@@ -20,6 +18,8 @@ from linlab.plot.style import (
     score_axis,
     short,
 )
+from linlab.recommend import advice
+from linlab.recommend.recommendation import Importance
 
 MOST_CURVES, MOST_FEATURES = 5, 12
 NOTHING = "No learner is recommended."

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from linlab.experiment.endings import NORMAL, ending, tally
+from linlab.experiment.records import NORMAL, ending, tally
 from linlab.plot.style import BASELINE, GREY, Subject, legend, panels, score_axis, short
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.experiment.endings import tally
+from linlab.experiment.records import tally
 from linlab.plot.style import BASELINE, WIDE, Subject, panels, score_axis, short
 from linlab.wording import counted
 

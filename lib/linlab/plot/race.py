@@ -6,9 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from linlab.experiment.endings import ending
-from linlab.experiment.performance import Fit
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Fit, Outcome, ending
 from linlab.plot.style import BASELINE, Subject, decades, legend, panels, score_axis, short
 from linlab.wording import counted
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from linlab.experiment.results import Outcome
-from linlab.experiment.statistics import wilson
+from linlab.experiment.inference import wilson
+from linlab.experiment.records import Outcome
 from linlab.store.record import Array
 
 EDGES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
 from linlab.plot.style import BASELINE, Subject, legend, panels, percent, short
 from linlab.store.record import Array
 

@@ -17,11 +17,11 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from linlab.answer.records import Recommendation
+from linlab.config.kinds import KINDS
 from linlab.experiment.measures import Measure
-from linlab.experiment.results import Outcome
-from linlab.plot.kinds import KINDS
+from linlab.experiment.records import Outcome
 from linlab.plot.render import as_pdf, as_svg
+from linlab.recommend.recommendation import Recommendation
 
 DPI = 200
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one

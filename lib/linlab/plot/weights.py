@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from linlab.experiment.performance import Weights
+from linlab.experiment.records import Weights
 from linlab.plot.style import GREY, Subject, panels, short
 
 TITLE = "weights"

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from linlab.answer import advice, tables
-from linlab.answer.records import Odds, Recommendation
 from linlab.experiment.measures import MEASURES
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
+from linlab.recommend import advice
+from linlab.recommend.outputs import ranking
+from linlab.recommend.recommendation import Odds, Recommendation
 from linlab.report.study import Picture
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, heading, prose
@@ -66,7 +67,7 @@ def _line(answer: Answer, *kinds: str) -> list[Block]:
 
 
 def _ranking(answer: Answer) -> Block:
-    outcome, rows = answer.outcome, list(tables.ranking(answer.outcome, answer.found))
+    outcome, rows = answer.outcome, list(ranking(answer.outcome, answer.found))
     first, *others = measures = [name for name in rows[0] if name in MEASURES]
     lines = []
     for row in rows:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.errors import LinlabError
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
 from linlab.report.answer import Answer, pages
 from linlab.report.gathering import answers_of, study_of
 from linlab.report.methods import describe

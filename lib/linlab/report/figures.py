@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from linlab.plot.kinds import KINDS
+from linlab.config.kinds import KINDS
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from linlab.answer.advice import command
-from linlab.answer.records import Recommendation
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
+from linlab.recommend.advice import command
+from linlab.recommend.recommendation import Recommendation
 from linlab.report.answer import Answer
 from linlab.report.methods import glosses, method
 from linlab.report.study import Picture, Study

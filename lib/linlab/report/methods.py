@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from linlab.config.definitions import Definition
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome
 from linlab.imports import imported, is_estimator
 from linlab.learners.traits import Traits, traits_of
 from linlab.options import defaults

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from linlab.experiment.performance import Fit, Point
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import CurvePoint, Fit, Outcome
 from linlab.report.methods import Method
 from linlab.report.typeset import words
 
@@ -51,7 +50,7 @@ class Study:
         """The learners with these traits and options."""
         return [name for name in self.learners if self.methods[name].has(**wanted)]
 
-    def point(self, dataset: str, learner: str, at: int = -1) -> Point:
+    def point(self, dataset: str, learner: str, at: int = -1) -> CurvePoint:
         return self[dataset].learners[learner].curve[at]
 
     def final(self, dataset: str, learner: str) -> Fit:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from linlab.data.text import read_text
+from linlab.data.files.opening import read_text
 from linlab.report.typeset.typesetter import Typesetter
 
 LANGUAGES = {"": "python", ".py": "python", ".yaml": "yaml", ".typ": "typ", ".sh": "sh"}

@@ -1,13 +1,19 @@
 """What a record's class is called in a file. The name stays when the class moves."""
 
 MODULES = {  # of linlab, with the classes that its files may hold
-    "answer.records": ("Expected", "Growth", "Importance", "Odds", "Recommendation", "Shape"),
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
-    "experiment.performance": ("Fit", "Moment", "Performance", "Point", "Weights"),
-    "experiment.profile": ("Profile",),
-    "experiment.results": ("Comparison", "Outcome"),
-    "experiment.splits": ("Splits",),
+    "experiment.records": (
+        "Comparison",
+        "CurvePoint",
+        "Fit",
+        "Moment",
+        "Outcome",
+        "Performance",
+        "Profile",
+        "Weights",
+    ),
+    "experiment.splitting": ("Splits",),
     "experiment.thresholds": ("Rates", "Threshold"),
     "learners.auto.additive": ("Curves",),
     "learners.auto.gp": ("Process", "Rough", "Smooth"),
@@ -23,6 +29,14 @@ MODULES = {  # of linlab, with the classes that its files may hold
     "learners.svm": ("Expansion",),
     "learners.voted": ("Voters",),
     "learners.wrappers": ("Imputed", "Scaled", "Shifted"),
+    "recommend.recommendation": (
+        "Expected",
+        "Growth",
+        "Importance",
+        "Odds",
+        "Recommendation",
+        "Shape",
+    ),
 }
 HOMES = {name: f"linlab.{module}" for module, names in MODULES.items() for name in names}
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linlab.config.schema import reading_of
-from linlab.data.discover import Files, PassedOver, find, find_check, name_of
-from linlab.data.unread import unread
+from linlab.data.files.discovery import Files, PassedOver, find, find_check, name_of, unread
 from linlab.errors import LinlabError, choices, in_one_line
 from linlab.wording import listed
 from linlab.workflow import sources
@@ -121,10 +120,10 @@ class Survey:
 
         def read() -> dict[str, Any]:
             from linlab.data.dataset import facts
-            from linlab.data.loading import load
+            from linlab.data.loading import load_source
 
             try:
-                return facts(load(settings))
+                return facts(load_source(settings))
             except PassedOver as remark:
                 return {"remark": str(remark)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from linlab.data.text import read_text
+from linlab.data.files.opening import read_text
 from linlab.errors import LinlabError
 from linlab.report.typeset.attachments import attachments
 from linlab.workflow import sources

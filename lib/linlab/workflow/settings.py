@@ -6,9 +6,8 @@ A result is made again when its settings change, so each holds only what its sta
 from collections.abc import Mapping
 from typing import Any
 
-from linlab.config.changes import as_yaml, changes
 from linlab.config.definitions import for_data, is_foreign
-from linlab.config.layers import DEFAULTS, read_yaml
+from linlab.config.layers import DEFAULTS, as_yaml, changes, read_yaml
 from linlab.config.studies import answering, evaluating, seeding
 from linlab.store import paths
 from linlab.workflow import manifest

@@ -49,7 +49,7 @@ class Supervisor:
         """Move aside an answer of `linlab compare` that lies where the task is to write."""
         studies = {Path(*Path(path).parts[:2]) for path in task.outputs}
         for folder in (folder for folder in studies if (folder / paths.MANIFEST).exists()):
-            from linlab.answer.folder import AnswerFolder  # which imports numpy
+            from linlab.store.folder import AnswerFolder  # which imports numpy
 
             if aside := AnswerFolder(folder).vacate():
                 self.terminal.say(f"The answer that linlab compare wrote was moved to {aside}")

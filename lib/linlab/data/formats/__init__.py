@@ -9,19 +9,17 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from linlab.data import discover
 from linlab.data.dataset import Declarations
+from linlab.data.files import discovery
+from linlab.data.files.opening import next_line, open_bytes, read_text
 from linlab.data.formats.arff import is_arff, read_arff
 from linlab.data.formats.codes import keeping_codes
-from linlab.data.formats.declared import read_declared
+from linlab.data.formats.declared import C45, CS760, read_declared, read_names
 from linlab.data.formats.delimited import read_delimited
-from linlab.data.formats.header import COMMENT
-from linlab.data.formats.layout import SAMPLE, Hints
+from linlab.data.formats.layout import COMMENT, SAMPLE, Hints
 from linlab.data.formats.libsvm import is_libsvm, read_libsvm
-from linlab.data.formats.names import C45, CS760, read_names
 from linlab.data.formats.pairs import paired
 from linlab.data.table import Table
-from linlab.data.text import next_line, open_bytes, read_text
 from linlab.errors import LinlabError
 
 
@@ -37,16 +35,16 @@ def open_tables(
         raise LinlabError(f"{path}: no such file")
     if path.is_dir():
         raise LinlabError(f"{path}: this is a folder; name one data file in it")
-    if discover.suffix_of(path) in discover.FOREIGN:
+    if discovery.suffix_of(path) in discovery.FOREIGN:
         raise LinlabError(f"{path}: linlab does not read this format; unpack it, or save it as CSV")
-    path = discover.data_file(path)
+    path = discovery.data_file(path)
 
-    beside = names or discover.names_file(path)
+    beside = names or discovery.names_file(path)
     declarations = read_names(beside) if beside else None
     if names and not declarations:
         raise LinlabError(f"{names}: this declares no features, in CS 760 or in C4.5 form")
     if remembered and remembered.form in (CS760, C45):
-        declared = discover.suffix_of(path) in discover.DECLARED
+        declared = discovery.suffix_of(path) in discovery.DECLARED
         declarations = declarations or (remembered if declared else None)
     if declarations:
         return read_declared(path, declarations, need_labels), None
@@ -54,13 +52,13 @@ def open_tables(
     table = read_table(path, hints)
     if beside:
         table = replace(table, remarks=(*table.remarks, f"passed over {beside.name}, as prose"))
-    labels = discover.labels_file(path)
+    labels = discovery.labels_file(path)
     return paired(table, read_table(labels, Hints(spaces=False))) if labels else (table, None)
 
 
 def read_table(path: Path, hints: Hints) -> Table:
     """The table in one file that needs no other."""
-    if discover.suffix_of(path) in discover.WORKBOOKS:
+    if discovery.suffix_of(path) in discovery.WORKBOOKS:
         from linlab.data.formats.workbook import read_workbook
 
         table = read_workbook(path, hints)
@@ -96,7 +94,7 @@ def _read_lines(path: Path, stream: BinaryIO, hints: Hints, codes: Collection[in
                 count, size = count + 1, size + len(line)
             if count == SAMPLE or (count > 2 and size > 60_000) or len(head) > 100_000:
                 break
-        if discover.suffix_of(path) == ".arff" or is_arff(head):
+        if discovery.suffix_of(path) == ".arff" or is_arff(head):
             return read_arff(path, chain(head, lines), not hints.trained)
         if is_libsvm(head, hints.trained):
             return read_libsvm(path, chain(head, lines), hints.expected)

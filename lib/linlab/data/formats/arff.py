@@ -11,14 +11,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from linlab.data import limits
-from linlab.data.cells import Cells
 from linlab.data.dataset import Attribute, Declarations
+from linlab.data.files import limits
+from linlab.data.files.opening import tidy
+from linlab.data.formats.cells import Cells
 from linlab.data.formats.declared import uneven
-from linlab.data.formats.header import column_names
+from linlab.data.formats.layout import column_names
 from linlab.data.notation import number, spelled
 from linlab.data.table import Table
-from linlab.data.text import tidy
 from linlab.errors import LinlabError
 
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")

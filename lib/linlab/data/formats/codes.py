@@ -7,13 +7,13 @@ one of those then proves to hold codes, the table is read once more.
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from linlab.data import match, signs
-from linlab.data.column import Column
+from linlab.data.columns import signs
+from linlab.data.columns.examples import fields_in
 from linlab.data.dataset import Encoding
+from linlab.data.files.opening import position
 from linlab.data.formats.layout import Hints
 from linlab.data.notation import is_number, number, spelled
-from linlab.data.table import Table
-from linlab.data.text import position
+from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 
 
@@ -49,7 +49,7 @@ def _trained_codes(table: Table, encoding: Encoding) -> list[Column]:
     coded = [f.name for f in encoding.features if any(map(_is_respelled, f.levels))]
     with suppress(LinlabError):  # The caller matches the columns too, and reports any fault.
         if coded:
-            found = match.fields_in(table, encoding)
+            found = fields_in(table, encoding)
             return [found[name] for name in coded if _is_parsed(found[name])]
     return []
 

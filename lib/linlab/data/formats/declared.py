@@ -1,20 +1,162 @@
-"""Read a `.data` file, in the order of its declarations."""
+"""Read the CS 760 and C4.5 formats: declarations in a `.names` file, and examples in `.data`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from linlab.data import limits
-from linlab.data.cells import Cells
 from linlab.data.dataset import Attribute, Declarations
-from linlab.data.formats.header import column_names
-from linlab.data.formats.names import C45, c45_cells, cs760_cells
+from linlab.data.files import limits
+from linlab.data.files.opening import lines_of, read_text, tidy
+from linlab.data.formats.cells import Cells
+from linlab.data.formats.layout import column_names
 from linlab.data.table import Table
-from linlab.data.text import lines_of, read_text
-from linlab.errors import LinlabError
+from linlab.errors import LinlabError, choices
 from linlab.wording import counted
+
+# --------------------------------------------------------------------------------------------------
+# Parse a `.names` file, in CS 760 or C4.5 form, and split the lines of its `.data` files.
+# --------------------------------------------------------------------------------------------------
+
+CS760, C45 = "CS 760", "C4.5"
+CS760_TYPES = ("discrete", "continuous", "output")
+C45_ENTRY = re.compile(
+    r"[^:]+: ?((contin\w*|ignore|label|discrete \d+) ?|[^,]{1,60}(,[^,]*)+)", re.I
+)
+
+# An escaped character waits in a private area of Unicode while its line is taken apart.
+SPECIAL = ",:|.\\?"
+HIDE = {character: chr(0xF0000 + ord(character)) for character in SPECIAL}
+REVEAL = str.maketrans({hidden: character for character, hidden in HIDE.items()})
+
+
+def cs760_cells(line: str) -> list[str]:
+    return line.partition("//")[0].replace(",", " ").split()
+
+
+def c45_cells(line: str) -> list[str]:
+    cells = _c45_line(line).removesuffix(".").rstrip(", ").split(",")
+    if "\\" in line:
+        return [cell.translate(REVEAL) for cell in cells]
+    return cells if cells != [""] else []
+
+
+def _c45_line(line: str) -> str:
+    """The line without its comment, and with escaped characters hidden."""
+    if "\\" in line:
+        line = re.sub(r"\\(.)", lambda match: HIDE.get(match[1], match[1]), line)
+    return line.partition("|")[0].strip()
+
+
+def read_names(path: Path) -> Declarations | None:
+    """None if the file declares nothing, and only describes the data in prose."""
+    lines = [tidy(line) for line in lines_of(read_text(path))]
+    if not any(lines):
+        raise LinlabError(f"{path}: the file is empty")
+    if _is_cs760(lines):
+        form, found = CS760, list(_cs760(path, lines))
+    elif _is_c45(lines):
+        form, found = C45, _c45(path, lines)
+    else:
+        return None
+
+    seen = set()
+    for line, attribute in found:
+        if attribute.name in seen:
+            raise LinlabError(f"{path}, line {line}: {attribute.name} is declared twice; rename it")
+        seen.add(attribute.name)
+    outputs = [line for line, attribute in found if attribute.kind == "output"]
+    if len(outputs) != 1:
+        place = f"{path}, line {outputs[1]}" if outputs else path
+        raise LinlabError(f"{place}: {len(outputs)} features of type output; declare exactly one")
+    return Declarations(form, tuple(attribute for _, attribute in found))
+
+
+def _is_cs760(lines: list[str]) -> bool:
+    """Whether half the lines have a type as their second word, and none of C4.5's marks."""
+    rows = [(line, cells) for line in lines if (cells := cs760_cells(line))]
+    typed = sum(
+        cells[1].lower() in CS760_TYPES and ":" not in cells[0]
+        for line, cells in rows
+        if cells[1:] and not re.match(r"[^/]*(: |\|)", line)
+    )
+    return 0 < len(rows) <= 2 * typed
+
+
+def _is_c45(lines: list[str]) -> bool:
+    """Whether most entries have the form of one, and some declare a feature."""
+    entries = [entry for _, entry in _c45_entries(lines)]
+    features = sum(bool(C45_ENTRY.fullmatch(entry)) for entry in entries)
+    return features > 0 and 3 * features >= 2 * (len(entries) - 1)
+
+
+def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
+    """`name type values` on each line. A continuous feature's range is not enforced."""
+    for line, cells in enumerate(map(cs760_cells, lines), 1):
+        if not cells:
+            continue
+        name, kind, *values = cells if cells[1:] else [*cells, ""]
+        kind = kind.lower()
+        if kind not in CS760_TYPES:
+            raise LinlabError(
+                f"{path}, line {line}: {name} has the unknown type {kind!r}; "
+                + choices(kind, CS760_TYPES)
+            )
+        if kind != "continuous" and not values:
+            raise LinlabError(f"{path}, line {line}: {name} has no values; list them after {kind}")
+        values = [] if kind == "continuous" else values
+        yield line, Attribute(name, kind, tuple(dict.fromkeys(values)))
+
+
+def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
+    """The classes, then `name: values` for each feature. In the data, the class comes last."""
+    entries = list(_c45_entries(lines))
+    found = []
+    for i, (line, entry) in enumerate(entries):
+        name, colon, rest = entry.rpartition(":") if i == 0 else entry.partition(":")
+        values = tuple(dict.fromkeys(filter(None, map(_revealed, rest.split(",")))))
+        if not values or (len(values) < 2 or colon if i == 0 else not name.strip()):
+            wanted = "`name: continuous.` or `name: a, b.`" if i else "the classes, as `yes, no.`"
+            raise LinlabError(f"{path}, line {line}: expected {wanted}")
+        kind = rest.strip().lower()
+        if i == 0:
+            attribute = Attribute("class", "output", values)
+        elif kind in ("continuous", "ignore", "label"):
+            attribute = Attribute(_revealed(name), kind.replace("label", "ignore"))
+        else:
+            listing = not re.fullmatch(r"discrete +\d+", kind)
+            attribute = Attribute(_revealed(name), "discrete", values if listing else ())
+        found.append((line, attribute))
+    (line, output), *features = found
+    if any(attribute.name == output.name for _, attribute in features):
+        output = Attribute("(class)", "output", output.values)
+    return [*features, (line, output)]
+
+
+def _c45_entries(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each entry and its line. It ends at a period, or with a line that leaves no list open."""
+    start, entry = 0, ""
+    for line, text in enumerate(map(_c45_line, lines), 1):
+        for part in filter(None, re.split(r"\.\s+(?=[^:,]+:)", text)):
+            if (entry.endswith((",", ":")) and ":" not in part) or part.startswith((",", ".")):
+                entry += part
+                continue
+            if entry:
+                yield start, entry.removesuffix(".")
+            start, entry = line, part
+    if entry:
+        yield start, entry.removesuffix(".")
+
+
+def _revealed(text: str) -> str:
+    return text.strip().translate(REVEAL)
+
+
+# --------------------------------------------------------------------------------------------------
+# Read a `.data` file, in the order of its declarations.
+# --------------------------------------------------------------------------------------------------
 
 Lines = Iterator[tuple[int, list[str]]]
 

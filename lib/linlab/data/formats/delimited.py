@@ -1,9 +1,9 @@
-"""Read a file of rows and separators, a block of lines at a time.
+"""Read CSV and other files of rows and separators."""
 
-numpy reads a block if it can, and any other goes cell by cell. So an odd line slows only its own.
-"""
-
-from collections.abc import Collection, Iterator, Sequence
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby
 from operator import methodcaller
 from pathlib import Path
@@ -11,26 +11,29 @@ from typing import TextIO
 
 import numpy as np
 
-from linlab.data.cells import Cells, keeps_spelling
-from linlab.data.formats.dialect import (
-    SEPARATORS,
-    find_marks,
-    find_separator,
-    first_rows,
-    is_well_quoted,
-    most_tabs,
-    split,
-    with_literal_quotes,
+from linlab.data.files import limits
+from linlab.data.files.opening import MOST_PACKED, is_packed, next_line, open_bytes
+from linlab.data.formats.cells import Cells, keeps_spelling
+from linlab.data.formats.familiar import TrainingFile
+from linlab.data.formats.layout import (
+    COMMENT,
+    Hints,
+    Layout,
+    NumberedRow,
+    Row,
+    find_layout,
+    usual_length,
 )
-from linlab.data.formats.header import COMMENT, Row
-from linlab.data.formats.layout import Hints, NumberedRow, find_layout
-from linlab.data.formats.length import estimate_rows
-from linlab.data.notation import CODE, is_word
+from linlab.data.notation import CODE, EITHER, decimal_marks, is_number, is_word, readings
 from linlab.data.table import Table
-from linlab.data.text import next_line
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import counted
+
+# --------------------------------------------------------------------------------------------------
+# Read a file of rows and separators, a block of lines at a time.
+# numpy reads a block if it can, and any other goes cell by cell. So an odd line slows only its own.
+# --------------------------------------------------------------------------------------------------
 
 BLOCK = 1 << 17  # characters
 
@@ -206,3 +209,157 @@ class Reader:
                 f"{self.path}, line {record.first}: a quotation mark left open swallows the next "
                 "rows; close or remove it"
             )
+
+
+# --------------------------------------------------------------------------------------------------
+# How the lines of a delimited file divide into cells: its separator and its decimal mark.
+# --------------------------------------------------------------------------------------------------
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong separator
+FIRST = 5  # rows that are compared with a model's training file
+
+
+def split(
+    path: Path, lines: Iterable[str], separator: str, above: int = 0
+) -> Iterator[NumberedRow]:
+    """The rows in these lines, which have `above` lines before them. A blank line has no cells."""
+    if separator == " ":
+        lines = (" ".join(line.split()) + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    last = above
+    try:
+        for row in reader:
+            first, last = last + 1, above + reader.line_num
+            yield NumberedRow(first, last, row)
+    except csv.Error:
+        raise LinlabError(
+            f"{path}, line {last + 1}: a cell never ends; look for a quotation mark left open"
+        ) from None
+
+
+def is_well_quoted(lines: list[str], separator: str) -> bool:
+    """Whether each quoted cell is closed, and ends there."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def first_rows(path: Path, head: list[str], separator: str) -> list[NumberedRow]:
+    """The rows in the first lines of a file."""
+    if separator == "\t":
+        head = with_literal_quotes(head, "", most_tabs(head))
+    return list(split(path, head, separator))
+
+
+def most_tabs(lines: list[str]) -> int:
+    return max((line.count("\t") for line in lines), default=0)
+
+
+def with_literal_quotes(lines: list[str], following: str, tabs: int) -> list[str]:
+    """Tab-separated lines, in which a quotation mark that is mere text is made to read as such.
+
+    Many programs quote nothing between tabs, so a cell may well start with a quotation mark. It is
+    text if its line has all the `tabs` of a row, and quoting would swallow one of them or the next
+    whole row. The line `following` the last is empty at the end of the file.
+    """
+    result, inside = [], False
+    for line, after in zip(lines, [*lines[1:], following], strict=False):
+        if inside:
+            inside = line.count('"') % 2 == 0
+        elif '"' in line:
+            cells = next(csv.reader([line[: csv.field_size_limit()]], "excel-tab"))
+            inside = cells[-1].endswith("\n")
+            swallows = (not after or after.count("\t") == tabs) if inside else len(cells) <= tabs
+            if swallows and line.count("\t") == tabs:
+                texts = line.removesuffix("\n").replace('"', '""').split("\t")
+                line, inside = "\t".join(f'"{text}"' for text in texts) + "\n", False
+        result.append(line)
+    return result
+
+
+def find_marks(
+    separator: str, header: Sequence[str], sample: list[Row], trained: TrainingFile | None
+) -> str:
+    """A point is the decimal mark, unless semicolons or a comma in a number cast doubt on that.
+
+    New rows have the mark of the `trained` model's file, unless their numbers prove the other.
+    """
+    assumed = EITHER
+    if trained:
+        sample, assumed = trained.numeric_cells(header, sample), trained.decimal_marks(separator)
+    with_commas = (cell for row in sample if "," in "".join(row) for cell in row if "," in cell)
+    if separator == ";" or assumed == "," or any(map(readings, with_commas)):
+        proved = decimal_marks({cell for row in sample for cell in row})
+        return assumed if proved == EITHER else proved
+    return "."
+
+
+def find_separator(path: Path, head: list[str], hints: Hints) -> str:
+    """The one that gives rows of one length, and cells that hold no separator themselves.
+
+    For new rows, it is one that gives the model's header or one of its examples, if any does.
+    """
+    lines = [line for line in head if not COMMENT.match(line)] or head
+
+    def rows_by(separator: str) -> list[Row]:
+        try:
+            rows = first_rows(path, lines, separator)
+        except LinlabError:
+            return []
+        return [row.cells for row in rows if any(map(str.strip, row.cells))]
+
+    def merit(separator: str) -> float:
+        rows = rows_by(separator)
+        width = usual_length(rows)
+        if width < 2:
+            return 0
+        even = [row for row in rows if len(row) == width]
+        cells = [cell.strip() for row in even[-10:] for cell in row[:10]]
+        whole = sum(not UNSPLIT.search(cell) or is_number(cell) for cell in cells)
+        handicap = 0.25 if separator == " " else 0  # spaces also occur inside cells
+        return len(even) / len(rows) + whole / len(cells) - handicap
+
+    text = "".join(lines)
+    present = [s for s in SEPARATORS if s in text and (hints.spaces or s != " ")] or [","]
+    if trained := hints.trained:
+        usual = [trained.encoding.separator] if trained.encoding.separator in SEPARATORS else []
+        for separator in dict.fromkeys([*usual, *present]):
+            rows = rows_by(separator)[:FIRST]
+            if any(map(trained.is_header, rows)) or (rows and all(map(trained.is_example, rows))):
+                return separator
+    if present == [","]:
+        return ","
+    merits = {separator: merit(separator) for separator in present}
+    return max(merits, key=merits.__getitem__) if any(merits.values()) else ","
+
+
+# --------------------------------------------------------------------------------------------------
+# How many rows a delimited file has, before it is read.
+# --------------------------------------------------------------------------------------------------
+
+GLIMPSE = 1 << 17  # bytes
+
+
+def estimate_rows(path: Path, layout: Layout) -> int:
+    """From the middle of the file. If they may be too many, they are counted, and then refused."""
+    if not path.is_file():
+        return 0
+    size = path.stat().st_size
+    with open_bytes(path) as file:
+        if is_packed(path):
+            rows, most = 0, size * MOST_PACKED
+        else:
+            file.seek(size // 2)
+            middle = file.read(max(GLIMPSE, 200 * layout.width))
+            rows = int(1.05 * size * middle.count(b"\n") / max(1, len(middle)))
+            most = 2 * rows * layout.width
+        if most > limits.MAX_CELLS:
+            file.seek(0)
+            rows = -layout.skip
+            for block in iter(partial(file.read, 1 << 22), b""):
+                rows += block.count(b"\n")
+                limits.check_size(path, rows, layout.width - limits.SPARE)
+    return max(0, rows + 1)

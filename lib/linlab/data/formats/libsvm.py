@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from linlab.data import limits
+from linlab.data.files import limits
+from linlab.data.formats.familiar import TrainingFile
 from linlab.data.table import Table
-from linlab.data.training import TrainingFile
 from linlab.errors import LinlabError
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"

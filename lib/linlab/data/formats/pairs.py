@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linlab.data.cells import Cells
+from linlab.data.formats.cells import Cells
 from linlab.data.notation import key
 from linlab.data.table import Table
 from linlab.errors import LinlabError

@@ -1,4 +1,4 @@
-"""Newton's direction −H⁻¹∇E (Bishop 4.92): by the book, or by cheaper routes to the same optimum."""
+"""Newton's direction −H⁻¹∇E (Bishop 4.92): by the book, or by cheaper routes on larger data."""
 
 import itertools
 import math

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from linlab.experiment.endings import NORMAL, ending
+from linlab.experiment.records import NORMAL, ending
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.words import when

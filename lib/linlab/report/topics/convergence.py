@@ -1,6 +1,6 @@
 """Which optimisers did not converge, and why, where that was measured."""
 
-from linlab.experiment.endings import NORMAL, Ending, ending
+from linlab.experiment.records import NORMAL, Ending, ending
 from linlab.learners.base import Status
 from linlab.report.study import Study
 from linlab.report.typeset import words

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from linlab.experiment.profile import Profile
-from linlab.experiment.results import Outcome
+from linlab.experiment.records import Outcome, Profile
 from linlab.learners.base import Inputs
 from linlab.report.study import Study
 from linlab.report.typeset import words

@@ -13,7 +13,7 @@ import numpy as np
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, prose, table
 from linlab.store.paths import CHECK
-from linlab.store.tables import read_table
+from linlab.store.rows import read_table
 
 LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "typst")
 

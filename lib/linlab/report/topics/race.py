@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from linlab.experiment.endings import NORMAL, ending
-from linlab.experiment.performance import Fit
+from linlab.experiment.records import NORMAL, Fit, ending
 from linlab.report.study import Study
 from linlab.report.topics import scores, verdicts
 from linlab.report.topics.convergence import failures, reasons

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from linlab.experiment.statistics import LEVEL
+from linlab.experiment.inference import LEVEL
 from linlab.report.study import Study
 from linlab.report.topics import scores, verdicts
 from linlab.report.topics.standings import standings

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from linlab.experiment.results import Comparison
+from linlab.experiment.records import Comparison
 from linlab.report.study import Study
 from linlab.report.topics.verdicts import best
 from linlab.report.typeset import words

@@ -45,7 +45,8 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
     whom = scored(beaten) if len(beaten) <= 3 else words.learners(beaten)
     if len(beaten) > 3 and not rest:
         whom = f"all {words.number(len(beaten))} others"
-    verdict = f"{study.opening(dataset)}{subject} {words.agreeing(front, 'is', 'are')} better than {whom}."
+    verb = words.agreeing(front, "is", "are")
+    verdict = f"{study.opening(dataset)}{subject} {verb} better than {whom}."
 
     tests = {k: [outcome.tests(first, k)[at]] for k in rest}
     doubts = [

@@ -1,7 +1,6 @@
 """Fixed steps against line search: which reach the optimum, and why the others do not."""
 
-from linlab.experiment.endings import NORMAL, Ending, ending
-from linlab.experiment.performance import Fit
+from linlab.experiment.records import NORMAL, Ending, Fit, ending
 from linlab.learners.base import Status
 from linlab.report.study import Study
 from linlab.report.topics import scores

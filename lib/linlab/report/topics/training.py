@@ -3,7 +3,7 @@
 from collections import Counter
 from statistics import median
 
-from linlab.experiment.endings import NORMAL, ending, tally
+from linlab.experiment.records import NORMAL, ending, tally
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 
-from linlab.experiment.results import Comparison
+from linlab.experiment.records import Comparison
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.words import when

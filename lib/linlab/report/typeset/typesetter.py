@@ -10,7 +10,7 @@ from typing import Any
 
 import typst
 
-from linlab.data.text import read_text
+from linlab.data.files.opening import read_text
 from linlab.errors import LinlabError
 from linlab.report.typeset.attachments import attachments
 from linlab.report.typeset.blocks import Block

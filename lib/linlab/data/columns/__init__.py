@@ -1,0 +1,1 @@
+"""What each column is for: the label, the roles of the others, and their encoding as numbers."""

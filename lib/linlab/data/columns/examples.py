@@ -1,0 +1,208 @@
+"""Encode a table of new rows as a model's training rows were."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linlab.data.columns import signs, structure
+from linlab.data.columns.encoding import (
+    UNKNOWN,
+    UNSEEN,
+    check_declared,
+    check_numbers,
+    encode,
+    level_codes,
+)
+from linlab.data.columns.label import label_in, targets
+from linlab.data.columns.roles import decide
+from linlab.data.dataset import Encoding, Examples
+from linlab.data.files.opening import folded
+from linlab.data.formats.layout import headings
+from linlab.data.table import Column, Table
+from linlab.errors import LinlabError
+from linlab.store.record import Array
+from linlab.wording import counted, listed
+
+# --------------------------------------------------------------------------------------------------
+# From a table of new rows to `Examples`: one for each row, encoded as the training rows were.
+# --------------------------------------------------------------------------------------------------
+
+TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
+
+
+def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
+    named = table.headed and encoding.headed
+    found = fields_in(table, encoding)
+    label = label_in(labels, encoding.label) if labels else found.get(encoding.label)
+    features = {found[feature.name].index for feature in encoding.features}
+    if table.declarations:
+        check_declared(c for c in table.columns if c.index in features or c is label)
+
+    t, neither = None, []
+    if label:
+        t = targets(label, encoding.sides, encoding.against_rest)
+        if count := int(np.count_nonzero(t == UNSEEN)):
+            neither.append(f"{counted(count, 'row')} of neither class")
+        t = None if (t == UNKNOWN).all() else np.maximum(t, -1)
+
+    spare = (c for c in table.columns if c.index not in features and c is not label)
+    identifiers = (column for column in spare if decide(column).role == "identifier")
+    names = None
+    if identifier := found.get(encoding.identifier or "") or next(identifiers, None):
+        names = [str(name) for name in structure.identifiers(identifier).tolist()]
+
+    X, surprises, gaps = features_in(table, found, encoding)
+    remarks = [*table.remarks, *([] if named else ["columns matched by position"]), *surprises]
+    if total := sum(gaps.values()):
+        places = listed([f"{name} ({count:,})" for name, count in gaps.items() if count])
+        remarks.append(f"filled in {counted(total, 'unknown cell')}: {places}")
+    return Examples(X, t, names, (*remarks, *neither))
+
+
+def features_in(
+    table: Table, found: Mapping[str, Column], encoding: Encoding
+) -> tuple[Array, list[str], dict[str, int]]:
+    """X, what training did not prepare for, and how many cells of each feature are unknown.
+
+    Each cell is read by itself, whatever the other rows hold. This may overwrite the table.
+    """
+    features = {found[feature.name].index: feature for feature in encoding.features}
+    surprises: list[str] = []
+    gaps = {}
+    for j, feature in features.items():
+        if table.plain[j] and not feature.levels:
+            continue
+        column = table.column(j)
+        if feature.levels:
+            codes = level_codes(column, feature.levels)
+            if unseen := sorted({column.text(row) for row in np.flatnonzero(codes == UNSEEN)}):
+                surprises.append(f"{feature.name} never seen in training: {listed(unseen)}")
+            unknown = codes < 0 if len(feature.levels) == 2 else codes == UNKNOWN
+        else:
+            if not feature.lenient:
+                if encoding.binary is None or feature.name in encoding.binary:
+                    column = _with_truth_values(column)
+                check_numbers(table, column, has_roles=False)
+            unknown = ~np.isfinite(column.values)
+        gaps[feature.name] = int(unknown.sum())
+        if unknown.all():
+            surprises.append(f"{feature.name} is unknown in every row")
+    return encode(table, features), surprises, gaps
+
+
+def _with_truth_values(column: Column) -> Column:
+    """The column, in whose table true and yes have become 1, and false and no 0."""
+    words = TRUTH.keys() - column.markers
+    rows = column.where(lambda text: text.lower() in words)
+    if rows.any():
+        column.values[rows] = column.map(lambda text: TRUTH.get(text.lower(), UNKNOWN))[rows]
+    return replace(column)  # which forgets what was computed from the old values
+
+
+# --------------------------------------------------------------------------------------------------
+# Find, in a table of new rows, the columns that a model was trained on.
+# --------------------------------------------------------------------------------------------------
+
+
+def fields_in(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """The column for each field of the training file that the table has."""
+    return (by_name if table.headed and encoding.headed else by_position)(table, encoding)
+
+
+def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """Letter case does not count, and columns that share a heading are taken in order."""
+    fields = list(dict.fromkeys([*encoding.fields, encoding.label]))
+    # `t1.5` is most often a second `t1` in the fifth column, but may be a heading of its own.
+    repeated = _pair(headings(fields), headings(table.names))
+    pairs = max(repeated, _pair(fields, table.names), key=len)
+    found = {fields[i]: table.column(j) for i, j in pairs.items()}
+    if missing := [feature.name for feature in encoding.features if feature.name not in found]:
+        raise LinlabError(
+            f"{table.path}: no column named {listed(missing)}, which the model needs; "
+            f"there are {listed(table.names)}"
+        )
+    return found
+
+
+def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
+    """The training file's columns or the features alone, with or without the label.
+
+    An order adds up if it puts classes under the label, and no identifier under a feature. Of
+    several that do, one that puts only known values under the features goes first.
+    """
+    features = tuple(feature.name for feature in encoding.features)
+    orders, columns = encoding.orders, table.columns
+    named = [c for c in columns if table.headed and signs.headed_as_identifier(c)]
+    others = [column for column in columns if column not in named]
+
+    def fitting(columns: Sequence[Column]) -> list[dict[str, Column]]:
+        pairs = (dict(zip(o, columns, strict=True)) for o in orders if len(o) == len(columns))
+        return [
+            found
+            for found in pairs
+            if not any(found[name] in named for name in features)
+            and (encoding.label not in found or _holds_labels(found[encoding.label], encoding))
+        ]
+
+    found = fitting(columns) or fitting(others)
+    if not named and decide(columns[0]).role == "identifier":
+        # Row numbers, or a feature that rises evenly, as in a grid of values to try?
+        doubtful = [f for f in found if any(f[name] is columns[0] for name in features)]
+        found += fitting(columns[1:]) if len(doubtful) == len(found) else []
+    if len(found) > 1:
+        found = [one for one in found if _holds_features(one, encoding)] or found
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise LinlabError(
+            f"{table.path}: these columns could be read in two ways; "
+            + (
+                "add a header"
+                if encoding.headed
+                else f"give only the model's {len(features)} features"
+            )
+        )
+    raise LinlabError(
+        f"{table.path}: {counted(len(others), 'column')} where the model needs {len(features)}, or "
+        f"those and a label that holds {listed(encoding.classes)}; give {listed(features)} in "
+        "that order"
+    )
+
+
+def _pair(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
+    """For each wanted heading that is present, its place there."""
+    ours, theirs = _occurrences(wanted), _occurrences(present)
+    loose = {(folded(name), k): j for (name, k), j in theirs.items() if (name, k) not in ours}
+    places = {
+        i: theirs.get((name, k), loose.get((folded(name), k))) for (name, k), i in ours.items()
+    }
+    return {i: j for i, j in places.items() if j is not None}
+
+
+def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], int]:
+    """Each column's place, by its heading and how often that has come before."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for j, heading in enumerate(names):
+        found[heading, seen[heading]] = j
+        seen[heading] += 1
+    return found
+
+
+def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
+    """Whether no feature's column is mostly words for numbers, or categories that are new."""
+    return not any(
+        np.mean(level_codes(found[f.name], f.levels) == UNSEEN) > 0.5
+        if f.levels
+        else not f.lenient and np.mean(found[f.name].strays) > 0.5
+        for f in encoding.features
+    )
+
+
+def _holds_labels(column: Column, encoding: Encoding) -> bool:
+    codes = level_codes(column, [word for side in encoding.sides for word in side])
+    if encoding.against_rest and not signs.is_measurement(column):
+        return True
+    return bool(np.count_nonzero(codes >= 0) >= 0.9 * np.count_nonzero(codes != UNKNOWN))

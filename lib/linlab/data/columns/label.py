@@ -1,0 +1,261 @@
+"""Which column holds the label, and which of its values make up each of the two classes."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from linlab.data.columns import signs
+from linlab.data.columns.encoding import UNKNOWN, UNSEEN, level_codes, tally
+from linlab.data.columns.roles import FEATURES, OPTION, Decision, decide
+from linlab.data.columns.signs import LABELS, POSSIBLE_LABELS, SEX
+from linlab.data.files.limits import Source
+from linlab.data.files.opening import position, tidy
+from linlab.data.notation import key, meaning, ranked
+from linlab.data.overrides import Reading, inspection, no_column, refusal
+from linlab.data.table import Column, Table
+from linlab.errors import LinlabError
+from linlab.store.record import Array
+from linlab.wording import counted, listed
+
+# --------------------------------------------------------------------------------------------------
+# Which column holds the label: an option, a telling heading or a two-valued last column says.
+# --------------------------------------------------------------------------------------------------
+
+
+def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) -> tuple[Column, str]:
+    """The label column, which is none of those `taken` for other roles, and the reason."""
+    kinds = [a.kind for a in table.declarations.attributes] if table.declarations else []
+    declared = "output" in kinds  # then the option may be meant for another data set
+    if options.label:
+        if (index := position(options.label, table.names, numbered=not declared)) is not None:
+            return table.column(index), OPTION
+        if not declared:
+            raise no_column(table.path, table.names, "label", options.label)
+    if declared:
+        return table.column(kinds.index("output")), "declared"
+
+    free = [j for j in range(len(table.names)) if j not in taken]
+    if not free or len(table.names) == 1:
+        problem = f"{table.path}: a table needs a label column and a feature column"
+        if table.labels_file:
+            problem += f"; for labels in a file of their own, add {table.labels_file}"
+        raise LinlabError(problem)
+    named = _by_heading(table, free)
+    last = next(_eligible(table, reversed(free)), table.column(free[-1]))
+    if options.positive or options.negative:
+        if named and holds_classes(named, options):
+            return named, "by its heading"
+        holders = [column for column in _eligible(table, free) if holds_classes(column, options)]
+        if len(holders) == 1 and not (named and _is_two_valued(named)):
+            return holders[0], "holds the named classes"
+        if not named and last in holders and not _has_rival(table, free, last):
+            return last, "the last column, with the named classes"
+    if named and (_is_two_valued(named) or not _is_two_valued(last)):
+        return named, "by its heading"
+    if not named and _is_two_valued(last) and not _has_rival(table, free, last):
+        return last, "the last column, with two values"
+    candidates = [c for c in _eligible(table, free) if _is_two_valued(c) and _may_be_label(c)]
+    if not candidates and not signs.is_measurement(last):
+        return last, "the last column"
+    raise _question(table, free, named or last, candidates)
+
+
+def label_in(labels: Table, name: str) -> Column:
+    """In a file of labels, which may also have a column of identifiers."""
+    index = position(name, labels.names, numbered=True) if name and labels.headed else None
+    if index is not None:
+        return labels.column(index)
+    both = range(len(labels.names))
+    return _by_heading(labels, both) or next(_eligible(labels, both[::-1]), labels.column(both[-1]))
+
+
+def _by_heading(table: Table, free: Iterable[int]) -> Column | None:
+    names = {table.names[j].casefold(): j for j in free} if table.headed else {}
+    found = [table.column(names[name]) for name in LABELS + POSSIBLE_LABELS if name in names]
+    found = [c for c in found if c.name.casefold() in LABELS or not _measures(c)]
+    return next(filter(_is_two_valued, found), found[0] if found else None)
+
+
+def _measures(column: Column) -> bool:
+    return not _is_two_valued(column) and signs.is_measurement(column)
+
+
+def _eligible(table: Table, indices: Iterable[int]) -> Iterator[Column]:
+    """Leaving out identifiers, dates, free text, and notes on a few rows."""
+    for column in map(table.column, indices):
+        filled = _is_mostly_filled(column) or (column.known > 5 and _is_two_valued(column))
+        if filled and decide(column).role in FEATURES:
+            yield column
+
+
+def _is_mostly_filled(column: Column) -> bool:
+    return 2 * column.known > len(column)
+
+
+def _is_two_valued(column: Column) -> bool:
+    return signs.has_few_values(column) and len(tally_classes(column)) == 2
+
+
+def _may_be_label(column: Column) -> bool:
+    return not signs.is_measurement(column)
+
+
+def _has_rival(table: Table, free: list[int], last: Column) -> bool:
+    """Whether another column is as likely: a filled first, or any if the last is a sex or gappy."""
+    if table.declarations:  # ARFF has its class last
+        return False
+    others = _eligible(table, (j for j in free if j != last.index))
+    weak = last.name.casefold() in SEX or not _is_mostly_filled(last)
+    rivals = others if weak else filter(_is_mostly_filled, islice(others, 1))
+    return any(
+        _is_two_valued(column)
+        and _may_be_label(column)
+        and column.name.casefold() not in SEX
+        and len(set(zip(column.distinct[1], last.distinct[1], strict=True))) > 2  # no mere copy
+        for column in rivals
+    )
+
+
+def _question(
+    table: Table, free: list[int], usual: Column, candidates: list[Column]
+) -> LinlabError:
+    problem = f"{table.path}: which column is the label?"
+    if not table.headed:
+        problem += f" (If none is, add {table.labels_file}.)"
+    if not _is_two_valued(usual):
+        problem += f" {usual.name} has {counted(len(tally_classes(usual)), 'value')}, not two."
+    if candidates:
+        names = [column.name for column in candidates]
+        problem += f" Two values: {listed(names if len(names) < 9 else [names[-1], *names[:-1]])}."
+    else:
+        few = (c for c in _eligible(table, free) if signs.has_few_values(c) and _may_be_label(c))
+        candidates = [column for column in few if len(column.counts) > 1]
+        if not candidates:
+            return LinlabError(f"{problem} No column holds classes; {inspection(table.path)}")
+        problem += f" A few values: {listed([column.name for column in candidates])}."
+    best = min(candidates, key=lambda column: column.name.casefold() in SEX)
+    options = {"label": best.name}
+    if not _is_two_valued(best):
+        options["positive"] = next(iter(tally_classes(best)))
+    return refusal(f"{problem} For {best.name},", table.path, **options)
+
+
+# --------------------------------------------------------------------------------------------------
+# Which labels make up the two classes, and which class is positive.
+# --------------------------------------------------------------------------------------------------
+
+
+class Classes(NamedTuple):
+    names: tuple[str, str]  # of t = 0 and t = 1
+    members: tuple[tuple[str, ...], ...]  # the labels of t = 0, of t = 1, and of neither
+    against_rest: bool  # whether t = 0 also takes any label that is not listed
+
+
+def tally_classes(column: Column) -> dict[str, int]:
+    """The size of each class. Y and yes are one, if every label is some yes or no in words."""
+    counts = tally(column)
+    if 2 < len(counts) <= 6 and all(word.isalpha() and meaning(word) for word in counts):
+        answers = {meaning(word): word for word in reversed(counts)}
+        if len(answers) == 2 and len({key(word)[0] for word in counts}) == 2:
+            sizes = {a: sum(n for w, n in counts.items() if meaning(w) == a) for a in answers}
+            return {answers[answer]: size for answer, size in sizes.items()}
+    return counts
+
+
+def holds_classes(column: Column, options: Reading) -> bool:
+    """Whether the column has every class that the options name."""
+    if not column.worded.any() and not signs.has_few_values(column):
+        return False
+    words = list(tally_classes(column))
+    wanted = _parts([*options.positive, *options.negative], words)
+    return len(words) > 1 and all(_find(name, words) for name in wanted)
+
+
+def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
+    """`path` is the data set's file, though the column may come from a file of labels."""
+    counts = tally_classes(column)
+    place = f"{column.path}, column {column.name}"
+    if len(counts) < 2:
+        held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
+        raise LinlabError(f"{place}: {held}, and two classes are needed; {inspection(path)}")
+    yes = _named(path, place, "positive", options.positive, list(counts))
+    no = _named(path, place, "negative", options.negative, list(counts))
+    if both := [word for word in yes if word in no]:
+        raise LinlabError(f"{place}: positive and negative are both {both[0]!r}; name it once")
+    rest = [word for word in counts if word not in yes + no]
+    if not yes and not no:
+        if len(rest) > 2:
+            raise _too_many(path, column, counts)
+        no, yes = ([word] for word in ranked(rest))
+    elif not rest and not (yes and no):
+        raise LinlabError(f"{place}: every class is named, so none is left to set against them")
+    left_out = [word for word in rest if word not in yes + no] if yes and no else []
+    members = tuple(no or rest), tuple(yes or rest), tuple(left_out)
+    return Classes((_name(no, yes, rest), _name(yes, no, rest)), members, not no and len(rest) > 1)
+
+
+def targets(column: Column, members: Sequence[Sequence[str]], against_rest: bool) -> Array:
+    """0 or 1 for each row; UNKNOWN for a missing label, and UNSEEN for one of neither class."""
+    codes = level_codes(column, [word for side in members for word in side])
+    sides = [t for t, side in zip((0, 1, UNSEEN), members, strict=True) for _ in side]
+    return np.array([*sides, 0 if against_rest else UNSEEN, UNKNOWN])[codes]
+
+
+def _name(own: list[str], other: list[str], rest: list[str]) -> str:
+    if own or len(rest) == 1:
+        return " or ".join(own or rest)
+    return f"not {other[0]}" if len(other) == 1 else f"neither {' nor '.join(other)}"
+
+
+def _parts(wanted: Sequence[str], words: list[str]) -> list[str]:
+    """Commas divide an option into classes, unless they are part of a class's name."""
+    split = ([name] if _find(name, words) else name.split(",") for name in wanted)
+    return [part.strip() for parts in split for part in parts if part.strip()]
+
+
+def _find(name: str, words: list[str]) -> str | None:
+    """The class that an option names. YAML turns `yes` into True, so that stands for any yes."""
+    found = [word for word in words if word == name]
+    found = found or [word for word in words if key(word) == key(tidy(name))]
+    if not found and name in ("True", "False"):
+        found = [word for word in words if meaning(word) == meaning(name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _named(
+    path: Source, place: str, option: str, wanted: Sequence[str], words: list[str]
+) -> list[str]:
+    found = {name: _find(name, words) for name in _parts(wanted, words)}
+    for name in (name for name, word in found.items() if not word):
+        close = {n: w or [*difflib.get_close_matches(n, words, 1), ""][0] for n, w in found.items()}
+        guess = (
+            f"did you mean {close[name]!r}?" if close[name] else f"there are {listed(words, 20)}."
+        )
+        mended = list(dict.fromkeys(filter(None, close.values()))) or words[:1]
+        problem = f"{place}: {option} is {name!r}, not a class here; {guess} Instead"
+        raise refusal(problem, path, **{option: mended})
+    return list(dict.fromkeys(filter(None, found.values())))
+
+
+def _too_many(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
+    place = f"{column.path}, column {column.name}"
+    if signs.is_measurement(column):
+        return LinlabError(
+            f"{place}: {len(counts):,} different numbers, which look like measurements, where a "
+            f"label has two classes; to find another column, {inspection(path)}"
+        )
+    first, second, *_, last = counts
+    sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)
+    stray = ""
+    if counts[last] == 1 < counts[second] and len(counts) < 6:
+        row = int(np.argmax(column.map(lambda text: text == last)))
+        stray = f" correct {column.place(row)} if {last[:40]!r} is a slip, or"
+    no, yes = ranked([first, second])
+    problem = (
+        f"{place}: {len(counts):,} classes, {sizes};{stray} choose two sides. Each may list "
+        "several classes, and one alone stands against the rest. For the two largest,"
+    )
+    return refusal(problem, path, positive=yes, negative=no)

@@ -1,0 +1,77 @@
+"""Single columns that give the label away: a copy of it, or one that all but is."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from linlab.data.columns import signs
+from linlab.data.columns.encoding import level_codes, levels_of
+from linlab.data.table import Column, Table
+from linlab.store.record import Array
+
+TELLING = 0.97  # the balanced accuracy of one column alone that calls for a caution
+GLANCE, SAMPLE = 16, 2000  # rows of each class: for all columns, and for the suspects
+SUSPECTS = 10
+
+
+def telling(table: Table, features: Sequence[int], t: Array) -> Iterator[tuple[Column, float]]:
+    """The features that tell the classes apart alone, each with its balanced accuracy.
+
+    There are none if the rows are so few that some column would do so by chance.
+    """
+    classes = [np.flatnonzero(t == k) for k in (0, 1)]
+    smaller = min(map(len, classes))
+    if math.comb(len(t), min(smaller, 20)) < 2000 * len(features) or smaller < 5:
+        return
+    samples = [_spread(rows, SAMPLE) for rows in classes]
+    for column in map(table.column, _suspects(table, features, classes)):
+        ordered = column.plain or not column.worded.any()
+        values = column.values if ordered else column.distinct[1]
+        accuracy = _accuracy(values[samples[0]], values[samples[1]], ordered)
+        if accuracy >= TELLING:
+            yield column, accuracy
+
+
+def restates(column: Column, *labels: Array) -> bool:
+    """Whether its values and those of one of the `labels` correspond one to one."""
+    if 2 * column.known < len(column) or not signs.has_few_values(column):
+        return False
+    codes = level_codes(column, levels_of(column))
+    known = codes >= 0
+    ours = codes[known].tolist()
+    theirs = (label[known].tolist() for label in labels)
+    return any(
+        1 < len(set(ours)) == len(set(other)) == len(set(zip(ours, other, strict=True)))
+        for other in theirs
+    )
+
+
+def _spread(rows: Array, count: int) -> Array:
+    count = min(count, len(rows))
+    return rows[np.arange(count) * len(rows) // count]
+
+
+def _suspects(table: Table, features: Sequence[int], classes: list[Array]) -> list[int]:
+    """Every column of text, and the numeric ones along which a few rows seldom change class."""
+    count = min(GLANCE, *map(len, classes))
+    rows = np.column_stack([_spread(rows, count) for rows in classes]).ravel()  # classes alternate
+    columns = np.array(features)
+    order = np.argsort(table.values[rows].T[columns], axis=1, kind="stable") & 1
+    changes = np.count_nonzero(order[:, 1:] != order[:, :-1], axis=1)
+    best = np.argsort(changes, kind="stable")[:SUSPECTS]
+    texts = [j for j in table.words.keys() & set(features) if table.column(j).worded.any()]
+    return sorted({*columns[best[changes[best] <= 0.75 * count]].tolist(), *texts})
+
+
+def _accuracy(negatives: Array, positives: Array, ordered: bool) -> float:
+    """By the other rows that have the same value or, if it does better, by one threshold."""
+    _, bins = np.unique(np.concatenate([negatives, positives]), return_inverse=True)
+    a, b = (
+        np.bincount(part, minlength=bins.max() + 1) / len(part)
+        for part in np.split(bins, [len(negatives)])
+    )
+    right = a @ np.sign(a - 1 / len(negatives) - b) + b @ np.sign(b - 1 / len(positives) - a)
+    # Unknown values sort last, and may belong at either end.
+    gaps = [np.abs(np.cumsum(np.roll(a - b, shift))).max() for shift in (0, 1) if ordered]
+    return float(0.5 + max([right / 4, *(gap / 2 for gap in gaps)]))

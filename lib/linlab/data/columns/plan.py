@@ -1,0 +1,300 @@
+"""From a table of cells to a `Dataset`: first a role for every column, and then the arrays."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from linlab.data.columns import leaks, roles, structure
+from linlab.data.columns.chronology import can_test_forward, find_time
+from linlab.data.columns.encoding import (
+    UNKNOWN,
+    UNSEEN,
+    binary_features,
+    check_declared,
+    check_numbers,
+    encode,
+    level_codes,
+    levels_of,
+    tally,
+)
+from linlab.data.columns.label import Classes, choose_classes, find_label, label_in, targets
+from linlab.data.columns.roles import FEATURES, FREE_TEXT, OPTION, Decision, decide, having
+from linlab.data.columns.signs import LABELS, headed_as_identifier
+from linlab.data.columns.structure import group_codes
+from linlab.data.columns.subjects import find_subject
+from linlab.data.dataset import Dataset, Encoding, Feature, example_name
+from linlab.data.files.opening import folded
+from linlab.data.overrides import Reading, advice, hint, inspection, refusal
+from linlab.data.table import Column, Table
+from linlab.errors import LinlabError
+from linlab.store.record import Array
+from linlab.wording import counted, listed
+
+# --------------------------------------------------------------------------------------------------
+# From cells to roles: the label, the rows that have one, and what every other column is for.
+# --------------------------------------------------------------------------------------------------
+
+MOST_CAUTIONS = 3
+DIGITS = 19_000_000  # a number below this is no date such as 20240131
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    table: Table  # only the rows of the two classes
+    rows: Array | None  # their places in the file, if some were left out
+    t: Array
+    label: str
+    classes: Classes
+    roles: list[Decision]  # for each column of the table
+    remarks: list[str]
+    cautions: tuple[str, ...]
+    times: Array | None  # of the rows, if linlab itself found the column that orders them
+
+    def first(self, role: str) -> Column | None:
+        return next(map(self.table.column, having(self.roles, role)), None)
+
+
+def settle(
+    table: Table, labels: Table | None, options: Reading, settled: dict[int, Decision]
+) -> tuple[Column, list[str]]:
+    """Enter in `settled` what the options say, and then the label, which is returned.
+
+    The remarks that come with it start with where the label was found.
+    """
+    lenient = bool(labels or table.declarations or not table.headed)  # meant for another data set
+    given, remarks = roles.from_options(table, options, lenient)
+    settled |= given
+    if labels:
+        column = label_in(labels, options.label)
+        for j, name in enumerate(table.names if table.headed else ()):
+            if folded(name) in (folded(column.name), *LABELS):
+                settled.setdefault(j, Decision("ignore", "a label too"))
+        which = f", column {column.name}" if len(labels.names) > 1 else ""
+        return column, [f"labels from {Path(labels.path).name}{which}", *remarks]
+    column, reason = find_label(table, options, settled)
+    settled[column.index] = Decision("label", reason)
+    alone = (
+        f"; no header, and no {table.labels_file}" if table.labels_file and not table.headed else ""
+    )
+    return column, [f"label column {column.name} ({reason}{alone})", *remarks]
+
+
+def make_plan(
+    table: Table, labels: Table | None, options: Reading, numbers: Iterable[int] = ()
+) -> Plan:
+    """The columns in `numbers` are features unless an option says otherwise."""
+    if len(table) < 2:
+        held = "only one row" if len(table) else "no rows"
+        raise LinlabError(f"{table.path}: {held}; examples of two classes are needed")
+    settled: dict[int, Decision] = {}
+    label, (origin, *remarks) = settle(table, labels, options, settled)
+    settled = dict.fromkeys(numbers, Decision("number", "given as a feature")) | settled
+    if table.declarations:
+        check_declared(c for c in table.columns if c is label or c.index not in settled)
+    classes = choose_classes(table.path, label, options)
+    t = targets(label, classes.members, classes.against_rest)
+
+    remarks, rows = [origin, *table.remarks, *remarks], None
+    if t.min() < 0:
+        for code, reason in (UNKNOWN, "without a label"), (UNSEEN, "of other classes"):
+            if count := int(np.count_nonzero(t == code)):
+                remarks.append(f"left out {counted(count, 'row')} {reason}")
+        rows = np.flatnonzero(t >= 0)
+        table, t = table.take(rows), t[rows]
+
+    decisions = roles.assign(table, settled, grouping=not options.group)
+    if not (features := having(decisions, *FEATURES)):
+        raise _nothing_left(table, decisions)
+    # An option or a `.names` file says that a column is a feature; ARFF gives only its type.
+    firm = table.declarations and table.declarations.form != "ARFF"
+    free = [] if firm else [j for j in range(len(decisions)) if j not in settled]
+    telling = {}
+    for column, accuracy in sorted(leaks.telling(table, features, t), key=lambda pair: -pair[1]):
+        own = level_codes(label, list(tally(label)))
+        if column.index in free and leaks.restates(column, t, own if rows is None else own[rows]):
+            decisions[column.index] = Decision("ignore", "restates the label")
+        else:
+            telling[column.index] = _caution(column, accuracy)
+    if not having(decisions, *FEATURES):
+        raise _nothing_left(table, decisions)
+
+    cautions = [] if options.group else _recognise_subject(table, decisions, free, t)
+    times = None
+    if not options.time:
+        times, more = _recognise_time(table, decisions, free, t)
+        cautions += more
+    giving = [text for j, text in telling.items() if decisions[j].role in FEATURES]
+    cautions = giving[:MOST_CAUTIONS] + cautions
+    return Plan(table, rows, t, label.name, classes, decisions, remarks, tuple(cautions), times)
+
+
+def _recognise_subject(
+    table: Table, decisions: list[Decision], free: list[int], t: Array
+) -> list[str]:
+    """Make a column the group if its values show that it names subjects. Return any caution."""
+    if having(decisions, "group"):
+        return []
+    features = having(decisions, *FEATURES)
+    candidates = [j for j in free if decisions[j].role in FEATURES or decisions[j] == FREE_TEXT]
+    if (found := find_subject(table, candidates, features, t)) and features != [found[0]]:
+        decisions[found[0]] = Decision("group", found[1])
+        name = table.names[found[0]]
+        return [
+            f"Column {name} seems to name subjects, as {found[1]}, so it is no feature and the "
+            "scores are for new subjects. If new rows will have these same values, "
+            f"{advice(table.path, columns={name: 'category'})}."
+        ]
+    dropped = [j for j, decision in enumerate(decisions) if decision == ("ignore", OPTION)]
+    if found := find_subject(table, dropped, features, t):
+        name = table.names[found[0]]
+        return [
+            f"Column {name} is left out, but {found[1]}, so the scores may come from recognising "
+            f"its subjects. To test on new subjects, {advice(table.path, group=name)} instead."
+        ]
+    return []
+
+
+def _recognise_time(
+    table: Table, decisions: list[Decision], free: list[int], t: Array
+) -> tuple[Array | None, list[str]]:
+    """Make a column the time if the rows are a series in it. Return the times and any caution."""
+    group = next(map(table.column, having(decisions, "group")), None)
+    first = np.nan_to_num(table.values[0], nan=DIGITS)
+    dated = [j for j in free if first[j] >= DIGITS and decisions[j].role != "group"]
+    if having(decisions, *FEATURES) == dated[:1] or not dated:
+        return None, []
+    found = find_time(list(map(table.column, dated)), t, group_codes(group) if group else None)
+    if not found:
+        return None, []
+    column, times = found
+    if not can_test_forward(times, t):
+        return None, [
+            f"One class occurs only early or only late by column {column.name}, so the rows cannot "
+            "be tested forward in time, and anything that changed over time will look predictive."
+        ]
+    decisions[column.index] = Decision("time", "in order, and neighbours share their label")
+    return times, [
+        f"The rows are in order of {column.name}, and neighbours share their label, so each model "
+        f"is tested on later rows. To split at random, {advice(table.path, time=roles.NONE)}."
+    ]
+
+
+def features_of(plan: Plan) -> dict[int, Feature]:
+    """For each column that is a feature. A cell that does not fit it is refused."""
+    table, features = plan.table, {}
+    plain = table.plain.tolist()
+    for j, (role, reason) in enumerate(plan.roles):
+        if reason == OPTION and role in FEATURES:
+            column = table.column(j)
+            if not (column.known if role == "category" else len(column.numbers)):
+                problem = f"{table.path}: column {column.name} holds no {role}; instead"
+                raise refusal(problem, table.path, columns={column.name: "ignore"})
+        if role == "category":
+            features[j] = Feature(table.names[j], levels_of(table.column(j)))
+        elif role == "number":
+            if not plain[j] and reason != OPTION:
+                check_numbers(table, table.column(j))
+            features[j] = Feature(table.names[j], (), reason == OPTION)
+    return features
+
+
+def _caution(column: Column, accuracy: float) -> str:
+    return (
+        f"Column {column.name} all but gives the label away: alone it classifies with a balanced "
+        f"accuracy of {int(100 * accuracy + 1e-9)}%. If it is not known until the label is, leave "
+        f"it out: {advice(column.path, columns={column.name: 'ignore'})}."
+    )
+
+
+def _nothing_left(table: Table, decisions: list[Decision]) -> LinlabError:
+    others = [j for j, decision in enumerate(decisions) if decision.role != "label"]
+    reasons = listed([f"{table.names[j]} ({decisions[j].reason})" for j in others])
+    problem = f"{table.path}: no column is left to learn from"
+    problem += f" after leaving out {reasons};" if others else ";"
+    for column in map(table.column, reversed(others)):
+        chosen = decisions[column.index].reason == OPTION or headed_as_identifier(column)
+        if len(column.numbers) and not chosen:
+            problem += f" add a feature, or if {column.name} is one,"
+            return refusal(problem, table.path, columns={column.name: "number"})
+    return LinlabError(f"{problem} add a feature, and {inspection(table.path)}")
+
+
+# --------------------------------------------------------------------------------------------------
+# From roles to a `Dataset`, with a remark for each decision that a user might not expect.
+# --------------------------------------------------------------------------------------------------
+
+
+def build(plan: Plan, options: Reading) -> Dataset:
+    """This may overwrite the plan's table."""
+    table, features = plan.table, features_of(plan)
+    identifier, group, time = map(plan.first, ("identifier", "group", "time"))
+    if not identifier and group and 2 * group.different > len(group):
+        identifier = group  # which repeats only now and then
+    encoding = Encoding(
+        features=tuple(features.values()),
+        label=plan.label,
+        classes=plan.classes.names,
+        against_rest=plan.classes.against_rest,
+        fields=table.names,
+        headed=table.headed,
+        identifier=identifier.name if identifier else None,
+        declarations=table.declarations,
+        group=group.name if group else None,
+        time=time.name if time else None,
+        members=plan.classes.members,
+        missing=options.missing,
+        separator=table.separator,
+        decimal_marks=table.decimal_marks,
+        binary=binary_features(table, features),
+    )
+    names = structure.identifiers(identifier) if identifier else None
+    if names is None and plan.rows is not None:  # names must still count the rows of the file
+        names = np.array(list(map(example_name, plan.rows.tolist(), plan.t.tolist())))
+    groups = structure.group_codes(group) if group else None
+    times = structure.times(time) if time and plan.times is None else plan.times
+    unused = _unused_codes(plan)
+    remarks = (*plan.remarks, *_remarks(plan, features), *_unknowns(plan, features))
+    X = encode(table, features)
+    return Dataset(X, plan.t, encoding, names, remarks, None, groups, times, plan.cautions, unused)
+
+
+def _unused_codes(plan: Plan) -> Array | None:
+    """The values of the columns that are left out. A copy may have been given a new identifier."""
+    others = map(plan.table.column, having(plan.roles, "ignore"))
+    columns = [column for column in others if decide(column).role != "identifier"]
+    columns += map(plan.table.column, having(plan.roles, "time"))
+    return structure.combined_codes(columns) if columns else None
+
+
+def _remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+    names, decisions = plan.table.names, plan.roles
+    uses = {"group": "rows grouped", "time": "rows ordered", "identifier": "examples named"}
+    others = having(decisions, "ignore", *uses)
+    for role, use in uses.items():
+        for j in [j for j in others if decisions[j].role == role][:1]:
+            others.remove(j)
+            yield f"{use} by column {names[j]}"
+    if dropped := [j for j in others if decisions[j] == ("ignore", OPTION)]:
+        yield f"dropped {listed([names[j] for j in dropped])}"
+    texts = [f"{f.name} ({len(f.levels)})" for f in features.values() if f.levels]
+    if texts and not plan.table.declarations:
+        yield f"indicators for {listed(texts)}"
+    if left_out := sorted({*others} - {*dropped}):
+        yield f"left out {listed([f'{names[j]} ({decisions[j].reason})' for j in left_out])}"
+
+
+def _unknowns(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+    table, counts, doubtful = plan.table, [], []
+    for j in (j for j in np.flatnonzero(~table.plain).tolist() if j in features):
+        column = table.column(j)
+        if count := len(column) - (column.known if features[j].levels else len(column.numbers)):
+            counts.append(f"{column.name} ({count:,})")
+            if features[j].levels and not table.declarations:
+                doubtful += [t for t in column.distinct[0] if t.isalpha() and column.is_unknown(t)]
+    if counts:
+        keep = (
+            f" (if {doubtful[0]} is a category, {hint(table.path, missing='')})" if doubtful else ""
+        )
+        yield f"unknown cells in {listed(counts, 5)}{keep}"

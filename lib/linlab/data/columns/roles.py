@@ -1,0 +1,122 @@
+"""What each column is for, and why. Options decide first, then declarations, then the rules."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from linlab.data.columns import signs
+from linlab.data.columns.signs import ANY_IDENTIFIER, IDENTIFIER, INDIVIDUAL
+from linlab.data.files.opening import position
+from linlab.data.overrides import Reading, no_column
+from linlab.data.table import Column, Table
+from linlab.errors import LinlabError
+from linlab.store.record import Array
+
+FEATURES = ("number", "category")
+OPTION = "by option"
+NONE = "none"  # as `group` or `time`, it says that linlab is not to look for one
+
+
+class Decision(NamedTuple):
+    role: str  # label, number, category, identifier, group, time or ignore
+    reason: str
+
+
+NUMBERS, FREE_TEXT = Decision("number", "numbers"), Decision("ignore", "free text")
+RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
+    Decision("ignore", "empty"): signs.is_empty,
+    Decision("group", "declared"): lambda column: column.stored == "group",
+    Decision("ignore", "dates"): signs.holds_dates,
+    Decision("identifier", "headed as an identifier"): signs.headed_as_identifier,
+    Decision("category", "headed as a code, with few values"): signs.headed_as_code,
+    Decision("identifier", "counts the rows"): signs.counts_rows,
+    Decision("identifier", "close whole numbers that never repeat"): signs.never_repeats,
+    Decision("identifier", "long serial numbers"): signs.holds_serial_numbers,
+    Decision("identifier", "a different text in every row"): signs.names_each_row,
+    Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
+    Decision("category", "stored as categories"): signs.is_stored_as_codes,
+    NUMBERS: signs.holds_numbers,
+    FREE_TEXT: signs.is_free_text,
+    Decision("category", "texts that repeat"): lambda _: True,
+}
+DECLARED = {
+    "continuous": Decision("number", "declared"),
+    "discrete": Decision("category", "declared"),
+    "output": Decision("category", "declared"),  # when an option names another label
+    "identifier": Decision("identifier", "stands before the declared values"),
+    "ignore": Decision("ignore", "declared as ignore"),
+}
+
+
+def decide(column: Column) -> Decision:
+    if column.declared and column.declared.kind in DECLARED and column.known:
+        names = column.index == 0 and column.declared.kind == "ignore"
+        if names and len(column.counts) == len(column):
+            return Decision("identifier", "declared as ignore, and different in every row")
+        return DECLARED[column.declared.kind]
+    return next(decision for decision, holds in RULES.items() if holds(column))
+
+
+def assign(table: Table, settled: Mapping[int, Decision], grouping: bool = True) -> list[Decision]:
+    """A decision for every column, given those that are already `settled`.
+
+    With `grouping`, an identifier that repeats becomes the group.
+    """
+    roles = [NUMBERS] * len(table.names)
+    for j in {*np.flatnonzero(~_ordinary(table)).tolist(), *settled}:
+        roles[j] = settled.get(j) or decide(table.column(j))
+    if grouping:
+        identifiers = [table.column(j) for j in having(roles, "identifier")]
+        repeating = [column for column in identifiers if 4 <= column.different < column.known]
+        if repeating:
+            column = max(repeating, key=lambda c: (_is_a_persons(c.name), c.different))
+            roles[column.index] = Decision("group", "an identifier that repeats")
+    return roles
+
+
+def having(roles: list[Decision], *wanted: str) -> list[int]:
+    return [j for j, decision in enumerate(roles) if decision.role in wanted]
+
+
+def from_options(
+    table: Table, options: Reading, lenient: bool
+) -> tuple[dict[int, Decision], list[str]]:
+    """The roles that options give, and a remark for each name that a `lenient` table lacks."""
+    wishes = [
+        *(("columns", name, role) for name, role in options.columns.items()),
+        *(("drop", name, "ignore") for name in options.drop),
+        *((role, getattr(options, role), role) for role in ("group", "time")),
+    ]
+    settled: dict[int, Decision] = {}
+    remarks = []
+    for option, name, role in (wish for wish in wishes if wish[1]):
+        index = position(name, table.names, numbered=True)
+        if index is None and option == role and name.casefold() == NONE:
+            continue
+        if index is None and (option == role or not lenient):
+            raise no_column(table.path, table.names, option, name, role)
+        if index is None:
+            remarks.append(f"no column {name} to {'drop' if role == 'ignore' else 'give a role'}")
+        elif role == "time" and settled.get(index) == ("group", OPTION):
+            raise LinlabError(f"{table.path}: group and time both name {name!r}; keep one of them")
+        else:
+            settled[index] = Decision(role, OPTION)
+    return settled, remarks
+
+
+def _is_a_persons(name: str) -> bool:
+    return bool(IDENTIFIER.fullmatch(name) or INDIVIDUAL.fullmatch(name))
+
+
+def _ordinary(table: Table) -> Array:
+    """Columns that need not pass through the rules one by one, as a table may have thousands."""
+    if table.declarations:
+        return np.zeros(len(table.names), bool)
+    head = table.values[:20]
+    ordinary = table.plain & (np.trunc(head) != head).any(axis=0)
+    whole = np.flatnonzero(table.plain & ~ordinary)
+    whole = whole[(whole > 0) & ~signs.may_number_rows(table.values, whole)]
+    ordinary[[j for j in whole.tolist() if not ANY_IDENTIFIER.fullmatch(table.names[j])]] = True
+    ordinary[list(table.stored)] = False
+    return ordinary

@@ -1,0 +1,218 @@
+"""What a column's heading and cells suggest about its role. `roles.py` orders these tests."""
+
+import re
+
+import numpy as np
+
+from linlab.data.dates import is_date
+from linlab.data.notation import readings
+from linlab.data.table import Column
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# What a column's name says about it.
+# --------------------------------------------------------------------------------------------------
+
+# In order of preference. A measurement may also bear one of the possible names.
+LABELS = ("label", "labels", "class", "classes", "target")
+POSSIBLE_LABELS = ("outcome", "response", "diagnosis", "y")
+SEX = ("sex", "gender", "male", "female")  # two-valued, and seldom what is to be predicted
+
+# Names that only an identifier has; those that one may have; and those of a person in a study.
+IDENTIFIER = re.compile(
+    r"(?i:id|identifier|uuid|row[ ._]?(names?|id|number|num|no)|unnamed: \d+(\.\d+)*)"
+)
+POSSIBLE_IDENTIFIER = re.compile(r"(?i:.+[ ._-]id|id[ ._-].+)|.*[a-z]I[dD]")
+INDIVIDUAL = re.compile(r"(?i:(subject|patient|participant)([ ._-]?(id|n[or]\.?|number))?)")
+
+# Names that are an identifier's only if no value comes twice.
+NUMBERING = re.compile(
+    r"X|(?i:#|row|index|idx|obs|case|sample|record|serial|seq|key|code|sn|n[or]\.?|num|number"
+    r"|(s|sl|sr)no|.+[ ._-](n[or]\.?|num|key|code|#)|.+number"
+    r"|.+(?<!ac)(?<!lip)(?<!flu)(?<!sol)(?<!pa)(?<!o)(?<!hum)id)"
+)
+ANY_IDENTIFIER = re.compile(
+    "|".join(names.pattern for names in (IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING))
+)
+
+
+# --------------------------------------------------------------------------------------------------
+# What a column's heading and cells suggest. The rules in `roles.py` put these tests in order.
+# --------------------------------------------------------------------------------------------------
+
+FEW = 12  # so many different values may be codes or classes, and not measurements
+MAX_LEVELS = 1000
+GOLDEN = (5**0.5 - 1) / 2
+SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
+SUFFIXED = re.compile(r"\d+[A-Z]")
+DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
+
+
+def is_empty(column: Column) -> bool:
+    return not column.known
+
+
+def holds_dates(column: Column) -> bool:
+    if column.plain or 2 * column.worded.sum() <= column.known:
+        return False
+    texts = [column.text(row) for row in np.flatnonzero(column.worded)[:50]]
+    return 2 * sum(map(is_date, texts)) > len(texts)
+
+
+def holds_dates_as_digits(column: Column) -> bool:
+    """Whether it holds numbers like 20240131."""
+    rows = range(0, len(column), 1 + len(column) // 50)
+    return column.plain and all(DIGIT_DATE.fullmatch(column.text(row)) for row in rows)
+
+
+def has_fractions(column: Column) -> bool:
+    return any((np.trunc(part) != part).any() for part in (column.numbers[:20], column.numbers))
+
+
+def has_few_values(column: Column) -> bool:
+    return len(set(column.numbers[:200].tolist())) <= FEW and len(column.counts) <= FEW
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether it holds numbers that cannot pass for classes."""
+    if column.worded.any():
+        return holds_numbers(column) and not has_few_values(column)
+    if has_fractions(column) or not has_few_values(column):
+        return True
+    return _variety(column) == 1 or (column.different > 4 and _variety(column) > 0.5)
+
+
+def headed_as_identifier(column: Column) -> bool:
+    """The less the heading says, the more the values must differ."""
+    name = column.name
+    sure, person = IDENTIFIER.fullmatch(name), INDIVIDUAL.fullmatch(name)
+    likely = sure or person or POSSIBLE_IDENTIFIER.fullmatch(name)
+    if not (likely or NUMBERING.fullmatch(name)) or has_fractions(column):
+        return False
+    count, variety = column.different, _variety(column)
+    if sure:
+        return count >= 4 or variety > 0.5
+    if person and count >= 4 and all(re.search(r"\d", text) for text in column.counts):
+        return True
+    if likely:
+        return count > FEW or variety == 1
+    steps = np.diff(column.numbers)
+    return variety == 1 and (count > FEW or (len(steps) > 1 and bool((steps == 1).all())))
+
+
+def headed_as_code(column: Column) -> bool:
+    """`region_id` over a few values."""
+    name = column.name
+    headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
+    return bool(headed) and column.stored != "index" and not has_fractions(column)
+
+
+def has_suffixed_codes(column: Column) -> bool:
+    """Whole numbers and, too often for a slip, one like 136A."""
+    words = [text for text in column.counts if not readings(text)]
+    if has_fractions(column) or not all(map(SUFFIXED.fullmatch, words)):
+        return False
+    return any(column.counts[word] > 1 for word in words)
+
+
+def is_stored_as_codes(column: Column) -> bool:
+    return column.stored == "categorical" and not is_free_text(column)
+
+
+def counts_rows(column: Column) -> bool:
+    """Whole numbers that step one way down the file, as row numbers do, even with gaps."""
+    if not _is_whole(column):
+        return False
+    steps = np.diff(column.numbers)
+    if max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
+        return False
+    if _variety(column) < 1:  # two files joined, each counted from its start
+        counted = column.numbers.min() in (0, 1) and (np.abs(steps) == 1).mean() >= 0.9
+        return bool(counted) and _variety(column) >= 0.5 and column.different >= 20
+    close = np.ptp(column.numbers) <= 20 * len(steps)
+    return bool(close or column.index == 0) and not _is_round(column)
+
+
+def never_repeats(column: Column) -> bool:
+    """Whole numbers so close together that measurements would have come twice eight times over."""
+    if not _is_whole(column) or column.known**2 / 16 < np.ptp(column.numbers):
+        return False
+    return _variety(column) == 1
+
+
+def holds_serial_numbers(column: Column) -> bool:
+    """Long whole numbers that hardly repeat. Under a heading, they must be of one length too."""
+    if len(column.words.rows) == len(column) and all(map(SERIAL.fullmatch, column.counts)):
+        return _variety(column) >= 0.9
+    if not _is_whole(column) or column.numbers.min() < 1:
+        return False
+    digits = np.floor(np.log10(column.numbers)) + 1
+    if column.index == 0 and not column.headed:
+        long = np.median(digits) >= 6
+    else:
+        long = digits.min() == digits.max() >= (7 if column.index == 0 else 9)
+    return bool(long) and _variety(column) >= 0.9 and not _is_round(column)
+
+
+def may_number_rows(values: Array, columns: Array) -> Array:
+    """For many columns at once, from a few rows: whether one of the three tests above may hold."""
+    n = len(values)
+    if n <= FEW:
+        return np.zeros(len(columns), bool)
+    rows = (np.arange(48) * GOLDEN % 1 * (n - 1)).astype(int)  # which fall in with no cycle
+    sample = values[rows].take(columns, axis=1)
+    steps = values[rows + 1].take(columns, axis=1) - sample
+    stepping = np.maximum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) >= 0.7
+    spans = np.ptp(sample, axis=0)
+    close = spans <= n**2 / 16
+    enough = 16 + int(4 * np.sqrt(spans[close].max(initial=0)))  # rows, for a repeat to turn up
+    ordered = np.sort(values[:enough].T[columns[close]], axis=1)
+    close[close] = (ordered[:, 1:] != ordered[:, :-1]).all(axis=1)
+    return stepping | close | (sample >= 1e8).all(axis=0)
+
+
+def names_each_row(column: Column) -> bool:
+    if column.plain or len(column) < 3 or not column.worded.all():
+        return False
+    return not readings(column.text(0)) and _variety(column) == 1
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether any words among the numbers are slips, and not codes such as 2, 4 and `more`."""
+    if column.declared and column.declared.kind == "string":
+        return False
+    if column.plain or not column.worded.any():
+        return True
+    rows = np.flatnonzero(column.worded)
+    texts = {column.text(row) for row in rows[:200]}
+    if all(map(readings, texts)):
+        return True  # numbers in a doubtful notation
+    numbers, words = len(column.numbers), len(rows)
+    if numbers > words and (words == 1 or numbers > 20 * words):
+        return True
+    if len(set(column.numbers[:10_000].tolist())) > FEW:
+        return numbers > words / 10 and len(texts) <= 3
+    return has_fractions(column) and all(map(BOUND.fullmatch, texts))
+
+
+def is_free_text(column: Column) -> bool:
+    count = len({text.casefold() for text in column.counts})
+    return count > min(MAX_LEVELS, max(FEW, column.known / 2))
+
+
+def _is_whole(column: Column) -> bool:
+    """Whether it holds enough whole numbers, and nothing else, to judge by values alone."""
+    numbers = column.numbers
+    if len(numbers) <= FEW or len(set(numbers[:40].tolist())) < 10 or has_fractions(column):
+        return False
+    return column.known == len(numbers) and np.abs(numbers).max() < 1e30
+
+
+def _is_round(column: Column) -> bool:
+    return bool((column.numbers % 5 == 0).mean() > 0.7)
+
+
+def _variety(column: Column) -> float:
+    """The number of different values, as a share of the known cells."""
+    return column.different / max(column.known, 1)

@@ -1,0 +1,1 @@
+"""Finding data files, opening them, and the limits on their size."""

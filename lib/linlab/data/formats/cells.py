@@ -1,0 +1,102 @@
+"""Gather a format's cells, a block of rows at a time, into the parts of a `Table`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from operator import methodcaller
+
+import numpy as np
+
+from linlab.data.files import limits
+from linlab.data.files.limits import Source
+from linlab.data.files.opening import tidy
+from linlab.data.notation import CODE, is_word, number
+from linlab.data.table import Words
+from linlab.store.record import Array
+
+BLOCK = 32_768  # cells handled at a time
+
+
+def keeps_spelling(sample: Sequence[str]) -> bool:
+    """Whether a column that starts so holds text or codes, in which 007 is not 7."""
+    cells = {cell.strip() for cell in sample}
+    return any(map(CODE.fullmatch, cells)) or 2 * sum(map(is_word, cells)) > len(cells)
+
+
+class Lexicon(dict[str, int]):
+    """Gives each different text a number."""
+
+    def __missing__(self, cell: str) -> int:
+        code = self[cell] = len(self)
+        return code
+
+
+class Cells:
+    def __init__(
+        self, path: Source, verbatim: Sequence[bool], marks: str = ".", room: int = 0
+    ) -> None:
+        """A `verbatim` column keeps every cell's text; any other, only what is no number.
+
+        `room` is a guess at the number of rows.
+        """
+        self.path, self.verbatim, self.marks = path, np.array(verbatim, bool), marks
+        self.rows = 0
+        self.numbers = np.empty((room, len(verbatim)))  # resized in place, and so never held twice
+        self.lexicon = Lexicon()
+        self.words: list[Array] = []  # for each block, three rows: row, column and code
+        self.gaps: dict[str, str] = {}  # the words met among numbers, each mapped to "nan"
+
+    def add(self, numbers: Array, columns: Array, texts: Array) -> None:
+        """A block of rows. The given `columns` are still to be filled in, from their `texts`."""
+        limits.check_size(self.path, self.rows + len(numbers), len(self.verbatim) - limits.SPARE)
+        if len(columns):
+            kept = self.verbatim[columns]
+            parsed = self._parse(texts[:, ~kept].ravel().tolist())
+            numbers[:, columns[kept]] = np.nan
+            numbers[:, columns[~kept]] = parsed.reshape(len(numbers), -1)
+            rows, places = np.nonzero(np.isnan(numbers[:, columns]))
+            codes = np.fromiter(map(self.lexicon.__getitem__, texts[rows, places].tolist()), int)
+            self.words.append(np.array([self.rows + rows, columns[places], codes], np.int32))
+        start, self.rows = self.rows, self.rows + len(numbers)
+        if self.rows > len(self.numbers):
+            self.numbers.resize((self.rows * 9 // 8, len(self.verbatim)), refcheck=False)
+        self.numbers[start : self.rows] = numbers
+
+    def add_rows(self, rows: Iterable[Sequence[str]]) -> None:
+        """Rows of text, whose cells run on from one column to the next."""
+        width = len(self.verbatim)
+        cells: Iterator[str] = chain.from_iterable(rows)
+        while block := list(islice(cells, width * (1 + BLOCK // width))):
+            texts = np.array(block, object).reshape(-1, width)
+            self.add(np.empty(texts.shape), np.arange(width), texts)
+
+    def finish(self) -> tuple[Array, dict[int, Words]]:
+        """A table's `values` and `words`."""
+        values = self.numbers[: self.rows]
+        if not self.lexicon:
+            return values, {}
+        texts = list(map(tidy, self.lexicon))
+        found = np.concatenate(self.words, axis=1)
+        self.words.clear()
+        rows, columns, codes = found[:, np.argsort(found[1].astype(np.uint16), kind="stable")]
+        values[rows, columns] = np.array([number(t, self.marks) for t in texts], float)[codes]
+        ends = np.cumsum(np.bincount(columns)).tolist()
+        spans = enumerate(zip([0, *ends], ends, strict=False))
+        return values, {j: Words(rows[a:b], codes[a:b], texts) for j, (a, b) in spans if a < b}
+
+    def _parse(self, cells: list[str]) -> Array:
+        """Each cell's number, or NaN. `float` does it alone unless a cell is of a new kind."""
+        joined = "".join(cells)
+        if "_" not in joined and (self.marks == "." or "." not in joined):
+            texts: Iterable[str] = map(self.gaps.get, cells, cells)
+            if self.marks == ",":
+                texts = map(methodcaller("replace", ",", "."), texts)
+            with suppress(ValueError):
+                return np.fromiter(map(float, texts), float, len(cells))
+        return np.fromiter(map(self._number, cells), float, len(cells))
+
+    def _number(self, cell: str) -> float:
+        value = None if cell in self.gaps else number(cell, self.marks)
+        if value is None:
+            self.gaps[cell] = "nan"
+        return np.nan if value is None else value

@@ -1,0 +1,391 @@
+"""The evaluate stage: score each model on its held-out rows, and test the learners' differences."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+from linlab.errors import LinlabError
+from linlab.experiment.inference import LEVEL, Inference, Terms, holm, t_test
+from linlab.experiment.measures import MEASURES, Measure, constant_score, deciding
+from linlab.experiment.records import (
+    Comparison,
+    CurvePoint,
+    Fit,
+    Moment,
+    Outcome,
+    Performance,
+    Weights,
+    profile,
+)
+from linlab.experiment.splitting import SplitKind, Splits
+from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
+from linlab.learners.base import sigmoid
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# Reading what the train stage left: arrays with an entry for each recorded step, or each fit.
+# --------------------------------------------------------------------------------------------------
+
+
+class Trained:
+    """A fit is found by its run and its place `at` among the fractions."""
+
+    def __init__(self, arrays: Mapping[str, Array], splits: Splits) -> None:
+        self.arrays, self.splits = arrays, splits
+        self.probabilistic = "log_odds" in arrays
+        self.ends = np.flatnonzero(arrays["final"]).reshape(splits.sizes.shape)
+        self.starts = np.append(0, self.ends.ravel()[:-1] + 1).reshape(self.ends.shape)
+        self.columns = {name: a.tolist() for name, a in arrays.items() if a.ndim == 1}
+        self.noted = [name for name in self.columns if name.startswith("note_")]
+
+    def scores(self, at: int, plug_in: bool = False) -> Array:
+        """A row for each run."""
+        name = "plug_in" if plug_in else "log_odds" if self.probabilistic else "scores"
+        return self.arrays[name].reshape(*self.ends.shape, -1)[:, at]
+
+    def decisions(self, at: int, threshold: Threshold | None) -> Array:
+        """A row for each run, true for the positive class: at `threshold`, or the models' own."""
+        scores = self.scores(at)
+        if threshold:
+            return scores >= threshold.log_odds
+        bits = self.arrays["decisions"][self.ends[:, at]]
+        return np.unpackbits(bits, axis=1, count=scores.shape[1]).view(bool)
+
+    def wrong(self, step: int, t_test: Array) -> Array:
+        return np.unpackbits(self.arrays["decisions"][step], count=len(t_test)) != t_test
+
+    def notes(self, step: int) -> dict[str, Any]:
+        found = ((name.removeprefix("note_"), self.columns[name][step]) for name in self.noted)
+        return {name: note for name, note in found if note == note and note != ""}
+
+    def earlier(self, run: int, at: int, t_test: Array) -> tuple[Moment, ...]:
+        """The steps that were recorded before a fit's last."""
+        return tuple(
+            Moment(
+                self.columns["iteration"][step],
+                self.columns["seconds"][step],
+                int(np.count_nonzero(self.wrong(step, t_test))),
+                self.columns["score"][step],
+                self.notes(step),
+            )
+            for step in range(self.starts[run, at], self.ends[run, at])
+        )
+
+    def vectors(self) -> dict[str, Array]:
+        """At the largest size."""
+        return {
+            name.removeprefix("note_"): array[self.ends[:, -1]]
+            for name, array in self.arrays.items()
+            if name.startswith("note_") and array.ndim == 2
+        }
+
+    def first_intercept(self) -> float | None:
+        weights = self.arrays.get("weights")
+        return None if weights is None else float(np.median(weights[self.ends[:, 0], 0]))
+
+    def weights(self, n: int) -> Weights | None:
+        """At the largest size, with the posterior's uncertainty or else the jackknife's.
+
+        Fits to m of n rows vary about their mean less than a fit varies between data sets, by the
+        factor (n − m)/m in variance. A posterior knows nothing of groups, so there the wider holds.
+        """
+        if "weights" not in self.arrays:
+            return None
+        table, m = self.arrays["weights"][self.ends[:, -1]], self.splits.sizes[:, -1].mean()
+        resampled = table.std(axis=0) * np.sqrt(m / (n - m))
+        if len({np.sort(rows).tobytes() for rows in self.splits.test[:2]}) == 1:
+            resampled = None  # one split shows no variation
+        if "weights_std" not in self.arrays:
+            return Weights(table.mean(axis=0), resampled, from_posterior=False)
+        posterior = np.sqrt(np.nanmean(self.arrays["weights_std"][self.ends[:, -1]] ** 2, axis=0))
+        if resampled is not None and self.splits.units is not None and not self.splits.copies:
+            posterior = np.maximum(posterior, resampled)
+        return Weights(table.mean(axis=0), posterior, from_posterior=True)
+
+
+# --------------------------------------------------------------------------------------------------
+# The evaluate stage: set what each model said beside the held-out labels, and judge it.
+# --------------------------------------------------------------------------------------------------
+
+
+def evaluate(
+    trained: Mapping[str, Trained],
+    data: Dataset,
+    splits: Splits,
+    dataset: str,
+    measure: str,
+    recommending: bool = False,
+    threshold: float | None = None,
+) -> Outcome:
+    """Measure the learners on their held-out rows, and test their differences.
+
+    A study that is `recommending` is about the models that these very rows give. Its tests leave
+    other training sets aside, and its decisions are made at the threshold with which a model would
+    be saved: `threshold`, or else each learner's default.
+    """
+    name = deciding(measure, data.t, splits)
+    if not any(_applies(MEASURES[name], own.probabilistic) for own in trained.values()):
+        raise LinlabError(f"{name} needs probabilities, which no learner in this study gives")
+    thresholds = {
+        learner: _threshold(own, data.t, name, threshold) if recommending else None
+        for learner, own in trained.items()
+    }
+    points, baselines = [], []
+    tests: list[Comparison] = []
+    for at in range(len(splits.fractions)):  # one at a time, as the terms take much memory
+        size = Size(splits, at, data.t, name)
+        found, compared = size.judged(trained, thresholds, as_trained=recommending)
+        points.append(found)
+        baselines.append(size.baselines())
+        tests += compared
+    learners = {
+        learner: Performance(
+            tuple(found[learner] for found in points),
+            own.probabilistic,
+            own.scores(-1),
+            own.scores(-1, plug_in=True) if "plug_in" in own.arrays else None,
+            own.vectors(),
+            own.weights(splits.sampled or len(data.t)),
+            own.first_intercept(),
+            thresholds[learner],
+        )
+        for learner, own in trained.items()
+    }
+    return Outcome(
+        dataset=dataset,
+        data=profile(data),
+        measure_name=name,
+        method=splits.method,
+        noun=splits.noun,
+        description=splits.description,
+        together=splits.together,
+        copies=splits.copies,
+        sampled=splits.sampled,
+        thinned=bool(splits.prior_shift),
+        fractions=tuple(splits.fractions.tolist()),
+        sizes=tuple(round(size) for size in splits.sizes.mean(axis=0)),
+        test=splits.test,
+        t=data.t,
+        units=splits.units,
+        baselines=tuple(baselines),
+        learners=learners,
+        comparisons=along_curves(tests, len(points)),
+        as_trained=recommending,
+    )
+
+
+def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) -> Threshold:
+    if asked:
+        return Threshold(asked, "as asked")
+    tested = trained.splits.test >= 0
+    return choose_threshold(trained.scores(-1)[tested], t[trained.splits.test[tested]], t, measure)
+
+
+class Measured(NamedTuple):
+    """One learner at one size."""
+
+    values: list[dict[str, float]]  # for each run, of every measure that applies
+    terms: dict[str, Terms]  # of the measures that are to be tested
+    decisions: Sequence[Array]  # for each run, 0 or more where it predicts the positive class
+
+
+class Size:
+    """All the runs at one training fraction."""
+
+    def __init__(self, splits: Splits, at: int, t: Array, measure: str) -> None:
+        self.splits, self.at, self.name, self.measure = splits, at, measure, MEASURES[measure]
+        runs = list(map(splits.run, range(len(splits.sizes))))
+        self.pools, self.truths = [len(rows) for rows, _ in runs], [t[test] for _, test in runs]
+        self.constants = [
+            np.full(len(test), constant_score(t[train[:n]]) + splits.prior_shift)
+            for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
+        ]
+        self.proof = self.measure.proof or measure  # by which a learner beats the baseline
+        judged = ("error", measure, self.proof)
+        self.judges = {name: Inference(splits, at, t, MEASURES[name]) for name in judged}
+
+    def baselines(self) -> dict[str, float]:
+        """Each measure of a constant score or, where that would win it outright, of guessing."""
+        means = _means(self.measured(self.constants, self.constants, probabilistic=True).values)
+        share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
+        for name in (name for name in means if MEASURES[name].proof):
+            calls = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
+            always = (np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in calls)
+            means[name] = float(np.dot([share, 1 - share], list(always)))
+        return means
+
+    def measured(
+        self, scores: Sequence[Array], decisions: Sequence[Array], probabilistic: bool
+    ) -> Measured:
+        """Apply each measure to each run's scores or, if that is what it needs, its decisions."""
+        found = Measured([{} for _ in scores], {}, decisions)
+        for name, measure in MEASURES.items():
+            if _applies(measure, probabilistic):
+                given = decisions if measure.needs == "decisions" else scores
+                _enter(found.values, name, terms := measure.by_run(self.truths, given))
+                if name in self.judges and any(name in own for own in found.values):
+                    found.terms[name] = terms
+        return found
+
+    def judged(
+        self,
+        trained: Mapping[str, Trained],
+        thresholds: Mapping[str, Threshold | None],
+        as_trained: bool,
+    ) -> tuple[dict[str, CurvePoint], list[Comparison]]:
+        found = {k: self._of_learner(own, thresholds[k]) for k, own in trained.items()}
+        terms = {k: own.terms[self.name] for k, own in found.items() if self.name in own.terms}
+        judge, proof = self.judges[self.name], MEASURES[self.proof]
+        baseline = proof.by_run(self.truths, self.constants)
+        proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
+        against = leads(proofs, baseline, self.judges[self.proof], proof)
+        points = {k: self._point(trained[k], found[k], against.get(k, 0)) for k in trained}
+        folds = self.splits.method == SplitKind.FOLDS
+        return points, list(at_one_size(terms, judge, self.at, folds, as_trained))
+
+    def _unpadded(self, table: Array) -> list[Array]:
+        return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
+
+    def _of_learner(self, trained: Trained, threshold: Threshold | None) -> Measured:
+        decisions = self._unpadded(trained.decisions(self.at, threshold) - np.float32(0.5))
+        scores = self._unpadded(trained.scores(self.at))
+        found = self.measured(scores, decisions, trained.probabilistic)
+        if "plug_in" in trained.arrays:
+            odds = self._unpadded(trained.scores(self.at, plug_in=True))
+            for name, measure in MEASURES.items():
+                if measure.needs == "probabilities":
+                    _enter(found.values, f"plug_in_{name}", measure.by_run(self.truths, odds))
+        return found
+
+    def _point(self, trained: Trained, found: Measured, lead: int) -> CurvePoint:
+        scores = [own[self.name] for own in found.values if self.name in own]
+        intervals = {name: self.judges[name].interval(own) for name, own in found.terms.items()}
+        return CurvePoint(
+            tuple(self._fit(trained, run, own) for run, own in enumerate(found.values)),
+            float(np.mean(scores)) if scores else math.nan,
+            float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
+            intervals.get(self.name, (math.nan, math.nan)),
+            intervals["error"],
+            confusion_counts(np.concatenate(self.truths), np.concatenate(found.decisions) >= 0),
+            lead,
+        )
+
+    def _fit(self, trained: Trained, run: int, values: dict[str, float]) -> Fit:
+        step, t = int(trained.ends[run, self.at]), self.truths[run]
+        return Fit(
+            iteration=trained.columns["iteration"][step],
+            seconds=trained.columns["seconds"][step],
+            mistakes=round(values["error"] * len(t)),
+            score=values.get(self.name, math.nan),
+            notes=trained.notes(step),
+            status=trained.columns["status"][step],
+            run=run,
+            n_train=trained.columns["n_train"][step],
+            n_pool=self.pools[run],
+            n_test=len(t),
+            values=values,
+            majority_error=np.count_nonzero(t != (self.constants[run][0] >= 0)) / len(t),
+            earlier=trained.earlier(run, self.at, t),
+        )
+
+
+def _applies(measure: Measure, probabilistic: bool) -> bool:
+    return probabilistic or measure.needs != "probabilities"
+
+
+def _enter(values: list[dict[str, float]], name: str, terms: Terms) -> None:
+    for own, value in zip(values, _values(terms), strict=True):
+        if not math.isnan(value):
+            own[name] = value
+
+
+def _values(terms: Terms) -> list[float]:
+    return [float(run.sum()) / len(run) for run in terms]
+
+
+def _means(values: list[dict[str, float]]) -> dict[str, float]:
+    columns = {name: [own[name] for own in values if name in own] for name in MEASURES}
+    return {name: sum(column) / len(column) for name, column in columns.items() if column}
+
+
+def mistakes(
+    trained: Trained, data: Dataset, splits: Splits, threshold: Threshold | None = None
+) -> Iterator[dict[str, Any]]:
+    """Each example that a final model got wrong, with the runs in which it did.
+
+    A study of many runs lists them at its largest training size only.
+    """
+    places = range(len(splits.fractions))
+    for at in places[-1:] if len(splits.sizes) > 1 else places:
+        missed: dict[int, list[str]] = {}
+        for run, decisions in enumerate(trained.decisions(at, threshold)):
+            _, test = splits.run(run)
+            for row in test[decisions[: len(test)] != data.t[test]].tolist():
+                missed.setdefault(row, []).append(str(run))
+        rows, fraction = sorted(missed), float(splits.fractions[at])
+        for row, name in zip(rows, data.names(rows), strict=True):
+            runs = " ".join(missed[row])
+            yield {"fraction": fraction, "row": row, "example": name, "missed_in": runs}
+
+
+# --------------------------------------------------------------------------------------------------
+# Paired tests between learners and against the baseline, each adjusted over its own claim.
+# --------------------------------------------------------------------------------------------------
+
+
+def at_one_size(
+    terms: Mapping[str, Terms], judge: Inference, at: int, folds: bool, as_trained: bool
+) -> Iterator[Comparison]:
+    """Every pair, adjusted together for a ranking. `folds` also get the plain paired t-test."""
+    means = {name: np.array([run.mean() for run in own]) for name, own in terms.items()}
+    pairs = list(combinations(terms, 2))
+    estimates = [judge.difference(terms[a], terms[b], as_trained) for a, b in pairs]
+    for (a, b), found, p in zip(pairs, estimates, holm([e.p for e in estimates]), strict=True):
+        gaps = (means[a] - means[b])[~np.isnan(means[a])]
+        plain = t_test(gaps.tolist()).p if folds and len(gaps) > 1 else None
+        same = all(map(_alike, terms[a], terms[b]))
+        ahead = a if judge.measure.loss(found.mean) < 0 else b
+        yield Comparison(
+            first=a,
+            second=b,
+            at=at,
+            test=judge.name,
+            difference=found.mean,
+            low=found.low,
+            high=found.high,
+            p=found.p,
+            p_paired_t=plain,
+            identical=same,
+            ahead=ahead,
+            equivalent=max(abs(found.low), abs(found.high)) <= judge.measure.slight,
+            p_ranking=p,
+        )
+
+
+def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, ...]:
+    """The tests of all the sizes in turn, with each pair's adjusted together for its curve."""
+    pairs = len(tests) // sizes
+    adjusted = [holm([test.p for test in tests[i::pairs]]) for i in range(pairs)]
+    return tuple(
+        replace(test, p_curve=adjusted[i % pairs][test.at]) for i, test in enumerate(tests)
+    )
+
+
+def leads(
+    terms: Mapping[str, Terms], baseline: Terms, judge: Inference, measure: Measure
+) -> dict[str, int]:
+    """1 for each learner that is detectably better than the baseline, −1 if worse, and else 0."""
+    estimates = [judge.difference(own, baseline) for own in terms.values()]
+    return {
+        name: 0 if p >= LEVEL else 1 if measure.loss(found.mean) < 0 else -1
+        for name, found, p in zip(terms, estimates, holm([e.p for e in estimates]), strict=True)
+    }
+
+
+def _alike(first: np.ndarray, second: np.ndarray) -> bool:
+    return np.array_equal(first, second, equal_nan=True)

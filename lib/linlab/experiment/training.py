@@ -1,0 +1,203 @@
+"""The train stage: one learner on every split and training size of one data set."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from linlab.arrays import padded
+from linlab.data.dataset import Dataset
+from linlab.errors import LinlabError
+from linlab.experiment.splitting import Splits
+from linlab.learners.base import Learner, Model, Step, last, layers
+from linlab.learners.wrappers import corrected
+from linlab.seeds import stream
+from linlab.store.record import Array, now
+
+if TYPE_CHECKING:
+    from linlab.experiment.measures import Measure
+
+# --------------------------------------------------------------------------------------------------
+# The train stage: one learner on every split and training size of one data set.
+# It keeps each model's weights, notes and scores for the held-out rows, not the model itself: a
+# study makes hundreds, and one can take a megabyte.
+# --------------------------------------------------------------------------------------------------
+
+Entry = dict[str, Any]
+
+
+def train(
+    learner: Learner,
+    data: Dataset,
+    splits: Splits,
+    *,
+    dataset: str,
+    seed: int,
+    trace: bool = False,
+    measure: str = "auto",
+    timings: int = 0,
+    models: list[Model] | None = None,
+) -> dict[str, Array]:
+    """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
+
+    `learner` comes from `assemble`. A traced step is scored by `measure` at once, which saves
+    keeping its scores. With `timings`, each fit is then repeated that often for its times alone,
+    which are averaged. To `models` is added each run's final one at the largest size.
+    """
+    _warm_up(learner, data)
+    entries: list[Entry] = []
+    kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
+    judged = None
+    if trace:  # otherwise no change to the measures need retrain anything
+        from linlab.experiment.measures import MEASURES, deciding
+
+        judged = MEASURES[deciding(measure, data.t, splits)]
+    for run, sizes in enumerate(splits.sizes):
+        rows, held_out = splits.run(run)
+        X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
+        score = partial(_score, judged, data.t[held_out]) if judged else None
+        for fraction, n in zip(splits.fractions, sizes, strict=True):
+            names = (seed, dataset, run, float(fraction))
+            fit = partial(_fit, learner, splits, rows[:n], X[:n], t[:n], names)
+            steps, model, scores = _record(fit, X_test, score, timings)
+            kept.add(model, scores)
+            if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
+                steps[-1]["weights_std"] = std
+            if models is not None and fraction == splits.fractions[-1]:
+                models.append(model)
+            entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
+            del fit, model  # both hold training rows; free them before the next are gathered
+        del X, X_test
+    columns = dict.fromkeys(name for entry in entries for name in entry)
+    if not all("weights" in entry for entry in entries):
+        columns.pop("weights", None)
+    return {k: _column([entry.get(k) for entry in entries]) for k in columns} | kept.named()
+
+
+def refitted(
+    learner: Learner, data: Dataset, splits: Splits, dataset: str, seed: int
+) -> Iterator[Model]:
+    """Each run's final model at the largest size, again as `train` made it."""
+    for run, n in enumerate(splits.sizes[:, -1]):
+        rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
+        yield last(_fit(learner, splits, rows, data.X[rows], data.t[rows], names)).model
+
+
+def _fit(
+    learner: Learner, splits: Splits, rows: Array, X: Array, t: Array, names: tuple[Any, ...]
+) -> Iterator[Step]:
+    """Start a fit on X and t, which are these `rows` of the data set."""
+    grouping = () if splits.groups is None else (splits.groups[rows],)
+    steps = learner(X, t, stream(*names), *grouping)
+    if not (shift := splits.prior_shift):
+        return steps
+    return (step._replace(model=corrected(step.model, shift, X, t)) for step in steps)
+
+
+class Scores(NamedTuple):
+    """What a model says of the test rows."""
+
+    log_odds: Array  # or plain scores, if it gives no probabilities
+    decision: Array  # its decision function, which for most models is the same array
+
+
+def _scores(model: Model, X: Array) -> Scores:
+    *_, inner = layers(model)
+    odds, differs = model.log_odds(X), type(inner).log_odds is not Model.log_odds
+    return Scores(odds, model.decision_function(X) if differs and model.probabilistic else odds)
+
+
+def _score(measure: "Measure", t: Array, scores: Scores) -> float:
+    return measure.value(t, scores.decision if measure.needs == "decisions" else scores.log_odds)
+
+
+def _warm_up(learner: Learner, data: Dataset) -> None:
+    """Pay for imports and compilation off the clock. Only the real fits need succeed."""
+    rows = np.concatenate([np.flatnonzero(data.t == k)[:20] for k in (0, 1)])
+    with suppress(Exception):
+        last(learner(data.X[rows], data.t[rows], stream("warm-up")))
+
+
+def _record(
+    fit: Callable[[], Iterator[Step]],
+    X_test: Array,
+    score: Callable[[Scores], float] | None,
+    timings: int,
+) -> tuple[list[Entry], Model, Scores]:
+    """One fit's entries, its final model and that model's scores. With `score`, it is traced."""
+    entries = []
+    for step, seconds in clocked(fit()) if score else deque(clocked(fit()), maxlen=1):
+        scores = _scores(step.model, X_test)
+        entries.append(_entry(step, seconds, scores) | ({"score": score(scores)} if score else {}))
+    entries[-1] |= {"final": True, "status": step.status}
+    if timings:
+        times = [[seconds for _, seconds in clocked(fit())] for _ in range(timings)]
+        for entry, seconds in zip(entries, np.mean(times, axis=0)[-len(entries) :], strict=True):
+            entry["seconds"] = seconds
+    return entries, step.model, scores
+
+
+def _entry(step: Step, seconds: float, scores: Scores) -> Entry:
+    entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
+    entry["decisions"] = np.packbits(scores.decision >= 0)
+    with suppress(AttributeError):
+        entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
+    for name, deferred in step.notes.items():
+        if name != "status" and (note := now(deferred)) is not None:
+            if np.ndim(note) > 1 or np.asarray(note).dtype.kind not in "biufU":
+                raise LinlabError(f"the note {name!r} must be a number, a string or a vector")
+            entry[f"note_{name}"] = note
+    return entry
+
+
+def _column(values: Sequence[Any]) -> Array:
+    """Stack one value from each entry. Gaps are empty text, NaN or, among bits, zero."""
+    sample = next(value for value in values if value is not None)
+    if np.ndim(sample) == 0:
+        gap = "" if isinstance(sample, str) else np.nan
+        return np.array([gap if value is None else value for value in values])
+    rows = [() if value is None else value for value in values]
+    return padded(rows, np.uint8(0) if np.asarray(sample).dtype == np.uint8 else np.nan)
+
+
+class HeldOutScores:
+    """Each final model's scores for its test rows; and the plug-in ones, if it moderates them."""
+
+    def __init__(self, fits: int, width: int) -> None:
+        self.scores, self.fits, self.probabilistic = np.zeros((fits, width), np.float32), 0, True
+        self.plug_in: Array | None = None
+
+    def add(self, model: Model, scores: Scores) -> None:
+        self.probabilistic &= model.probabilistic
+        if model.moderated and self.plug_in is None:
+            self.plug_in = self.scores.copy()
+        self.scores[self.fits, : len(scores.log_odds)] = scores.log_odds.clip(-1e38, 1e38)
+        if self.plug_in is not None:
+            plain = scores.decision if model.moderated else scores.log_odds
+            self.plug_in[self.fits, : len(plain)] = plain.clip(-1e38, 1e38)
+        self.fits += 1
+
+    def named(self) -> dict[str, Array]:
+        if not self.probabilistic:
+            return {"scores": self.scores}
+        return {"log_odds": self.scores} | (
+            {} if self.plug_in is None else {"plug_in": self.plug_in}
+        )
+
+
+# --------------------------------------------------------------------------------------------------
+# The one place that holds a clock.
+# --------------------------------------------------------------------------------------------------
+
+
+def clocked(steps: Iterator[Step]) -> Iterator[tuple[Step, float]]:
+    """Each step with the seconds spent inside the learner so far. The caller's time is free."""
+    seconds, start = 0.0, perf_counter()
+    for step in steps:
+        seconds += perf_counter() - start
+        yield step, seconds
+        start = perf_counter()

@@ -1,1 +1,0 @@
-"""Linear algebra and kernels that several learners share."""

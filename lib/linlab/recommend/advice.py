@@ -1,0 +1,175 @@
+"""The answer in plain sentences, the same on the terminal, in Python and on the page."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from linlab.classifier import trust_flags
+from linlab.experiment.records import Outcome
+from linlab.experiment.tables import cautions as study_cautions
+from linlab.recommend.effects import is_determined
+from linlab.recommend.recommendation import Importance, Recommendation, Verdict
+from linlab.wording import alike, joined, listed
+
+MOST_NAMED = 5  # features
+
+
+def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str]) -> list[str]:
+    """Leaks first."""
+
+    def clauses() -> Iterator[str]:
+        yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
+        yield from study_cautions(outcome)
+        for cap, who in alike(outcome.scored, lambda k: outcome.learners[k].capped).items():
+            yield f"at the largest size {joined(who)} trained with {cap}"
+        if found.capped:
+            yield f"the saved model used {found.capped}"
+        if found.best and outcome.has_poor_probabilities(found.best):
+            yield (
+                f"{found.best} ranks the rows usefully, but its probabilities are no better than "
+                "the class share"
+            )
+
+    return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
+
+
+def which(outcome: Outcome, found: Recommendation) -> str:
+    measure, text = outcome.measure, outcome.measure.text
+    score = (
+        f"{measure.title} {text(outcome.score(found.leader))} "
+        f"(95% interval {text(found.interval[0])} to {text(found.interval[1])})"
+    )
+    baseline = f"{measure.baseline} ({text(outcome.baseline())})"
+    if not found.best and measure.proof:
+        return (
+            f"The leader, {found.leader}, has {score}, but is not detectably better than guessing."
+        )
+    if not found.best:
+        return (
+            f"No learner is detectably better than {baseline}, so none is recommended. "
+            f"The nearest, {found.leader}, has {score}."
+        )
+    if measure.proof:  # which says nothing without the rate for the other class
+        assert found.rates
+        other = "specificity" if outcome.measure_name == "sensitivity" else "sensitivity"
+        sentences = [
+            f"{found.best}, with {score} at a {other} of {getattr(found.rates, other):.0%}."
+        ]
+    else:
+        sentences = [f"{found.best}, with {score} against {baseline}."]
+    if not found.tied and len(outcome.scored) > 1:
+        sentences.append("It beats every other learner.")
+    if equivalent := found.having(Verdict.EQUIVALENT):
+        simpler = (
+            f"; {found.simplest} is the simpler choice" if found.simplest != found.best else ""
+        )
+        sentences.append(f"It scores about the same as {joined(equivalent)}{simpler}.")
+    if undecided := found.having(Verdict.UNDECIDED):
+        sentences.append(f"These rows cannot show whether it beats {joined(undecided, 'or')}.")
+    return " ".join(sentences)
+
+
+def how_much(outcome: Outcome, found: Recommendation) -> str:
+    if not (growth := found.growth):
+        return ""
+    measure, text = outcome.measure, outcome.measure.text
+    change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
+    step = f"going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change}"
+    opening = {
+        True: "The curve is still improving:",
+        False: "The curve shows no sure improvement:",
+        None: "In this one run,",
+    }[growth.rising]
+    if outcome.learners[found.leader].capped:
+        step += f", though {found.leader} could not make full use of them"
+    elif abs(growth.gain) < measure.slight / 10:
+        opening = "The curve is nearly level:"
+    last = f"{opening} {step}."
+    if not growth.expected:
+        return last
+    twice, fourfold = (
+        f"{text(e.score)} ({text(e.low)} to {text(e.high)})" for e in growth.expected
+    )
+    return f"{last} Expect {twice} with twice the rows, and {fourfold} with four times."
+
+
+def what_matters(outcome: Outcome, found: Recommendation) -> str:
+    measure, features = outcome.proof, len(outcome.data.encoding.features)
+    sure = [one for one in found.distinct_importance if one.low > 0]
+    named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in sure]
+    if sure:
+        leading, basis = joined(named[:MOST_NAMED]), f"what shuffling each costs in {measure.title}"
+        text = f"The model relies most on {leading}, by {basis}."
+    else:
+        text = (
+            f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "
+            f"most ({measure.gap(found.importance[0].loss)})."
+        )
+    if (more := len(sure) - MOST_NAMED) > 0:
+        text += f" {more:,} more {'is' if more == 1 else 'are'} detectably needed."
+    if len(found.importance) < features:
+        text += (
+            f" Of {features:,} features only the {len(found.importance)} that the linear "
+            "model favours were tried, which flatters them a little."
+        )
+    if not is_determined(outcome.data.n, outcome.data.d):
+        text += " With more columns than rows, odds ratios would only repeat the prior."
+    return text
+
+
+def _with_duplicates(one: Importance) -> str:
+    others = listed(one.shuffled_with, 3)
+    return f"{one.feature} together with {others}" if others else one.feature
+
+
+def rate_names(outcome: Outcome) -> dict[str, str]:
+    """Return the rates to report: each one's name for the user, and its field in `Rates`.
+
+    The precision is that of the rarer class, as the other's is high for any model.
+    """
+    rarer = int(2 * outcome.data.positives <= outcome.data.n)
+    precision = f"precision for {outcome.data.encoding.classes[rarer]!r}"
+    field = "precision" if rarer else "negative_predictive_value"
+    return {"sensitivity": "sensitivity", "specificity": "specificity", precision: field}
+
+
+def as_percent(rate: float) -> str:
+    """A whole per cent, or two digits of a rate that would round to none."""
+    return f"{100 * rate:.2g}%" if 1e-6 < rate < 0.01 else f"{rate:.0%}"
+
+
+def how_to_use(outcome: Outcome, found: Recommendation) -> str:
+    threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
+    assert threshold
+    rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
+    parts = [f"{name} is {as_percent(rate)}" for name, rate in rates.items() if rate is not None]
+    return (
+        f"Predict {positive!r} when its probability is at least {threshold.value:g} "
+        f"({threshold.reason}). On held-out rows, {joined(parts)}."
+    )
+
+
+def command(model: Path, draft: Path | None = None) -> str:
+    """The command that uses a saved model, which for the moment may still be at `draft`."""
+    flags = trust_flags(draft or model)
+    return f"linlab predict {shlex.quote(str(model))} new.csv {flags}".strip()
+
+
+def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
+    parts = {"Which": which(outcome, found), "How much data": how_much(outcome, found)}
+    if found.best:
+        parts["What matters"] = what_matters(outcome, found)
+        parts["How to use it"] = how_to_use(outcome, found)
+    return {heading: text for heading, text in parts.items() if text}
+
+
+def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
+    """A learner against the leader, in a few words."""
+    if (verdict := found.verdicts[learner]) == Verdict.LEADER:
+        return str(verdict)
+    test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
+    if verdict == Verdict.WORSE:
+        return f"worse by {gap(abs(test.difference))}"
+    if verdict == Verdict.EQUIVALENT:
+        return f"equivalent, within {gap(test.reach())}"
+    return f"undecided, within {gap(test.reach())}"

@@ -1,0 +1,129 @@
+"""Which learner to recommend, and how much more data would help it."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE, Inference, t_test
+from linlab.experiment.measures import constant_score
+from linlab.experiment.records import Outcome
+from linlab.experiment.splitting import Splits
+from linlab.recommend.recommendation import Expected, Growth, Verdict
+
+# --------------------------------------------------------------------------------------------------
+# Which learner: the leader, how the others stand to it, and whether it beats the baseline.
+# --------------------------------------------------------------------------------------------------
+
+
+def verdicts(outcome: Outcome) -> dict[str, str]:
+    """Return each learner's `Verdict` against the leader, the best first."""
+    leader, *others = outcome.ranked()
+
+    def verdict(learner: str) -> Verdict:
+        if learner in outcome.beaten(leader):
+            return Verdict.WORSE
+        close = outcome.tests(leader, learner)[-1].equivalent
+        return Verdict.EQUIVALENT if close else Verdict.UNDECIDED
+
+    return {leader: Verdict.LEADER} | {learner: verdict(learner) for learner in others}
+
+
+def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
+    """Whether the leader is to be recommended.
+
+    It must pass a one-sided test, whose level is shared out among the learners, and its own
+    interval must leave the baseline out. On noise, two rows that chance makes alike each help to
+    classify the other, which up to doubles the variance; so the test takes twice the variance.
+    """
+    measure, leader = outcome.proof, outcome.ranked()[0]
+    runs, shift = map(splits.run, range(outcome.runs)), splits.prior_shift
+    baseline = [
+        measure.terms(outcome.t[test], np.full(len(test), constant_score(outcome.t[train]) + shift))
+        for train, test in runs
+    ]
+    if all(np.isnan(terms[0]) for terms in baseline):
+        return False
+    judge = Inference(splits, -1, outcome.t, measure)
+    gap = judge.difference(outcome.terms(leader, measure), baseline, as_trained=True, inflation=2)
+    ends = _leaders_interval(outcome, judge)
+    level = measure.loss(outcome.baselines[-1][outcome.measure.proof or outcome.measure_name])
+    return len(outcome.scored) * gap.p / 2 < LEVEL and max(map(measure.loss, ends)) < level
+
+
+def intervals(outcome: Outcome, splits: Splits, proven: bool) -> dict[str, tuple[float, float]]:
+    """For each learner as trained on this table, the 95% interval of its score on fresh rows.
+
+    Near chance a score varies more than its test rows show. So unless the leader is `proven` to
+    beat the baseline, every interval reaches to that.
+    """
+    (leader, *others), measure = outcome.ranked(), outcome.measure
+    judge = Inference(splits, -1, outcome.t, measure)
+    found = {k: judge.interval(outcome.terms(k, measure), as_trained=True) for k in others}
+    found[leader] = _leaders_interval(outcome, judge)
+    if proven or measure.proof:
+        return found
+    level = outcome.baseline()
+    return {
+        k: (min(low, level), high) if measure.higher else (low, max(high, level))
+        for k, (low, high) in found.items()
+    }
+
+
+def _leaders_interval(outcome: Outcome, judge: Inference) -> tuple[float, float]:
+    """By the deciding measure, its worse end moves out by the luck of having been chosen.
+
+    The best of k equals is too good by the expected largest of k normal errors (Blom's formula),
+    each error being the part that a learner does not share with the leader.
+    """
+    (leader, *others), measure = outcome.ranked(), judge.measure
+    low, high = judge.interval(outcome.terms(leader, measure), as_trained=True)
+    tests = [outcome.tests(leader, k)[-1] for k in others if k not in outcome.beaten(leader)]
+    if not tests or measure is not outcome.measure:
+        return low, high
+    error = np.mean([test.high - test.low for test in tests]) / (2 * NORMAL_QUANTILE * math.sqrt(2))
+    k, (least, most) = len(tests) + 1, measure.range
+    luck = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * float(error)
+    return (max(low - luck, least), high) if measure.higher else (low, min(high + luck, most))
+
+
+# --------------------------------------------------------------------------------------------------
+# How much data: what the last doubling of the rows gained, and what the next two may.
+# --------------------------------------------------------------------------------------------------
+
+EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
+MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
+FEWEST = 20  # rows of the rarer class, below which a curve is mostly noise
+
+
+def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Growth | None:
+    """`interval` is that of the learner's score at the largest size."""
+    if len(outcome.sizes) < 2:
+        return None
+    curve, measure = outcome.learners[learner].curve, outcome.measure
+    half = int(np.abs(np.array(outcome.sizes[:-1]) - outcome.sizes[-1] / 2).argmin())
+    pairs = zip(curve[half].fits, curve[-1].fits, strict=True)
+    gains = [gain for a, b in pairs if not np.isnan(gain := measure.loss(a.score - b.score))]
+    gain = float(np.mean(gains))
+    rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
+    data, capped = outcome.data, outcome.learners[learner].capped
+    able = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
+    whole = outcome.fractions[-1] == 1 and not (data.encoding.time or outcome.sampled or capped)
+    expected = (
+        _expected(outcome, learner, interval, k) for k in ((2, 4) if able and whole else ())
+    )
+    return Growth(outcome.sizes[half], gain, rising, tuple(expected))
+
+
+def _expected(
+    outcome: Outcome, learner: str, interval: tuple[float, float], factor: int
+) -> Expected:
+    """A power law through the curve. The interval runs from no gain at all to twice the gain."""
+    measure, sizes = outcome.measure, np.array(outcome.sizes) / outcome.sizes[-1]
+    losses = np.array([measure.loss(point.score) for point in outcome.learners[learner].curve])
+    slope = max(np.polyfit(sizes**-EXPONENT, losses, 1, w=sizes)[0], 0)
+    room = losses[-1] - min(map(measure.loss, measure.range))
+    most = MOST_CLOSED * room / (1 - 4**-EXPONENT)
+    step = -measure.loss(float(min(slope, most) * (1 - factor**-EXPONENT)))  # towards the better
+    low, high = np.clip(np.add(interval, sorted((0, 2 * step))), *measure.range).tolist()
+    return Expected(factor, outcome.score(learner) + step, low, high)

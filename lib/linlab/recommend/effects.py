@@ -1,0 +1,200 @@
+"""Which way each feature points: odds ratios from a linear model, shapes from an additive one."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+from linlab.experiment.inference import t_quantile
+from linlab.learners.auto.additive import shapes as shape_of
+from linlab.learners.auto.linear import comparable
+from linlab.learners.base import Model, sigmoid
+from linlab.learners.linalg import Gram, Product, gram, product
+from linlab.learners.wrappers import affordable_rows, known_means, rescale
+from linlab.recommend.importance import near_duplicates
+from linlab.recommend.recommendation import Odds, Shape
+from linlab.resampling import at_most
+from linlab.seeds import stream
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# Which way each feature points: odds ratios from a linear model, shapes from an additive one.
+# --------------------------------------------------------------------------------------------------
+
+MOST_LEVELS = 12  # of a feature, the commonest, that get an odds ratio
+QUANTILES = np.linspace(0.02, 0.98, 33)
+MOST_ROWS = 100_000  # for finding a column's spread and quantiles
+THE_SAME = 0.9999  # a correlation, from which one feature cannot vary while the other is fixed
+
+
+def by_evidence(model: Model, data: Dataset) -> list[int]:
+    """The features, first the one with a weight most standard errors from 0."""
+    weights, std = model.weights[1:], model.weights_std[1:]  # type: ignore[attr-defined]
+    evidence = np.abs(weights) / np.where(std > 0, std, np.inf)
+    return np.argsort(
+        [-evidence[span].max() for span in data.encoding.spans], kind="stable"
+    ).tolist()
+
+
+class Effects:
+    """The effects of the `features`, given in order of interest.
+
+    Rows that share one of the `units` are not independent, which widens every interval.
+    """
+
+    def __init__(self, data: Dataset, features: Sequence[int], units: Array | None) -> None:
+        self.encoding, self.sample = data.encoding, data.X[:: 1 + len(data.t) // MOST_ROWS]
+        sets = near_duplicates(data, features, THE_SAME)
+        self.features, kept = [own[0] for own in sets], np.ones(data.X.shape[1], bool)
+        for j in (j for own in sets for j in own[1:]):
+            kept[self.encoding.spans[j]] = False
+        self.kept, self.regression = kept, None
+        if is_determined(*data.X.shape):
+            self.regression = Regression(data.X, data.t, np.flatnonzero(kept), units)
+        self.rows_per_unit = 1 if units is None else len(units) / len(np.unique(units))
+
+    def odds(self) -> Iterator[Odds]:
+        """Yield the odds ratios. Of features that repeat each other, only the first has any."""
+        if not self.regression:
+            return
+        for j in self.features:
+            for text, change, step in self._changes(j):
+                mean, margin, _ = self.regression.contrast(change)
+                ratio, low, high = np.exp(np.clip(mean + margin * np.array([0, -1, 1]), -700, 700))
+                name, per_unit = self.encoding.features[j].name, mean / step if step else None
+                yield Odds(name, text, float(ratio), float(low), float(high), per_unit)
+
+    def shapes(self, additive: Model) -> Iterator[Shape]:
+        """Yield the additive model's curve for each number that has more than two values."""
+        for j in (j for j in self.features if not self.encoding.features[j].levels):
+            known = self._known(start := self.encoding.spans[j].start)
+            values = np.quantile(known, QUANTILES, method="nearest") if len(known) else known
+            if len(np.unique(values)) > 2:
+                effect, std = shape_of(additive, start, values)
+                widening = math.sqrt(self.rows_per_unit)
+                if self.regression:
+                    widening = self.regression.contrast(self._unit(start)).widening
+                yield Shape(self.encoding.features[j].name, values, effect, std * widening)
+
+    def _changes(self, j: int) -> Iterator[tuple[str, Array, float]]:
+        """Yield each change in words, as a vector to add to a row, and as a number's step.
+
+        A category replaces the commonest. A number rises by a round step near its spread or, if it
+        has two values, from the one to the other.
+        """
+        levels, start = self.encoding.features[j].levels, self.encoding.spans[j].start
+        if len(levels) == 2:
+            yield f"{levels[1]}, not {levels[0]}", self._unit(start), 0
+        elif levels:
+            counts = np.nansum(self.sample[:, self.encoding.spans[j]], axis=0)
+            usual, *others = np.argsort(-counts, kind="stable")[:MOST_LEVELS].tolist()
+            for k in (k for k in others if counts[k]):
+                change = self._unit(start + k) - self._unit(start + usual)
+                yield f"{levels[k]}, not {levels[usual]}", change, 0
+        elif len(known := self._known(start)) and (spread := float(known.std())):
+            low, high = float(known.min()), float(known.max())
+            if ((known == low) | (known == high)).all():
+                yield f"{high:,g}, not {low:,g}", (high - low) * self._unit(start), high - low
+                return
+            power = 10.0 ** math.floor(math.log10(spread))
+            step = min((power * k for k in (1, 2, 5, 10)), key=lambda s: abs(math.log(s / spread)))
+            step = max(step, 1.0) if (known == known.round()).all() else step
+            yield f"+{step:,g}", step * self._unit(start), step
+
+    def _known(self, column: int) -> Array:
+        return self.sample[~np.isnan(self.sample[:, column]), column]
+
+    def _unit(self, column: int) -> Array:
+        return np.eye(1, self.sample.shape[1], column)[0]
+
+
+# --------------------------------------------------------------------------------------------------
+# The logistic regression behind the odds ratios, made for honest intervals and not to predict.
+# --------------------------------------------------------------------------------------------------
+
+PRIOR = 0.01  # a precision: a standard deviation of 10 in the log odds, for each scaled column
+FITTED_ROWS, WORK = 100_000, 1.5e10  # multiplications in one Hessian, or in the whole jackknife
+FEWEST_BLOCKS, MOST_BLOCKS = 10, 200
+MOST_UPDATES, LONGEST_STEP = 50, 5.0  # the latter in any row's log odds
+
+
+class Contrast(NamedTuple):
+    log_odds: float
+    margin: float  # half the width of the 95% interval
+    widening: float  # of that interval, because the rows are not independent
+
+
+class Regression:
+    """Firth's (1993) bias-reduced logistic regression, on the `columns` of X, with a weak prior.
+
+    Rows that share one of the `units` are not independent. Intervals are then at least as wide as
+    those of a jackknife that leaves out one unit at a time, with Student's t.
+    """
+
+    def __init__(self, X: Array, t: Array, columns: Array, units: Array | None) -> None:
+        rng = stream("odds ratios")
+        rows = at_most(affordable_rows(len(columns), FITTED_ROWS, WORK), t, rng)
+        X, t = X[np.ix_(rows, columns)], t[rows]
+        X = np.where(np.isnan(X), known_means(X), X)
+        centre, self.scale = comparable(X)
+        self.columns, Phi = (
+            columns,
+            np.column_stack([np.ones(len(t)), rescale(X, centre, self.scale)]),
+        )
+        self.weights = _firth(Phi, t)
+        p = sigmoid(Phi @ self.weights)
+        root = np.sqrt(p * (1 - p))
+        self.information = gram(whole := product(Phi, root), PRIOR)
+        self.quantile = t_quantile(max(len(t) - len(self.weights), 1))
+        self.changes = None  # to the weights, as each block of units is left out
+        if units is not None:
+            blocks = _blocks(units[rows], Phi.shape[1], rng)
+            self.changes = np.array(
+                [_without(whole, Phi[b], root[b]).solve((t - p)[b] @ Phi[b]) for b in blocks]
+            )
+
+    def contrast(self, change: Array) -> Contrast:
+        """Return what the log odds gain when `change` is added to a row of X."""
+        c = np.append(0, change[self.columns] / self.scale)
+        plain = margin = self.quantile * math.sqrt(max(c @ self.information.solve(c), 0))
+        if self.changes is not None and (count := len(self.changes)) > 1:
+            variance = np.sum((self.changes @ c) ** 2) * (count - 1) / count
+            margin = max(plain, t_quantile(count - 1) * math.sqrt(variance))
+        return Contrast(float(c @ self.weights), margin, margin / plain if plain else 1.0)
+
+
+def is_determined(rows: int, columns: int) -> bool:
+    """Whether the rows could fix one column's weight with all the others held fixed."""
+    return min(rows, affordable_rows(columns, FITTED_ROWS, WORK)) > columns + 1
+
+
+def _firth(Phi: Array, t: Array) -> Array:
+    """Newton's method, in which a row of leverage h gains h/2 of a row of each class."""
+    w, leverage = np.zeros(Phi.shape[1]), np.zeros(len(t))
+    w[0] = math.log(t.mean() / (1 - t.mean()))
+    for _ in range(MOST_UPDATES):
+        p = sigmoid(Phi @ w)
+        curvature = p * (1 - p) * (1 + leverage)
+        hessian = gram(product(Phi, np.sqrt(curvature)), PRIOR)
+        leverage = curvature * hessian.quadratic(Phi)
+        step = hessian.solve(gradient := (t - p + leverage * (0.5 - p)) @ Phi - PRIOR * w)
+        w += step / max(np.abs(Phi @ step).max() / LONGEST_STEP, 1)
+        if step @ gradient < 1e-4 * len(w):  # each weight moved by about a hundredth of its error
+            break
+    return w
+
+
+def _blocks(units: Array, columns: int, rng: np.random.Generator) -> list[Array]:
+    """The rows of each unit. Too many units are dealt into blocks, which are independent too."""
+    codes = np.unique(units, return_inverse=True)[1]
+    count = min(int(np.clip(WORK / columns**3, FEWEST_BLOCKS, MOST_BLOCKS)), codes.max() + 1)
+    block = rng.permutation(codes.max() + 1)[codes] % count
+    return [np.flatnonzero(block == k) for k in range(count)]
+
+
+def _without(whole: Product, Phi: Array, root: Array) -> Gram:
+    """The information matrix without the rows Φ."""
+    weighted = Phi * root[:, None]
+    return gram(Product(whole.square - weighted.T @ weighted), PRIOR)

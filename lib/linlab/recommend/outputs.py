@@ -1,0 +1,123 @@
+"""A recommendation as the rows of tables, and as CSV files."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import numpy as np
+
+from linlab.data.dataset import Dataset
+from linlab.experiment.inference import NORMAL_QUANTILE
+from linlab.experiment.records import Outcome
+from linlab.experiment.thresholds import Rates
+from linlab.recommend import advice
+from linlab.recommend.recommendation import Recommendation
+from linlab.store.rows import Row, write_rows, write_table
+
+# --------------------------------------------------------------------------------------------------
+# A recommendation as the rows of tables.
+# --------------------------------------------------------------------------------------------------
+
+
+def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+    """The learners at the largest size, the best first, and then the baseline."""
+    thresholds = {k: own.threshold.value for k, own in outcome.scored.items() if own.threshold}
+    moved = any(value != 0.5 for value in thresholds.values())  # then the error depends on it
+    for learner in outcome.ranked():
+        point = outcome.learners[learner].curve[-1]
+        low, high = found.intervals[learner]
+        yield {
+            "learner": learner,
+            outcome.measure_name: point.score,
+            "low": low,
+            "high": high,
+            **{name: point.mean(name) for name in _others(outcome)},
+            **({"threshold": thresholds[learner]} if moved else {}),
+            "verdict": advice.standing(outcome, found, learner),
+        }
+    baseline = outcome.baselines[-1]
+    row: Row = {
+        "learner": "baseline",
+        outcome.measure_name: outcome.baseline(),
+        "low": None,
+        "high": None,
+    }
+    row |= {name: baseline.get(name) for name in _others(outcome)}
+    yield row | ({"threshold": None} if moved else {}) | {"verdict": None}
+
+
+def _others(outcome: Outcome) -> list[str]:
+    return [name for name in ("auc", "error", "log_loss") if name != outcome.measure_name]
+
+
+def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+    """`learner` is empty where nothing beats the baseline."""
+    row = {
+        "learner": found.best,
+        "measure": outcome.measure_name,
+        "score": outcome.score(found.leader),
+        "low": found.interval[0],
+        "high": found.interval[1],
+        "tied": "; ".join(found.tied),
+        "simplest": found.best and found.simplest,
+        "leader": found.leader,
+        "baseline": outcome.baseline(),
+        "rising": found.growth and {True: 1, False: 0, None: None}[found.growth.rising],
+    }
+    expected = {e.factor: asdict(e) for e in found.growth.expected} if found.growth else {}
+    for factor in (2, 4):
+        row |= {f"{k}_{factor}x": expected.get(factor, {}).get(k) for k in ("score", "low", "high")}
+    yield row | {field.name: getattr(found.rates, field.name, None) for field in fields(Rates)}
+
+
+def importance(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    for one in found.importance:
+        yield asdict(one) | {"shuffled_with": "; ".join(one.shuffled_with)}
+
+
+def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    for shape in found.shapes:
+        for i in np.unique(shape.values, return_index=True)[1]:
+            effect, reach = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
+            row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
+            yield row | {"low": effect - reach, "high": effect + reach}
+
+
+def _listing(part: str) -> Callable[[Outcome, Recommendation], Iterator[Row]]:
+    return lambda _, found: map(asdict, getattr(found, part))
+
+
+TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
+    "recommendation": recommendation,
+    "importance": importance,
+    "odds": _listing("odds"),
+    "shapes": shapes,
+    "thresholds": _listing("other_rates"),
+}
+
+
+def predictions(data: Dataset, found: Recommendation) -> Iterator[tuple[str, str, float, str]]:
+    """Each example that was held out: its class, its probability, and what it would be called."""
+    rows, classes = np.flatnonzero(~np.isnan(found.probabilities)), data.encoding.classes
+    columns = (data.names(rows.tolist()), data.t[rows].tolist(), found.probabilities[rows].tolist())
+    for name, k, p in zip(*columns, strict=True):
+        yield name, classes[k], p, classes[p >= found.rates.threshold] if found.rates else ""
+
+
+# --------------------------------------------------------------------------------------------------
+# Writing an answer's model and tables, for the workflow and for `linlab compare` alike.
+# --------------------------------------------------------------------------------------------------
+
+
+def write_predictions(path: Path, data: Dataset, found: Recommendation) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        header = ("example", "class", "probability", "predicted")
+        write_rows(file, header, predictions(data, found))
+
+
+def write_answer_tables(
+    paths: Sequence[Path], answers: Sequence[tuple[Outcome, Recommendation]]
+) -> None:
+    for path, table in zip(paths, TABLES.values(), strict=True):
+        rows = [{"dataset": o.dataset} | row for o, found in answers for row in table(o, found)]
+        write_table(path, rows, ["dataset"])
