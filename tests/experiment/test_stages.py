@@ -17,7 +17,7 @@ from linlab.experiment.evaluation import evaluate, mistakes
 from linlab.experiment.records import Outcome, profile
 from linlab.experiment.tables import comparisons, confusion, runs, summary
 from linlab.experiment.training import train
-from linlab.plot.roc import curves
+from linlab.plot.probabilities import curves
 from linlab.store.archive import restore, save
 from linlab.store.rows import read_table, write_rows, write_table
 from linlab.workflow.home import HOME

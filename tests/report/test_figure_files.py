@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from pypdf import PdfReader
 
-from linlab.plot.render import as_pdf, as_svg
-from linlab.plot.style import DPI, Subject, save_figure
+from linlab.plot.style import DPI, Subject, as_pdf, as_svg, save_figure
 from problems import blobs
 from studies import dataset, study
 

@@ -6,8 +6,7 @@ import pytest
 from matplotlib.image import imsave
 
 from linlab.errors import LinlabError
-from linlab.report.typeset.attachments import attachments
-from linlab.report.typeset.markdown import to_typst
+from linlab.report.typeset.markdown import attachments, to_typst
 from linlab.report.typeset.typesetter import Typesetter
 
 MARKDOWN = """# Title

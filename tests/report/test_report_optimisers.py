@@ -1,7 +1,6 @@
 import pytest
 
-from linlab.report.topics.race import race
-from linlab.report.topics.steps import steps
+from linlab.report.topics.optimisers import race, steps
 
 ARRIVED = {"objective": 10.0, "optimum": 10.0, "stable_eta": 0.005}
 SWINGING = ARRIVED | {"objective": 12.0, "status": "hit the cap", "turn": -1.0}

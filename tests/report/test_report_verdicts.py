@@ -3,9 +3,10 @@ from collections import Counter
 import pytest
 
 from linlab.report.section import section
-from linlab.report.topics import causes, probabilities, training, verdicts
-from linlab.report.topics.curves import curves
-from linlab.report.topics.ranking import mean_ranks, ranking
+from linlab.report.topics.comparisons import between, mean_ranks, ranking, span
+from linlab.report.topics.curves import bayes, curves, peaks
+from linlab.report.topics.predictions import calibration, moderation
+from linlab.report.topics.protocol import caps, endings
 
 GOOD, POOR = [0.10, 0.08, 0.06], [0.30, 0.20, 0.0601]
 PEAKED, SMOOTH = [0.15, 0.35, 0.12, 0.08], [0.10, 0.09, 0.08, 0.07]
@@ -59,13 +60,13 @@ def test_where_higher_is_better_the_highest_leads_and_the_baseline_is_given(make
 
 def test_a_log_loss_worse_than_a_constants_is_not_praised(make_study, said):
     study = make_study({"D": {"x": [0.45], "y": [0.4]}}, like=OTHERS)
-    text = said(*probabilities.calibration(study).paragraphs)
+    text = said(*calibration(study).paragraphs)
     assert "every learner have a worse log-loss" in text and "lowest" not in text
 
 
 def test_identical_results_are_called_so(make_study, said):
     study = make_study({"D": {"x": GOOD, "y": GOOD}}, like=OTHERS)
-    assert said(verdicts.between(study, "x", "y")) == "On D, x and y give identical results."
+    assert said(between(study, "x", "y")) == "On D, x and y give identical results."
 
 
 def test_like_findings_are_merged(make_study, said):
@@ -97,7 +98,7 @@ def test_a_crossing_is_placed_between_its_sizes(make_study, said):
     ],
 )
 def test_sizes_in_words(said, chosen, words):
-    assert said(verdicts.span([10, 20, 30, 40], [c == "1" for c in chosen])) == words
+    assert said(span([10, 20, 30, 40], [c == "1" for c in chosen])) == words
 
 
 def test_equal_errors_share_a_rank(make_study):
@@ -107,32 +108,32 @@ def test_equal_errors_share_a_rank(make_study):
 
 def test_a_peak_is_explained_only_near_d_and_for_a_gaussian_learner(make_study, said):
     results, like = {"D": {"x": PEAKED, "y": SMOOTH}}, {"x": "lda", "y": "lda-shrunk"}
-    text = said(*causes.peaks(make_study(results, d=200, like=like)))
+    text = said(*peaks(make_study(results, d=200, like=like)))
     assert "x climbs to 35.0% at n = 200" in text and "Shrinkage removes the peak" in text
-    assert causes.peaks(make_study(results, d=20, like=like)) == ("", "")
+    assert peaks(make_study(results, d=20, like=like)) == ("", "")
     impostor = make_study({"D": {"lda": PEAKED}}, d=200, like={"lda": "svm"})
-    assert causes.peaks(impostor) == ("", "")
+    assert peaks(impostor) == ("", "")
 
 
 def test_shrinkage_that_does_not_help_gets_no_credit(make_study, said):
     study = make_study({"D": {"lda": PEAKED, "lda-shrunk": PEAKED}}, d=200)
-    assert "does not remove" in said(*causes.peaks(study))
+    assert "does not remove" in said(*peaks(study))
 
 
 def test_distance_from_the_bayes_error(make_study, said):
     study = make_study({"gaussian-distinct": {"lda": [0.3], "qda": [0.105]}}, bayes=0.1)
-    text = said(causes.bayes(study))
+    text = said(bayes(study))
     assert "qda ends within sampling error" in text and "lda stays 20.0 points above" in text
 
 
 @pytest.mark.parametrize(("sure", "verb"), [(2, "lowers"), (0.5, "raises"), (1, "hardly")])
 def test_moderation(make_study, said, sure, verb):
     study = make_study({"D": {"blr": [0.1]}}, notes={"blr": {"sure": sure}})
-    assert f"of blr {verb}" in said(probabilities.moderation(study, -1))
+    assert f"of blr {verb}" in said(moderation(study, -1))
 
 
 def test_odd_endings_and_caps_are_told(make_study, said):
     notes = {"svm": {"status": "one class only"}, "kernel": {"capped": "3 exemplars, not 9"}}
     study = make_study({"D": {"svm": [0.5], "kernel": [0.1]}}, notes=notes)
-    assert "svm (one class only in ten fits on D)" in said(training.endings(study))
-    assert "kernel on D (3 exemplars, not 9)" in said(training.caps(study))
+    assert "svm (one class only in ten fits on D)" in said(endings(study))
+    assert "kernel on D (3 exemplars, not 9)" in said(caps(study))

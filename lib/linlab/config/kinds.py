@@ -14,24 +14,33 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "curve": Kind("linlab.plot.curve:draw", "Test {measure} by the number of training rows", 6),
-    "race": Kind("linlab.plot.race:draw", "Progress against training time", 3, traced=True),
+    "curve": Kind(
+        "linlab.plot.scores:draw_curve", "Test {measure} by the number of training rows", 6
+    ),
+    "race": Kind("linlab.plot.racing:draw_race", "Progress against training time", 3, traced=True),
     "steps": Kind(
-        "linlab.plot.steps:draw",
+        "linlab.plot.racing:draw_steps",
         "The distance from the optimum by update, and the final test {measure} by step",
         2,
         traced=True,
     ),
-    "folds": Kind("linlab.plot.folds:draw", "Test {measure}, with its mean and interval", 3),
-    "roc": Kind("linlab.plot.roc:draw", "What each threshold on the scores would give"),
-    "epochs": Kind("linlab.plot.epochs:draw", "Training by epoch, and the epoch that was kept"),
-    "sigma": Kind("linlab.plot.sigma:draw", "Accuracy on the tuning rows for each kernel width", 2),
-    "calibration": Kind(
-        "linlab.plot.calibration:draw", "Predicted probabilities against observed frequencies"
+    "folds": Kind("linlab.plot.scores:draw_folds", "Test {measure}, with its mean and interval", 3),
+    "roc": Kind(
+        "linlab.plot.probabilities:draw_roc", "What each threshold on the scores would give"
     ),
-    "weights": Kind("linlab.plot.weights:draw", "The weights of the linear learners"),
-    "growth": Kind("linlab.plot.answer:growth", "How much data", answers=True),
-    "importance": Kind("linlab.plot.answer:importance", "What matters", answers=True),
-    "shapes": Kind("linlab.plot.answer:shapes", "The leading features' effects", answers=True),
-    "use": Kind("linlab.plot.answer:use", "Calibration and thresholds", answers=True),
+    "epochs": Kind(
+        "linlab.plot.fitting:draw_epochs", "Training by epoch, and the epoch that was kept"
+    ),
+    "sigma": Kind(
+        "linlab.plot.fitting:draw_sigma", "Accuracy on the tuning rows for each kernel width", 2
+    ),
+    "calibration": Kind(
+        "linlab.plot.probabilities:draw_calibration",
+        "Predicted probabilities against observed frequencies",
+    ),
+    "weights": Kind("linlab.plot.fitting:draw_weights", "The weights of the linear learners"),
+    "growth": Kind("linlab.plot.answering:growth", "How much data", answers=True),
+    "importance": Kind("linlab.plot.answering:importance", "What matters", answers=True),
+    "shapes": Kind("linlab.plot.answering:shapes", "The leading features' effects", answers=True),
+    "use": Kind("linlab.plot.answering:use", "Calibration and thresholds", answers=True),
 }

@@ -6,22 +6,29 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import matplotlib
+import typst
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import get_font, get_font_names
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from linlab.config.kinds import KINDS
 from linlab.experiment.measures import Measure
 from linlab.experiment.records import Outcome
-from linlab.plot.render import as_pdf, as_svg
 from linlab.recommend.recommendation import Recommendation
+
+# --------------------------------------------------------------------------------------------------
+# The look that all figures share, and saving them.
+# --------------------------------------------------------------------------------------------------
 
 DPI = 200
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one
@@ -183,3 +190,39 @@ def power(value: float, always: bool = False) -> str:
     digits, exponent = f"{value:.2e}".split("e")
     digit = f"{float(digits):g}"
     return f"{'' if digit == '1' else digit + '×'}10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
+# --------------------------------------------------------------------------------------------------
+# A figure as a PDF file, by way of SVG: matplotlib's own PDFs spend long on their fonts.
+# --------------------------------------------------------------------------------------------------
+
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+PAGE = b"""
+#set document(date: none)
+#set page(width: auto, height: auto, margin: 0pt, fill: none)
+#image(bytes(sys.inputs.svg), format: "svg")
+"""
+
+
+def as_svg(figure: Figure) -> str:
+    """A line that DejaVu Sans cannot set becomes outlines: Typst mixes an SVG's fonts badly."""
+    for text in figure.findobj(Text):
+        if not _letters().issuperset(text.get_text()):
+            text.set_path_effects([Normal()])
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.image_inline": True}):
+        figure.savefig(file := io.StringIO(), format="svg")
+    return file.getvalue()
+
+
+def as_pdf(svg: str) -> bytes:
+    return typst.compile(PAGE, font_paths=_fonts(), sys_inputs={"svg": svg})
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[FONTS])
+
+
+@cache
+def _letters() -> set[str]:
+    return {"\n", *map(chr, get_font(FONTS / "DejaVuSans.ttf").get_charmap())}

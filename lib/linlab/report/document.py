@@ -12,8 +12,7 @@ from linlab.report.gathering import answers_of, study_of
 from linlab.report.methods import describe
 from linlab.report.section import section
 from linlab.report.study import Study
-from linlab.report.topics import data, provenance
-from linlab.report.topics.cautions import cautions, missing
+from linlab.report.topics.overview import cautions, data_section, missing, provenance_section
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, heading, prose
 from linlab.report.typeset.typesetter import Typesetter
@@ -38,7 +37,7 @@ def write_report(
         blocks += [heading("Discussion"), typesetter.include(Path(discussion), "discussion")]
     blocks += [
         heading("Reproducing this report"),
-        *provenance.section(settings, Path(CHECK) in made),
+        *provenance_section(settings, Path(CHECK) in made),
     ]
     real = [name for name, found in _outcomes(studies).items() if found.data.bayes_error is None]
     subject = words.joined(real or ["generated data"])
@@ -72,7 +71,7 @@ def body(
     studies: Sequence[Study], samples: bool, failures: Mapping[str, str] | None = None
 ) -> list[Block]:
     results, findings, said = [], [], set[str]()
-    overview = data.section(_outcomes(studies), studies)
+    overview = data_section(_outcomes(studies), studies)
     counts = Counter(block["kind"] for block in overview)
     if failures:
         findings.append(f"- *Missing.* {missing(failures)}")

@@ -1,26 +1,31 @@
-"""A study's section. Its kinds of figure, not its name, decide what is said."""
+"""A study's section of the report, with its figures."""
 
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
-from linlab.report.figures import figures
+from linlab.config.kinds import KINDS
 from linlab.report.study import Study
-from linlab.report.topics import decisions, probabilities, protocol, training
+from linlab.report.topics import protocol
+from linlab.report.topics.comparisons import ranking
 from linlab.report.topics.curves import curves
-from linlab.report.topics.race import race
-from linlab.report.topics.ranking import ranking
-from linlab.report.topics.steps import steps
-from linlab.report.topics.weights import weights
+from linlab.report.topics.optimisers import race, steps
+from linlab.report.topics.predictions import calibration, decisions
+from linlab.report.topics.protocol import epochs, sigma, weights
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, heading, prose
+
+# --------------------------------------------------------------------------------------------------
+# A study's section. Its kinds of figure, not its name, decide what is said.
+# --------------------------------------------------------------------------------------------------
 
 Teller = Callable[[Study], Topic]
 RESULTS: dict[str, Teller] = {"curve": curves, "race": race, "steps": steps, "folds": ranking}
 DETAILS: dict[str, Teller] = {  # a kind of figure that is in neither is printed without comment
-    "roc": decisions.decisions,
-    "epochs": training.epochs,
-    "sigma": training.sigma,
-    "calibration": probabilities.calibration,
+    "roc": decisions,
+    "epochs": epochs,
+    "sigma": sigma,
+    "calibration": calibration,
     "weights": weights,
 }
 
@@ -66,3 +71,33 @@ def _references(pictures: list[Block], tables: list[Block]) -> str:
         if ends := list(dict.fromkeys(str(b["number"]) for b in blocks[:1] + blocks[-1:])):
             parts.append(f"{words.agreeing(ends, noun, noun + 's')}~{'–'.join(ends)}")
     return " and ".join(parts)
+
+
+# --------------------------------------------------------------------------------------------------
+# Which of a study's figures are printed, and their captions. The rest are pointed to.
+# --------------------------------------------------------------------------------------------------
+
+HALF_LINE = 400  # points: a narrower figure goes two to a line
+MANY = 6  # data sets, beyond which a third fewer of their figures are printed
+
+
+def figures(study: Study, kind: str) -> list[Block]:
+    """A block for each line of figures. With too many, the widest of the user's data are shown."""
+    pictures, most = study.pictures[kind], KINDS[kind].printed
+    drawn = [name for name in study.datasets if pictures[name].width]
+    if len(study.among) > MANY:
+        most -= most // 3
+    order = sorted(drawn, key=lambda k: (study[k].data.bayes_error is not None, -study[k].data.d))
+    shown = [name for name in drawn if name in order[:most]]
+    across = 2 if all(pictures[name].width < HALF_LINE for name in shown) else 1
+    subject = words.plain(KINDS[kind].caption.format(measure=study.measure.title))
+    blocks = []
+    for i in range(0, len(shown), across):
+        names = shown[i : i + across]
+        caption = f"{subject}, on {words.datasets(names)}."
+        if names[-1] == shown[-1] and len(shown) < len(drawn):
+            folder = words.code(f"{Path(pictures[names[0]].file).parent}/")
+            caption += f" For the other data sets, see {folder}."
+        images = [pictures[name]._asdict() for name in names]
+        blocks.append({"kind": "figure", "images": images, "caption": caption})
+    return blocks

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from linlab.data.files.opening import read_text
 from linlab.errors import LinlabError
-from linlab.report.typeset.attachments import attachments
 from linlab.workflow import sources
 from linlab.workflow.home import HOME, PACKAGE
 
@@ -15,10 +14,10 @@ PROJECT = (
     *(".gitignore", "Snakefile", "scripts", "profiles", "docs", "tests", "benchmarks"),
     *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
 )
-FIRST_LEARNERS = ("steps.py", "models.py", "gaussian/", "logistic/", "racers.py")
+FIRST_LEARNERS = ("base.py", "gaussian.py", "logistic/", "racers.py")
 PARTS = (
     "experiment",
-    "answer",
+    "recommend",
     "data",
     "plot",
     "report",
@@ -48,6 +47,8 @@ class Discussion:
         self.figures: list[Path] = []
         if not path:
             return
+        from linlab.report.typeset.markdown import attachments  # which is slow to import
+
         text, ours = Path(path), Path("figures").resolve()
         self.files[f"discussion{text.suffix}"] = text
         for name, file in attachments(text, read_text(text)).items():

@@ -47,6 +47,7 @@ DAMAGE = (
 )
 # calamine leaves an OpenDocument duration of a day or more as this text.
 DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
+Corner = tuple[int, int]  # a row and a column, counted from 0
 LONG = 40  # characters in a cell, beyond which it is a note
 
 
@@ -207,8 +208,6 @@ OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
 OPEN_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
 OPEN_SPANS = re.compile(rb'number-(rows|columns)-spanned="(\d{1,12})"')
 LONG_STRING = 200  # The copies of a text of up to so many bytes are left to the limit on cells.
-
-Corner = tuple[int, int]  # a row and a column, counted from 0
 
 
 def read_markup(path: Path, content: io.BytesIO) -> dict[str, Markup]:

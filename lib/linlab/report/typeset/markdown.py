@@ -1,14 +1,18 @@
-"""Markdown as Typst markup: CommonMark, with tables and strikethrough. HTML stays text."""
+"""A user's discussion: Markdown as Typst markup, and the files that a text refers to."""
 
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from linlab.report.typeset.words import literal, plain
+
+# --------------------------------------------------------------------------------------------------
+# Markdown as Typst markup: CommonMark, with tables and strikethrough. HTML stays text.
+# --------------------------------------------------------------------------------------------------
 
 COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.S)
 WRAPPERS = {"strong": "#strong", "em": "#emph", "s": "#strike", "blockquote": "#quote(block: true)"}
@@ -84,3 +88,20 @@ def _file(image: Node) -> str:
     """Empty for an image on the web, of which only the description is printed."""
     source = str(image.attrs["src"])
     return "" if re.match(r"\w\w+:|//|$", source) else str(PurePosixPath(unquote(source)))
+
+
+# --------------------------------------------------------------------------------------------------
+# The files that a text refers to: a Markdown file's images, or what a Typst file reads.
+# --------------------------------------------------------------------------------------------------
+
+TYPST = r'\b(?:image|read|csv|json|yaml|bibliography|include|import)[( ]\s*"([^"]+)"'
+CODE = r"(?ms)```.*?```|`[^`\n]*`|^ *//[^\n]*"  # what is only quoted, or commented out
+
+
+def attachments(path: Path, text: str) -> dict[str, Path]:
+    """By the name used in the text. Only files in its own folder, or below, can be attached."""
+    # only a run with a discussion needs it
+
+    found = re.findall(TYPST, re.sub(CODE, "", text)) if path.suffix == ".typ" else images(text)
+    names = (Path(name) for name in found if "://" not in name)
+    return {str(n): path.parent / n for n in names if not n.is_absolute() and ".." not in n.parts}

@@ -12,9 +12,8 @@ import typst
 
 from linlab.data.files.opening import read_text
 from linlab.errors import LinlabError
-from linlab.report.typeset.attachments import attachments
 from linlab.report.typeset.blocks import Block
-from linlab.report.typeset.markdown import to_typst
+from linlab.report.typeset.markdown import attachments, to_typst
 
 
 class Typesetter:

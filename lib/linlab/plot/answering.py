@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from linlab.experiment.inference import NORMAL_QUANTILE
-from linlab.plot.reliability import NOTE, reliability
+from linlab.plot.probabilities import NOTE, reliability
 from linlab.plot.style import (
     BASELINE,
     GREY,

@@ -1,0 +1,141 @@
+"""Figures of scores at every threshold: ROC curves and calibration."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from linlab.experiment.inference import wilson
+from linlab.experiment.records import Outcome
+from linlab.learners.base import sigmoid
+from linlab.plot.style import BASELINE, GREY, Subject, legend, panels, percent, short
+from linlab.store.record import Array
+
+# --------------------------------------------------------------------------------------------------
+# What any threshold on the scores would give: ROC and precision–recall curves.
+# --------------------------------------------------------------------------------------------------
+
+MOST = 6
+GRID = np.linspace(0, 1, 201)
+
+
+def draw_roc(subject: Subject) -> Figure | str:
+    outcome = subject.outcome
+    if "auc" not in outcome.baselines[-1]:
+        return "No run tests rows of both classes."
+    shown = outcome.ranked()[:MOST]
+    which = f"The best {MOST} by {outcome.measure.title}. " if len(outcome.scored) > MOST else ""
+    note = (
+        f"{which}Each {outcome.noun}'s held-out scores are ranked by themselves, and then pooled. "
+        "Markers are the learners' own decisions."
+    )
+    figure, (left, right) = panels(subject, "ROC and precision–recall curves", note, 2)
+    entries = []
+    for learner in shown:
+        own, style = outcome.learners[learner], subject.look(learner)
+        alarms, recall, precision = curves(outcome, own.scores)
+        [line] = left.plot(alarms, recall, lw=1.1, markevery=[], **style)
+        right.plot(recall[1:], precision[1:], lw=1.1, color=style["color"])
+        point = own.curve[-1]
+        marker: dict[str, Any] = style | {
+            "ms": 5,
+            "mec": "white",
+            "mew": 0.5,
+            "clip_on": False,
+            "zorder": 3,
+        }
+        left.plot(1 - (point.specificity or 0), point.sensitivity or 0, **marker)
+        if point.precision is not None:
+            right.plot(point.sensitivity or 0, point.precision, **marker)
+        areas = f"AUC {point.mean('auc'):.3f}, AP {point.mean('average_precision'):.3f}"
+        entries.append((line, f"{short(learner, 16)}: {areas}"))
+    share = outcome.baselines[-1]["average_precision"]
+    right.axhline(share, **BASELINE)
+    entries.append((left.plot([0, 1], [0, 1], **BASELINE)[0], f"chance: AUC 0.500, AP {share:.3f}"))
+    left.set(xlabel="False-positive rate (1 − specificity)", ylabel="Sensitivity")
+    right.set(xlabel="Sensitivity (recall)", ylabel="Precision")
+    for axes in (left, right):
+        axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+        percent(axes.xaxis)
+        percent(axes.yaxis)
+    legend(figure, entries)
+    return figure
+
+
+def curves(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
+    """The false-positive rate, recall and precision as the threshold falls.
+
+    Runs have scales of their own, so a score stands for the share of its run that lies above it.
+    """
+    classes, shares = [], []
+    for t, a in outcome.held_out(scores):
+        classes.append(t)
+        shares.append(1 - np.searchsorted(np.sort(a), a, side="left") / len(a))
+    order = np.argsort(share := np.concatenate(shares))
+    called = np.flatnonzero(np.diff(share[order], append=2)) + 1
+    found = np.cumsum(np.concatenate(classes)[order])[called - 1]
+    alarms, recall = (called - found) / (called - found)[-1], found / found[-1]
+    kept = np.unique(np.searchsorted((alarms + recall) / 2, GRID))
+    return tuple(np.append(0, part[kept]) for part in (alarms, recall, found / called))  # type: ignore[return-value]
+
+
+# --------------------------------------------------------------------------------------------------
+# Predicted probabilities against how often the event then happened.
+# --------------------------------------------------------------------------------------------------
+
+EDGES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95)
+FEWEST = 5
+NOTE = (
+    f"Held-out probabilities in bins of {FEWEST} rows or more, with 95% intervals; "
+    "the diagonal is perfect."
+)
+
+
+def reliability(axes: Axes, p: Array, rows: Array, outcome: Outcome, style: dict[str, Any]) -> Any:
+    """For the intervals, a row that was tested several times counts once, and so does a group."""
+    bins, t, units = np.digitize(p, EDGES), outcome.t[rows], outcome.units_of(rows)
+    points = []
+    for inside in (bins == i for i in range(len(EDGES) + 1)):
+        if len(np.unique(rows[inside])) >= FEWEST:
+            share, count = t[inside].mean(), len(np.unique(units[inside]))
+            points.append((p[inside].mean(), share, *wilson(share, count)))
+    x, y, low, high = np.reshape(points, (-1, 4)).T
+    axes.vlines(x, low, high, color=style["color"], lw=0.7, alpha=style.get("alpha", 1) * 0.7)
+    return axes.plot(x, y, lw=1.1, **style)[0]
+
+
+# --------------------------------------------------------------------------------------------------
+# Do events given probability p happen that often? Moderated predictions beside plug-in ones.
+# --------------------------------------------------------------------------------------------------
+
+TITLE = "calibration"
+
+
+def draw_calibration(subject: Subject) -> Figure | str:
+    """A panel for each learner that gives probabilities, up to the best four."""
+    outcome = subject.outcome
+    ranked = ((learner, outcome.learners[learner]) for learner in outcome.ranked())
+    shown = [(learner, own) for learner, own in ranked if own.probabilistic][:4]
+    if not shown:
+        return "No learner in this study gives probabilities."
+    constant = f"The class share alone has a log-loss of {outcome.baselines[-1]['log_loss']:.3f}."
+    figure, row = panels(subject, TITLE, f"{NOTE} {constant}", len(shown), 2.4, sharey=True)
+    entries, rows = [], outcome.test[tested := outcome.test >= 0]
+    for axes, (learner, own) in zip(row, shown, strict=True):
+        axes.plot([0, 1], [0, 1], color=GREY, lw=0.7)
+        style, name = subject.look(learner), short(learner, 20)
+        curves = [(own.scores, "log_loss", name, style)]
+        if own.plug_in is not None:
+            hollow = style | {"ls": "--", "mfc": "white", "alpha": 0.6}
+            curves = [
+                (own.scores, "log_loss", f"{name} moderated", style),
+                (own.plug_in, "plug_in_log_loss", f"{name} plug-in", hollow),
+            ]
+        for odds, measure, label, look in curves:
+            line = reliability(axes, sigmoid(odds[tested]), rows, outcome, look)
+            entries.append((line, f"{label}: log-loss {own.curve[-1].mean(measure):.3f}"))
+        axes.set(title=name, xlabel="Predicted probability")
+    row[0].set_ylabel("Share that were positive")
+    legend(figure, entries)
+    return figure

@@ -1,0 +1,565 @@
+"""Sentences and tables that compare learners: at one training size, or two along their curves."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, groupby, pairwise
+from statistics import fmean
+
+from linlab.experiment.inference import LEVEL
+from linlab.experiment.records import Comparison
+from linlab.report.study import Study
+from linlab.report.topics.curves import parameters
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block, Cells, Topic, bands, grid, table, titled
+from linlab.report.typeset.words import when
+
+# --------------------------------------------------------------------------------------------------
+# Who is better than whom. That word is used only where the adjusted test has found it.
+# --------------------------------------------------------------------------------------------------
+
+
+def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
+    """The chosen training sizes, in words."""
+    if all(chosen):
+        return "at every size"
+    runs = [list(run) for on, run in groupby(range(len(sizes)), chosen.__getitem__) if on]
+    first, last = runs[0][0], runs[-1][-1]
+    if len(runs) == 1 and first < last and chosen[0]:
+        return f"up to {words.size(sizes[last])}"
+    if len(runs) == 1 and first < last and chosen[-1]:
+        return f"from {words.size(sizes[first])} on"
+    parts = ("–".join(f"{sizes[i]:,}" for i in sorted({run[0], run[-1]})) for run in runs)
+    return f"at $n$~=~{words.joined(parts)}"
+
+
+def winners(study: Study, dataset: str, a: str, b: str) -> list[str | None]:
+    """Along the pair's curves, who is better at each size."""
+    return [test.better(ranking=False) for test in study[dataset].tests(a, b)]
+
+
+def wins(study: Study, dataset: str, winner: str, loser: str) -> str:
+    """The sizes at which `winner` is better, if there are any."""
+    won = [better == winner for better in winners(study, dataset, winner, loser)]
+    return span(study[dataset].sizes, won) if any(won) else ""
+
+
+def identical(study: Study, dataset: str, learners: Sequence[str], at: int | None = None) -> bool:
+    curves = (study[dataset].tests(a, b) for a, b in combinations(learners, 2))
+    return all(
+        test.identical for curve in curves for test in (curve if at is None else [curve[at]])
+    )
+
+
+def by_equivalence(
+    study: Study, tests: Mapping[str, Sequence[Comparison]]
+) -> Iterator[tuple[bool, list[str], str]]:
+    """Divide names by whether all their tests, which found no difference, show equivalence.
+
+    Yield that, the names, and the widest gap that their intervals allow.
+    """
+    for equivalent in (True, False):
+        if names := [k for k, own in tests.items() if all(t.equivalent for t in own) == equivalent]:
+            widest = max(test.reach() for name in names for test in tests[name])
+            yield equivalent, names, study.measure.gap(widest)
+
+
+def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
+    """For each data set's tests without a verdict: are the learners equal, or the data too few?"""
+    parts = []
+    for equivalent, names, gap in by_equivalence(study, tests):
+        on = when(len(names) < len(study.among), study.on(*names))
+        parts.append(
+            f"they are equal within {gap}{on}"
+            if equivalent
+            else f"there is too little data to say{on} (gaps may reach {gap})"
+        )
+    return ", and ".join(parts)
+
+
+def between(study: Study, a: str, b: str) -> str:
+    """Two learners' curves, over all the data sets."""
+
+    def where(winner: str, loser: str) -> list[str]:
+        groups = words.alike(study.datasets, lambda name: wins(study, name, winner, loser))
+        return [f"{study.on(*names)} {sizes}".lstrip() for sizes, names in groups.items()]
+
+    claims = [(x, y, words.joined(won)) for x, y in ((a, b), (b, a)) if (won := where(x, y))]
+    same = [name for name in study.datasets if identical(study, name, (a, b))]
+    rest = {name: winners(study, name, a, b) for name in study.datasets if name not in same}
+    ends = {name: study[name].tests(a, b)[-1:] for name in rest if not rest[name][-1]}
+    doubt = f"; with all the rows, {undecided(study, ends)}." if ends else "."
+    here = when(len(study.datasets) < len(study.among), study.on(*study.datasets))
+    pair, open_ = words.learners((a, b)), any(None in found for found in rest.values())
+    text = when(open_, f"There is no detectable difference between {pair}{here} at any size{doubt}")
+    if claims:
+        (x, y, first), *second = claims
+        text = f"{words.code(x)} is better than {words.code(y)} {first}"
+        text += "".join(f", whereas {words.code(y)} is better {won}" for *_, won in second) + "."
+        text += when(open_, f" Elsewhere there is no detectable difference{doubt}")
+    alike = f"{study.opening(*same)}{pair} give identical results." if same else ""
+    return words.sentences(text, alike)
+
+
+def best(study: Study, dataset: str, at: int = -1) -> list[str]:
+    """Those that share the best mean."""
+    ranked = study[dataset].ranked(at)
+    return [k for k in ranked if study.loss(dataset, k, at) == study.loss(dataset, ranked[0], at)]
+
+
+def baselines(study: Study) -> str:
+    """What ignoring the features would score."""
+    texts = {name: study.measure.text(study[name].baseline()) for name in study.datasets}
+    if len(set(texts.values())) == 1:
+        return f"{study.measure.baseline} scores {texts[study.datasets[0]]}."
+    if len(texts) > words.MOST_LISTED:
+        return ""
+    return f"{study.measure.baseline} scores {study.each(texts.items())}."
+
+
+def leaders(study: Study) -> str:
+    """Who does best at the largest size, whether that is more than luck, and the baseline."""
+    return words.sentences(_leaders(study), baselines(study))
+
+
+def _leaders(study: Study) -> str:
+    def scores(names: Sequence[str]) -> str:
+        if len(study.datasets) > words.MOST_LISTED:
+            return study.on(*names)
+        said = (f"{study.on(k)} ({study.said(k, study[k].ranked()[0])})".lstrip() for k in names)
+        return f" {words.joined(said)}"
+
+    title = study.measure.title
+    if len(study.learners) == 1:
+        return f"The test {title} of {words.learners(study.learners)} is {_scores(study)}."
+    groups = words.alike(study.datasets, lambda name: tuple(best(study, name)))
+    if all(len(first) == len(study.learners) for first in groups):
+        return f"All the learners have the same test {title}: {_scores(study)}."
+    holders = words.joined(
+        f"to {words.learners(first) if len(first) < 4 else f'{words.number(len(first))} learners'}"
+        f"{when(len(first) > 1, ' jointly')}{scores(names)}"
+        for first, names in groups.items()
+    )
+    opening = f"The {'highest' if study.measure.higher else 'lowest'} {title} belongs {holders}"
+    beaten = {name: study[name].beaten(study[name].ranked()[0]) for name in study.datasets}
+    if clear := [name for name in beaten if len(beaten[name]) == len(study.learners) - 1]:
+        only = when(len(clear) < len(study.datasets), " only")
+        return f"{opening}. The leader is better than every rival{only}{study.on(*clear)}."
+    if any(study[name].beaten(k) for name in study.datasets for k in study.learners):
+        return f"{opening}, but no learner is detectably better than all the others."
+    return f"{opening}, but there is no detectable difference between the learners."
+
+
+def _scores(study: Study) -> str:
+    learner = study.learners[0]
+    ordered = sorted(study.datasets, key=lambda name: study[name].score(learner))
+    each = [study.said(name, learner) + study.on(name) for name in ordered]
+    if len(each) > words.MOST_LISTED:
+        return f"between {each[0]} and {each[-1]}"
+    return words.joined(each)
+
+
+# --------------------------------------------------------------------------------------------------
+# At one training size: whom each leader beats, whom it equals, and where the data cannot say.
+# --------------------------------------------------------------------------------------------------
+
+
+def standings(study: Study, at: int = -1) -> str:
+    """Data sets with no verdict share a sentence."""
+    if len(study.learners) == 1:
+        return leaders(study)
+    same = [name for name in study.datasets if identical(study, name, study.learners, at)]
+    decided = [d for d in study.datasets if any(study[d].beaten(k, at) for k in study.learners)]
+    parts = [text for name in decided for text in _standing(study, name, at)]
+    if level := [name for name in study.datasets if name not in same + decided]:
+        tests = {
+            d: [t for t in study[d].comparisons if t.at == at % len(study[d].sizes)] for d in level
+        }
+        parts.append(
+            f"{study.opening(*level)}there is no detectable difference between the learners: "
+            f"{undecided(study.only(level), tests)}."
+        )
+    if same:
+        parts.append(f"{study.opening(*same)}their results are identical.")
+    return words.sentences(*parts)
+
+
+def _standing(study: Study, dataset: str, at: int) -> list[str]:
+    outcome = study[dataset]
+    ranked, level = outcome.ranked(at), best(study, dataset, at)
+    first = next(learner for learner in ranked if outcome.beaten(learner, at))
+    beaten = [k for k in ranked if k in outcome.beaten(first, at)]
+    front = [k for k in level if set(outcome.beaten(k, at)) == set(beaten)] or [first]
+    rest = [learner for learner in ranked if learner not in front + beaten]
+
+    def scored(names: Sequence[str]) -> str:
+        return words.joined(f"{words.code(k)} ({study.said(dataset, k, at)})" for k in names)
+
+    subject = scored(front) + when(level == front == [first] and rest, " leads and")
+    if first not in level:
+        subject = f"{scored(ranked[:1])} has the best mean but no detectable lead, while {subject}"
+    whom = scored(beaten) if len(beaten) <= 3 else words.learners(beaten)
+    if len(beaten) > 3 and not rest:
+        whom = f"all {words.number(len(beaten))} others"
+    verb = words.agreeing(front, "is", "are")
+    verdict = f"{study.opening(dataset)}{subject} {verb} better than {whom}."
+
+    tests = {k: [outcome.tests(first, k)[at]] for k in rest}
+    doubts = [
+        f"{words.code(first)} equals {words.learners(names)} within {gap}"
+        if equivalent
+        else f"there is too little data to tell {words.code(first)} from "
+        + words.learners(names, "or")
+        for equivalent, names, gap in by_equivalence(study, tests)
+    ]
+    return [verdict, "; ".join(doubts) + when(doubts, ".")]
+
+
+# --------------------------------------------------------------------------------------------------
+# Tables of scores and of paired tests.
+# --------------------------------------------------------------------------------------------------
+
+DIFFERENCE = ["Difference", "95% interval"]
+FULL_RANKINGS = 3  # data sets
+
+
+def overview(study: Study, places: Sequence[int]) -> Block:
+    """Every learner on every data set, at these places among the sizes."""
+
+    def cell(name: str, learner: str, at: int) -> str:
+        text, first = study.said(name, learner, at), best(study, name, at)
+        if any(learner in study[name].beaten(leader, at) for leader in first):
+            return f"†~{text}"
+        return f"*{text}*" if learner in first and len(first) < len(study.learners) else text
+
+    grids = []
+    for names in bands(study.datasets, 5 if len(places) > 1 else 6):
+        columns = [(name, at) for name in names for at in places]
+        rows = [[words.code(k), *(cell(d, k, at) for d, at in columns)] for k in study.learners]
+        constant = (study.measure.text(study[name].baseline(at)) for name, at in columns)
+        header = ["$n$", *(f"{study[name].sizes[at]:,}" for name, at in columns)]
+        groups = [rows, [[baseline(study), *constant]]]
+        grids.append(grid("l" + "r" * len(columns), header, groups, [*map(words.dataset, names)]))
+    key = " The best is in bold, and † marks those that are detectably worse than it."
+    caption = f"Mean test {study.measure.title} with $n$ training rows."
+    return table(caption + when(len(study.learners) > 1, key), *grids)
+
+
+def baseline(study: Study) -> str:
+    """As the heading of a row or a column."""
+    return f"_{study.measure.baseline.removeprefix('the ')}_"
+
+
+def pair(study: Study) -> Block:
+    """A study's two learners at both ends of their curves, and where p is least between."""
+    a, b = study.learners
+
+    def places(name: str) -> list[int]:
+        ps = [test.p for test in study[name].tests(a, b)]
+        return sorted({0, min(range(1, len(ps) - 1), key=ps.__getitem__, default=0), len(ps) - 1})
+
+    def row(name: str, at: int) -> list[str]:
+        test = study[name].tests(a, b)[at]
+        better = test.better(ranking=False)
+        level = "equal" if test.equivalent else "unclear"
+        return [
+            f"{study[name].sizes[at]:,}",
+            *(_spread(study, name, learner, at) for learner in (a, b)),
+            study.measure.number(study[name].baseline(at)),
+            *_difference(study, test),
+            words.p_value(test.p_curve),
+            words.code(better) if better else "identical" if test.identical else level,
+        ]
+
+    header = ["Data set", "$n$", words.code(a), words.code(b), baseline(study), *DIFFERENCE]
+    groups = (titled(words.dataset(k), [row(k, at) for at in places(k)]) for k in study.datasets)
+    caption = (
+        f"Test {_unit(study)} (mean ± standard deviation) and the paired difference, at the "
+        "smallest size, the largest, and of any between them the one with the least $p$. _Equal_ "
+        f"is within {study.measure.gap(study.measure.slight)}."
+    )
+    return table(caption, grid("lrrrrrrrl", [*header, "Holm $p$", "Better"], groups))
+
+
+def against_leader(study: Study) -> Block:
+    """At the largest size. With many data sets, only the runner-up and the last are shown."""
+    whole = len(study.among) <= FULL_RANKINGS
+    plain = any(study[name].comparisons[0].p_paired_t is not None for name in study.datasets)
+    tests = {"p_paired_t": "Plain $p$", "p": "$p$"} if plain else {"p": "$p$"}
+    blank = [""] * (3 + len(tests))
+
+    def rows(name: str) -> list[Cells]:
+        ranked = study[name].ranked()
+        lines = []
+        for learner in ranked if whole else dict.fromkeys([*ranked[:2], ranked[-1]]):
+            place = 1 + sum(study.loss(name, k) < study.loss(name, learner) for k in ranked)
+            line = [str(place), words.code(learner), _spread(study, name, learner, -1)]
+            if learner == ranked[0]:
+                lines.append(line + blank)
+                continue
+            test = study[name].tests(learner, ranked[0])[-1]
+            ps, holm = (getattr(test, column) for column in tests), words.p_value(test.p_ranking)
+            line += [
+                *_difference(study, test),
+                *("" if p is None else words.p_value(p) for p in ps),
+            ]
+            lines.append([*line, f"*{holm}*" if test.better(ranking=True) else holm])
+        lines.append(["", baseline(study), study.measure.number(study[name].baseline()), *blank])
+        return titled(words.dataset(name), lines)
+
+    title = words.sentences(study.measure.title)
+    header = ["Data set", "Rank", "Learner", title, *DIFFERENCE, *tests.values(), "Holm $p$"]
+    caption = (
+        f"{'Each learner' if whole else 'The runner-up and the last'} against the leader: test "
+        f"{_unit(study)} (mean ± standard deviation) and the paired difference. Only an "
+        "adjusted $p$ in bold is a detectable difference."
+    )
+    return table(caption, grid("lrl" + "r" * (4 + len(tests)), header, map(rows, study.datasets)))
+
+
+def _unit(study: Study) -> str:
+    return study.measure.title + when(study.measure.percent, " in per cent")
+
+
+def _spread(study: Study, name: str, learner: str, at: int) -> str:
+    point, number = study.point(name, learner, at), study.measure.number
+    return number(point.score) + ("" if math.isnan(point.std) else f"~±~{number(point.std)}")
+
+
+def _difference(study: Study, test: Comparison) -> list[str]:
+    difference, low, high = map(study.measure.number, (test.difference, test.low, test.high))
+    return [difference, f"{low}~to~{high}"]
+
+
+# --------------------------------------------------------------------------------------------------
+# Learners ranked at one training size, as in cross-validation.
+# --------------------------------------------------------------------------------------------------
+
+
+def ranking(study: Study) -> Topic:
+    finding = leaders(study)
+    if len(study.learners) == 1:
+        return Topic([finding], [], finding)
+    tables = [against_leader(study)]
+    if len(study.among) > FULL_RANKINGS:
+        tables.insert(0, overview(study, [-1]))
+    paragraphs = [
+        words.sentences(standings(study), _steadiness(study)),
+        words.sentences(_overall(study), _wrappers(study), _cost(study)),
+        _plain_test(study),
+    ]
+    return Topic(paragraphs, tables, finding)
+
+
+def mean_ranks(study: Study) -> dict[str, float]:
+    """Best first. Equal scores share the mean of their ranks."""
+
+    def rank(name: str, learner: str) -> float:
+        own, losses = study.loss(name, learner), [study.loss(name, k) for k in study.learners]
+        return sum(loss < own for loss in losses) + (losses.count(own) + 1) / 2
+
+    ranks = {k: fmean(rank(name, k) for name in study.datasets) for k in study.learners}
+    return dict(sorted(ranks.items(), key=lambda item: item[1]))
+
+
+def _overall(study: Study) -> str:
+    ranks = mean_ranks(study)
+    if len(study.datasets) < 2 or len(ranks) < 3 or len(set(ranks.values())) == 1:
+        return ""
+    first, last = (
+        f"{rank:.1f} for {words.learners(k for k in ranks if ranks[k] == rank)}"
+        for rank in (min(ranks.values()), max(ranks.values()))
+    )
+    where = words.datasets(study.datasets, study.among)
+    return f"Averaged over {where}, without a test, ranks run from {first} to {last}."
+
+
+def _cost(study: Study) -> str:
+    """Untimed jobs share the machine, so only a wide spread is worth telling."""
+    name = max(study.datasets, key=lambda name: study[name].data.n * study[name].data.d)
+    times = {k: fmean(fit.seconds for fit in study.point(name, k).fits) for k in study.learners}
+    fast, *_, slow = sorted(times, key=times.__getitem__)
+    if times[slow] < 10 * times[fast]:
+        return ""
+    return (
+        f"One fit{study.on(name)} takes from about {words.duration(times[fast])} for "
+        f"{words.code(fast)} to {words.duration(times[slow])} for {words.code(slow)}."
+    )
+
+
+def _wrappers(study: Study) -> str:
+    """Does wrapping a learner, in kernel features for instance, change its score?"""
+    bases = {k: inner.name for k in study.learners if (inner := study.methods[k].base)}
+    bases = {wrapper: base for wrapper, base in bases.items() if base in study.learners}
+
+    def effect(wrapper: str) -> str:
+        tests = {name: study[name].tests(wrapper, bases[wrapper])[-1] for name in study.datasets}
+        parts = [
+            f"{'better' if winner == wrapper else 'worse'} than {words.code(bases[wrapper])}"
+            + study.on(*names)
+            for winner, names in words.alike(tests, lambda k: tests[k].better(ranking=True)).items()
+        ]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(bases, effect)
+    level = [wrapper for wrapper in bases if not effect(wrapper)]
+    parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
+    for base, names in words.alike(level, bases.__getitem__).items():
+        parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
+    return when(parts, f"Set against the learner that each builds on, {'; '.join(parts)}.")
+
+
+def _steadiness(study: Study) -> str:
+    """Said only where the table would otherwise puzzle."""
+    for name in study.datasets:
+        leader, *others = study[name].ranked()
+        beaten = study[name].beaten(leader)
+        if beaten and others[-len(beaten) :] != [k for k in others if k in beaten]:
+            return (
+                f"{study.opening(name)}a smaller gap is detected while a larger one is not, "
+                "because the test also weighs how steady a gap is."
+            )
+    return ""
+
+
+def _plain_test(study: Study) -> str:
+    outcomes = study.outcomes.values()
+    tests = [(t.p_paired_t, t) for o in outcomes for t in o.comparisons if t.p_paired_t is not None]
+    if all((plain < LEVEL) == (test.p_ranking < LEVEL) for plain, test in tests):
+        return when(tests, "The plain paired $t$-test leads to the same verdicts.")
+    plain, ours, adjusted = (
+        words.number(count) if (count := sum(p < LEVEL for p in column)) else "none"
+        for column in zip(*((p, test.p, test.p_ranking) for p, test in tests), strict=True)
+    )
+    return (
+        f"The plain paired $t$-test would find a difference in {plain} of "
+        f"{words.counted(len(tests), 'comparison')}, but it treats the folds as independent when "
+        f"they share most of their training rows. Allowing for that gives {ours}"
+        + when(adjusted != ours, f", and allowing for the number of comparisons leaves {adjusted}")
+        + "."
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# Two learners' curves: who wins at which sizes, where they cross, and whether it is systematic.
+# --------------------------------------------------------------------------------------------------
+
+
+def duel(study: Study) -> Topic:
+    a, b = study.learners
+    verdict, pattern = between(study, a, b), _pattern(study, a, b)
+    if len(study.datasets) > words.MOST_LISTED:
+        paragraphs = [words.sentences(verdict, pattern)]
+    else:
+        decided = [name for name in study.datasets if any(winners(study, name, a, b))]
+        level = [name for name in study.datasets if name not in decided]
+        stories = [_story(study, name, a, b) for name in decided]
+        rest = [_undecided(study, level, a, b), pattern]
+        paragraphs = [*stories, *rest] if stories else [words.sentences(*rest)]
+    paragraphs.append(parameters(study, a, b))
+    finding = words.sentences(verdict, _ends(study), baselines(study))
+    return Topic(paragraphs, [pair(study)], finding)
+
+
+def _ends(study: Study) -> str:
+    if len(study.datasets) > words.MOST_LISTED:
+        return ""
+    a, b = study.learners
+    each = study.each(
+        (
+            name,
+            f"{study.said(name, a)} against {study.said(name, b)}"
+            + when(i == 0, f" for {words.code(b)}"),
+        )
+        for i, name in enumerate(study.datasets)
+    )
+    return f"The final {study.measure.title} of {words.code(a)} is {each}."
+
+
+def _story(study: Study, name: str, a: str, b: str) -> str:
+    """One data set with a detectable difference: where, how wide, and how the mean curves lie."""
+    claims = words.joined(
+        f"{words.code(x)} is better {won}"
+        for x, y in ((a, b), (b, a))
+        if (won := wins(study, name, x, y))
+    )
+    rest = None in winners(study, name, a, b)
+    ends = words.joined(f"{study.said(name, k)} for {words.code(k)}" for k in study[name].ranked())
+    return words.sentences(
+        f"{study.opening(name)}{claims}"
+        + when(rest, "; at the other sizes there is no detectable difference")
+        + f". The gap is widest {_gap(study, name, _widest(study, name))}. The mean curves "
+        f"{_crossings(study, name, a, b) or 'never cross'} and end at {ends}."
+    )
+
+
+def _undecided(study: Study, names: list[str], a: str, b: str) -> str:
+    """All the data sets without a detectable difference, together."""
+    same = [name for name in names if identical(study, name, (a, b))]
+    level = [name for name in names if name not in same]
+    alike = f"{study.opening(*same)}the two give identical results." if same else ""
+    if not level:
+        return words.sentences(alike)
+    part = study.only(level)
+
+    def lie(name: str) -> str:
+        if crossings := _crossings(study, name, a, b):
+            return f"the curves {crossings if len(level) == 1 else 'cross'}"
+        return f"{words.code(study[name].ranked(_widest(study, name))[0])} is never behind"
+
+    lies = words.alike(level, lie).items()
+    shapes = (how + when(len(lies) > 1, study.on(*where)) for how, where in lies)
+    widest = {name: study[name].tests(a, b)[_widest(study, name)] for name in level}
+    name = max(level, key=lambda name: abs(widest[name].difference))
+    ends = {name: study[name].tests(a, b)[-1:] for name in level}
+    return words.sentences(
+        f"{study.opening(*level)}there is no detectable difference at any size; with all the rows, "
+        f"{undecided(part, ends)}.",
+        f"Even the widest gap{part.on(name)}, {_gap(study, name, widest[name].at)}, has an "
+        f"adjusted $p$ of {words.p_value(widest[name].p_curve)}.",
+        f"Going by the means alone, {'; '.join(shapes)}.",
+        alike,
+    )
+
+
+def _widest(study: Study, name: str) -> int:
+    return max(study[name].tests(*study.learners), key=lambda test: abs(test.difference)).at
+
+
+def _gap(study: Study, name: str, at: int) -> str:
+    ahead, behind = (
+        f"{study.said(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
+    )
+    return f"at {study.size(name, at)} ({ahead}, {behind})"
+
+
+def _crossings(study: Study, name: str, a: str, b: str) -> str:
+    tests = (test for test in study[name].tests(a, b) if round(test.difference, 10))
+    sides = [(study[name].sizes[test.at], test.ahead) for test in tests]
+    turns = [(m, n) for (m, before), (n, after) in pairwise(sides) if before != after]
+    if not turns:
+        return ""
+    times = {1: "", 2: " twice"}.get(len(turns), f" {words.number(len(turns))} times")
+    return f"cross{times} between {words.size(turns[0][0])} and {turns[-1][1]:,}"
+
+
+def _pattern(study: Study, a: str, b: str) -> str:
+    """Are the differences systematic, and how do they depend on the training size?"""
+    found = {name: winners(study, name, a, b) for name in study.datasets}
+    victors = {winner for curve in found.values() for winner in curve if winner}
+    if not victors:
+        same = all(identical(study, name, (a, b)) for name in study.datasets)
+        return when(not same, "So nothing here shows that either is systematically better.")
+    system = f"Every detectable difference favours {words.learners(victors)}."
+    if len(victors) == 2:
+        system = "The differences are real, but do not all point one way: each has its wins."
+    if lasting := [name for name in found if found[name][-1]]:
+        return words.sentences(
+            system, f"{study.opening(*lasting)}the choice still matters with all the training rows."
+        )
+    gaps = [[abs(t.difference) for t in study[k].tests(a, b)] for k in found if any(found[k])]
+    if all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
+        return (
+            f"{system} The choice matters most when examples are scarce: wherever there is a "
+            "detectable gap, more data closes it until it can no longer be detected."
+        )
+    return f"{system} None of the differences can be detected at the largest size."

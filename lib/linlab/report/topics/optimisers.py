@@ -1,0 +1,431 @@
+"""The optimisers: their race, fixed steps against line search, and why some do not converge."""
+
+from collections.abc import Callable
+
+from linlab.experiment.records import NORMAL, Ending, Fit, ending
+from linlab.learners.base import Status
+from linlab.report.study import Study
+from linlab.report.topics.comparisons import baseline, leaders, ranking, standings
+from linlab.report.typeset import words
+from linlab.report.typeset.blocks import Block, Topic, bands, grid, table, titled
+from linlab.report.typeset.words import when
+
+# --------------------------------------------------------------------------------------------------
+# Which optimisers did not converge, and why, where that was measured.
+# --------------------------------------------------------------------------------------------------
+
+VERBS: dict[str, str] = {
+    Status.CAP: "runs out of updates",
+    Ending.CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
+    Ending.OSCILLATING: "oscillates until its updates run out",
+    Ending.STOPPED_SHORT: "stops short of the optimum",
+    Status.DIVERGED: "diverges",
+    Status.ONE_CLASS: "has only one class to learn from",
+}
+
+
+def failures(study: Study) -> str:
+    def failure(name: str, learner: str) -> str:
+        end = ending(study.final(name, learner))
+        return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
+
+    def history(learner: str) -> str:
+        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
+        parts = [how + study.on(*names) for how, names in groups]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(study.learners, history).items()
+    return words.sentences(
+        *(
+            f"{words.when(len(who) > 1, 'each of ')}{words.learners(who)} {how}."
+            for how, who in groups
+        )
+    )
+
+
+def reasons(study: Study) -> str:
+    fits = [(name, k, study.final(name, k)) for k in study.learners for name in study.datasets]
+    unstable = [
+        (fit.notes["eta"], fit.notes["stable_eta"], name)
+        for name, _, fit in fits
+        if fit.status not in NORMAL and fit.notes.get("eta", 0) > fit.notes.get("stable_eta", 0) > 0
+    ]
+    short = [
+        (fit.notes["objective"], fit.notes["optimum"], name, learner)
+        for name, learner, fit in fits
+        if ending(fit) == Ending.STOPPED_SHORT
+    ]
+    parts = []
+    if unstable:
+        eta, stable, name = min(unstable, key=lambda item: item[0] / item[1])
+        parts.append(
+            f"{study.opening(name)}the step {words.rounded(eta)} exceeds {words.rounded(stable)}, "
+            "the largest that can settle at the optimum."
+        )
+    if short:
+        objective, optimum, name, learner = max(short, key=lambda item: item[0] / item[1])
+        parts.append(
+            f"Small steps satisfy the stopping test too soon:{study.on(name)} it ends "
+            f"{words.code(learner)} at an objective of {words.rounded(objective, 4)}, where the "
+            f"minimum is {words.rounded(optimum, 4)}."
+        )
+    return words.sentences(*parts)
+
+
+# --------------------------------------------------------------------------------------------------
+# The race: who is first to a given error, what an update costs, and how each run ended.
+# --------------------------------------------------------------------------------------------------
+
+CLEAR = 1.25  # times closer than this factor count as a dead heat
+
+
+def race(study: Study) -> Topic:
+    contest, title = len(study.learners) > 1, study.measure.title
+    early = words.alike(
+        study.datasets, lambda name: _front(arrivals(study, name)) if contest else ()
+    )
+    done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)))
+    speed = words.sentences(
+        f"The target is a test {title} within {study.measure.gap(study.measure.slight / 2)} of "
+        "that of the best-fitted model.",
+        _firsts(early, "to reach it", lambda names: _targets(study, names)),
+        _firsts(done, "to converge to the optimum", lambda names: study.on(*names)),
+        _lead(study),
+    )
+    paragraphs = [
+        f"#lead[Speed.] {speed}",
+        _cost(study),
+        f"#lead[Convergence.] {failures(study) or 'Every run converged.'} {reasons(study)}",
+        f"#lead[Final scores.] {standings(study)}",
+    ]
+    goals = {f"to a near-final test {title}": early, "to the optimum": done}
+    if early == done:
+        goals = {f"both to a near-final test {title} and to the optimum": early}
+    winners = (
+        _firsts(fronts, goal, lambda names: study.on(*names)) for goal, fronts in goals.items()
+    )
+    finding = words.sentences(*winners, failures(study)) or leaders(study)
+    return Topic(paragraphs, [_race_table(study)], finding)
+
+
+def target(study: Study, name: str) -> float:
+    """Just short of the score at the lowest objective or, without objectives, the best score."""
+    finals = [study.final(name, learner) for learner in study.learners]
+    best = study.final(name, study[name].ranked()[0])
+    if all("objective" in fit.notes for fit in finals):
+        best = min(finals, key=lambda fit: fit.notes["objective"])
+    return best.score + study.measure.loss(study.measure.slight / 2)
+
+
+def arrivals(study: Study, name: str) -> dict[str, float]:
+    """When each learner first met the target, soonest first; those that never did are left out."""
+    loss = study.measure.loss
+    goal = loss(target(study, name)) + 1e-9
+    times = {
+        learner: min(met)
+        for learner, own in study[name].scored.items()
+        if (met := [moment.seconds for moment in own.trace if loss(moment.score) <= goal])
+    }
+    return dict(sorted(times.items(), key=lambda item: item[1]))
+
+
+def _front(times: dict[str, float]) -> tuple[str, ...]:
+    return tuple(sorted(k for k in times if times[k] <= CLEAR * min(times.values())))
+
+
+def _finishes(study: Study, name: str) -> dict[str, float]:
+    """When each optimiser that converged did so, if there is more than one optimiser."""
+    fits = {k: fit for k in study.learners if "optimum" in (fit := study.final(name, k)).notes}
+    return {k: fit.seconds for k, fit in fits.items() if len(fits) > 1 and ending(fit) in NORMAL}
+
+
+def _firsts(
+    fronts: dict[tuple[str, ...], list[str]], goal: str, where: Callable[[list[str]], str]
+) -> str:
+    parts = [
+        f"{words.learners(who)} {words.agreeing(who, 'is first', 'tie' if i else 'tie for first')}"
+        f"{when(i == 0, f' {goal}')}{where(names)}"
+        for i, (who, names) in enumerate(sorted(fronts.items(), key=lambda item: len(item[0])))
+    ]
+    return "; ".join(parts) + when(parts, ".")
+
+
+def _lead(study: Study) -> str:
+    finishes = (sorted(_finishes(study, name).values()) for name in study.datasets)
+    leads = [times[1] / times[0] for times in finishes if len(times) > 1]
+    if not leads or min(leads) <= CLEAR:
+        return ""
+    factors = dict.fromkeys(words.rounded(lead, 2) for lead in (min(leads), max(leads)))
+    return f"The next to converge takes {' to '.join(factors)} times as long."
+
+
+def _targets(study: Study, names: list[str]) -> str:
+    if len(study.datasets) > words.MOST_LISTED:
+        return study.on(*names)
+    return " " + words.joined(
+        f"{study.on(name)} ({study.measure.text(target(study, name))} after "
+        f"{words.duration(min(arrivals(study, name).values()))})".lstrip()
+        for name in names
+    )
+
+
+def _per_update(fit: Fit) -> float:
+    return fit.seconds / max(fit.iteration, 1)
+
+
+def _cost(study: Study) -> str:
+    """Newton's dear updates against the gradient's many, in order of d."""
+    dear, cheap = (
+        study.having(step="newton"),
+        study.having(step="fixed") + study.having(step="searched"),
+    )
+    if not (dear and cheap):
+        return ""
+    names = sorted(study.datasets, key=lambda name: study[name].data.d)
+    pairs = {k: (study.final(k, dear[0]), study.final(k, cheap[0])) for k in names}
+    ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b.iteration}
+    if not ratios:
+        return ""
+    shown = (
+        list(ratios) if len(ratios) <= words.MOST_LISTED else [next(iter(ratios)), list(ratios)[-1]]
+    )
+    costs = words.joined(
+        f"{words.rounded(ratios[k], 2)}{study.on(k)} ($d$~=~{study[k].data.d:,})" for k in shown
+    )
+    narrow, wide = shown[0], shown[-1]
+    extremes = (ratios[narrow], ratios[wide]) == (min(ratios.values()), max(ratios.values()))
+    grows = extremes and study[wide].data.d >= 2 * study[narrow].data.d
+    counts = (
+        " to ".join(f"{n:,}" for n in sorted({min(updates), max(updates)}))
+        for updates in ([pairs[name][i].iteration for name in ratios] for i in (0, 1))
+    )
+    return words.sentences(
+        f"#lead[Cost of an update.] Measured in updates of {words.code(cheap[0])}, one of "
+        f"{words.code(dear[0])} costs {costs}.",
+        when(
+            grows,
+            "It is dearest on the widest data, because forming and solving with the Hessian takes "
+            "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$.",
+        ),
+        when(
+            min(ratios.values()) > 1 and all(a.iteration < b.iteration for a, b in pairs.values()),
+            "In return, Newton's method makes {} updates where the other makes {}.".format(*counts),
+        ),
+    )
+
+
+def _race_table(study: Study) -> Block:
+    def rows(name: str) -> list[list[str]]:
+        times = arrivals(study, name)
+        constant = [baseline(study), *[""] * 5, study.measure.text(study[name].baseline())]
+        lines = [
+            [
+                words.code(learner),
+                words.plain(ending(fit)),
+                f"{fit.iteration:,}",
+                words.duration(fit.seconds),
+                words.duration(_per_update(fit)),
+                words.duration(times[learner]) if learner in times else "never",
+                study.measure.text(fit.score),
+            ]
+            for learner in study.learners
+            for fit in [study.final(name, learner)]
+        ]
+        return [*lines, constant]
+
+    header = [
+        "Data set",
+        "Learner",
+        "Ending",
+        "Updates",
+        "Time",
+        "Per update",
+        "To target",
+        words.sentences(study.measure.title),
+    ]
+    caption = "How each fit ended, when a recorded step first met the target, and the final score."
+    caption += when(study[study.datasets[0]].runs > 1, " These are the first run's fits.")
+    groups = (titled(words.dataset(name), rows(name)) for name in study.datasets)
+    return table(caption, grid("lllrrrrr", header, groups))
+
+
+# --------------------------------------------------------------------------------------------------
+# Fixed steps against line search: which reach the optimum, and why the others do not.
+# --------------------------------------------------------------------------------------------------
+
+
+def steps(study: Study) -> Topic:
+    etas = {
+        learner: study.methods[learner].options["eta"] for learner in study.having(step="fixed")
+    }
+    fixed = dict(sorted(etas.items(), key=lambda item: item[1]))
+    names = [
+        name for name in study.datasets if fixed and "eta" in study.final(name, min(fixed)).notes
+    ]
+    if not names:
+        return ranking(study)
+    searches = study.having(step="searched")[:1]
+    finding = words.sentences(
+        _working(study, names, fixed), *(_search(study, names, k) for k in searches)
+    )
+    fits = [(name, study.final(name, learner)) for name in names for learner in fixed]
+    paragraphs = [
+        words.sentences(finding, *(_speed(study, names, fixed, k) for k in searches)),
+        words.sentences(_too_large(study, fits), _too_small([fit for _, fit in fits])),
+        *(_scores(study, names, fixed, k) for k in searches),
+    ]
+    return Topic(paragraphs, [_steps_table(study, fixed)], finding)
+
+
+def _arrived(study: Study, name: str, learner: str) -> bool:
+    return ending(study.final(name, learner)) in NORMAL
+
+
+def _etas(values: list[float]) -> str:
+    return f"$eta$~=~{words.joined(map(words.rounded, values))}"
+
+
+def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
+    def working(name: str) -> tuple[str, str]:
+        """Which steps converge, and the ending of their verb."""
+        good = [eta for learner, eta in fixed.items() if _arrived(study, name, learner)]
+        if len(good) == len(fixed) > 1:
+            return "all", ""
+        return (f"only {_etas(good)}", when(len(good) == 1, "s")) if good else ("none", "s")
+
+    groups = words.alike(names, working).items()
+    if len(fixed) == 1:
+        verbs = (
+            "fails to converge" if which == "none" else "converges" for (which, _), _ in groups
+        )
+        parts = [verb + study.on(*where) for verb, (_, where) in zip(verbs, groups, strict=True)]
+        return f"The fixed step {_etas([*fixed.values()])} {words.joined(parts)}."
+    parts = []
+    for (which, s), where in groups:
+        verb = ("does" if s else "do") if parts else f"converge{s} to the optimum"
+        parts.append(f"{study.on(*where)} {which} {verb}".lstrip())
+    return f"Of {words.counted(len(fixed), 'fixed step')}, {'; '.join(parts)}."
+
+
+def _search(study: Study, names: list[str], search: str) -> str:
+    good = [name for name in names if _arrived(study, name, search)]
+    near = [name for name in names if ending(study.final(name, search)) == Ending.CAP_AT_OPTIMUM]
+    parts = []
+    if good:
+        only = when(len(good) < len(names), " only")
+        parts.append(f"converges{only}{study.on(*good)} with no step to choose")
+    if near:
+        parts.append(VERBS[Ending.CAP_AT_OPTIMUM] + study.on(*near))
+    return f"Line search {', and '.join(parts) or 'does not converge to the optimum'}."
+
+
+def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
+    """Updates, where both line search and some fixed step converged."""
+    parts: list[str] = []
+    whose = " for the quickest fixed step"
+    for name in (name for name in names if _arrived(study, name, search)):
+        counts = [study.final(name, k).iteration for k in fixed if _arrived(study, name, k)]
+        rival = f" (against {min(counts):,}{whose})" if counts else ""
+        whose = when(not counts, whose)
+        own = f"{study.final(name, search).iteration:,}{when(not parts, ' updates')}"
+        parts.append(f"{own}{study.on(name)}{rival}")
+    return f"It takes {words.joined(parts[: words.MOST_LISTED])}." if parts else ""
+
+
+def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
+    above = [fit for _, fit in fits if fit.notes["eta"] > fit.notes["stable_eta"]]
+    failed = [fit for fit in above if fit.status not in NORMAL]
+    if not failed:
+        return ""
+    limits = {name: fit.notes["stable_eta"] for name, fit in fits}
+    ends = sorted(limits, key=limits.__getitem__)
+    each = [words.rounded(limits[name]) + study.on(name) for name in ends]
+    where = (
+        f"is {words.joined(each)}"
+        if len(each) <= words.MOST_LISTED
+        else f"ranges from {each[0]} to {each[-1]}"
+    )
+    diverged = sum(fit.status == Status.DIVERGED for fit in failed)
+    met = f"only {words.number(len(above) - len(failed))}" if len(failed) < len(above) else "none"
+    fate = f"Of the {words.counted(len(above), 'run')} above it, {met} met the stopping test"
+    fate += when(diverged, f", and {words.number(diverged)} diverged")
+    if len(above) == 1:
+        fate = f"The one run above it {'diverged' if diverged else 'never met the stopping test'}"
+    return (
+        "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
+        f"is the Hessian's largest eigenvalue there. That limit {where}. {fate}"
+        f"{when(diverged, ', ending worse off than at the start')}."
+    )
+
+
+def _too_small(fits: list[Fit]) -> str:
+    below = [fit for fit in fits if fit.notes["eta"] <= fit.notes["stable_eta"]]
+    short = [fit for fit in below if ending(fit) == Ending.STOPPED_SHORT]
+    if not short:
+        return ""
+    worst = max(fit.notes["objective"] / fit.notes["optimum"] for fit in short)
+    excess = f"{worst - 1:.0%} above" if worst < 2 else f"{words.rounded(worst, 2)} times"
+    some = when(len(below) > 1, f"{words.number(len(short))} of ")
+    return (
+        f"A stable step is no guarantee: in {some}"
+        f"{words.counted(len(below), 'such run')} the weights moved so little that the stopping "
+        f"test fired early, with the objective {when(len(short) > 1, 'up to ')}{excess} "
+        "its minimum."
+    )
+
+
+def _scores(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
+    def outcome(name: str, won: bool) -> str:
+        tests = {
+            eta: study[name].tests(search, k)[-1].better(ranking=True) for k, eta in fixed.items()
+        }
+        etas = [eta for eta, better in tests.items() if better and (better == search) == won]
+        return (
+            "" if not etas else "every fixed step" if len(etas) == len(fixed) > 1 else _etas(etas)
+        )
+
+    wins, losses = (
+        [f"than {which}{study.on(*v)}" for which, v in groups.items()]
+        for groups in (
+            words.alike(names, lambda name: outcome(name, True)),
+            words.alike(names, lambda name: outcome(name, False)),
+        )
+    )
+    title = study.measure.title
+    if not wins and not losses:
+        return f"In test {title}, line search cannot be told from any of them."
+    better = f"In test {title}, line search is better {words.joined(wins)}." if wins else ""
+    if not losses:
+        return f"{better} No fixed step is detectably better anywhere."
+    return words.sentences(better, f"Its test {title} is worse {words.joined(losses)}.")
+
+
+def _steps_table(study: Study, fixed: dict[str, float]) -> Block:
+    labels = {learner: _etas([eta]) for learner, eta in fixed.items()}
+    labels |= {learner: words.code(learner) for learner in study.learners if learner not in fixed}
+
+    def cells(name: str, learner: str) -> list[str]:
+        fit = study.final(name, learner)
+        end = "oscillating" if ending(fit) == Ending.OSCILLATING else ending(fit)
+        text = f"*{end}*" if end in NORMAL else words.plain(end)
+        return [text, f"{fit.iteration:,}", study.measure.text(fit.score)]
+
+    def constant(name: str) -> list[str]:
+        return ["", "", study.measure.text(study[name].baseline())]
+
+    grids = [
+        grid(
+            "l" + "lrr" * len(names),
+            ["", *["Ending", "Updates", words.sentences(study.measure.title)] * len(names)],
+            [
+                [
+                    [text, *(c for name in names for c in cells(name, k))]
+                    for k, text in labels.items()
+                ],
+                [[baseline(study), *(cell for name in names for cell in constant(name))]],
+            ],
+            [*map(words.dataset, names)],
+        )
+        for names in bands(study.datasets, 3)
+    ]
+    return table("How gradient ascent ended with each step, and its final test score.", *grids)
