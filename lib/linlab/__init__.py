@@ -20,9 +20,9 @@ HOMES = {
     "load": "data.loading",
     "load_model": "api",
     "LinlabError": "errors",
-    "Linear": "learners.models",
-    "Model": "learners.models",
-    "Step": "learners.steps",
+    "Linear": "learners.base",
+    "Model": "learners.base",
+    "Step": "learners.base",
 }
 
 

@@ -62,11 +62,9 @@ def test_a_stage_that_gives_the_same_result_again_costs_no_training(built):
     assert built.run() == {"intermediate/data/one.npz"}
 
 
-@pytest.mark.parametrize(
-    "module, learner", [("gaussian/covariance.py", "lda"), ("logistic/newton.py", "blr")]
-)
+@pytest.mark.parametrize("module, learner", [("gaussian.py", "lda"), ("logistic/newton.py", "blr")])
 def test_a_learners_module_retrains_only_its_users(built, module, learner):
-    built.edit("lib/linlab/learners/perceptron/__init__.py")
+    built.edit("lib/linlab/learners/perceptron.py")
     built.edit(f"lib/linlab/learners/{module}")
     assert built.run() == {f"{HERE}/{learner}.npz"} | AFTER_TRAINING
 

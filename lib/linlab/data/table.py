@@ -243,3 +243,21 @@ class Table:
                 self.values[self.values == value] = np.nan
         spellings = {form for word in missing for form in (tidy(word).lower(), key(word))}
         return replace(self, markers=frozenset({"", *spellings}))
+
+
+def column_names(header: Sequence[str]) -> tuple[str, ...]:
+    """A different name for every column; `x3` for the third if it has none."""
+    names: dict[str, None] = {}
+    for j, cell in enumerate(header, 1):
+        name = cell or f"x{j}"
+        while name in names:
+            name = f"{name}.{j}"
+        names[name] = None
+    return tuple(names)
+
+
+def headings(names: Sequence[str]) -> list[str]:
+    """The header that `column_names` was given, with its repeated names."""
+    first = {name: j for j, name in enumerate(names, 1)}
+    stems = (name.removesuffix(f".{j}") for j, name in enumerate(names, 1))
+    return [s if first.get(s, j) < j else names[j - 1] for j, s in enumerate(stems, 1)]

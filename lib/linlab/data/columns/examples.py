@@ -19,8 +19,7 @@ from linlab.data.columns.label import label_in, targets
 from linlab.data.columns.roles import decide
 from linlab.data.dataset import Encoding, Examples
 from linlab.data.files.opening import folded
-from linlab.data.formats.layout import headings
-from linlab.data.table import Column, Table
+from linlab.data.table import Column, Table, headings
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import counted, listed

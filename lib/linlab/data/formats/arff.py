@@ -16,9 +16,8 @@ from linlab.data.files import limits
 from linlab.data.files.opening import tidy
 from linlab.data.formats.cells import Cells
 from linlab.data.formats.declared import uneven
-from linlab.data.formats.layout import column_names
 from linlab.data.notation import number, spelled
-from linlab.data.table import Table
+from linlab.data.table import Table, column_names
 from linlab.errors import LinlabError
 
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")

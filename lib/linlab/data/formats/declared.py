@@ -11,8 +11,7 @@ from linlab.data.dataset import Attribute, Declarations
 from linlab.data.files import limits
 from linlab.data.files.opening import lines_of, read_text, tidy
 from linlab.data.formats.cells import Cells
-from linlab.data.formats.layout import column_names
-from linlab.data.table import Table
+from linlab.data.table import Table, column_names
 from linlab.errors import LinlabError, choices
 from linlab.wording import counted
 

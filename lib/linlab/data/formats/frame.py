@@ -13,9 +13,9 @@ from linlab.data.files.opening import tidy
 from linlab.data.formats.cells import Cells, keeps_spelling
 from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.delimited import find_marks
-from linlab.data.formats.layout import SAMPLE, Hints, column_names
+from linlab.data.formats.layout import SAMPLE, Hints
 from linlab.data.notation import EITHER
-from linlab.data.table import Table, Words
+from linlab.data.table import Table, Words, column_names
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 

@@ -14,6 +14,7 @@ from linlab.data.files.opening import folded, tidy
 from linlab.data.formats.familiar import TrainingFile
 from linlab.data.notation import is_number, is_word, number
 from linlab.data.overrides import refusal
+from linlab.data.table import column_names
 from linlab.errors import LinlabError
 from linlab.wording import counted
 
@@ -39,24 +40,6 @@ def find_header(rows: list[Row], width: int, expected: Collection[str]) -> tuple
         if header and (width == 1 or any(header[1:])) and _is_header(header, below, numeric, known):
             return top, header
     return untitled, None
-
-
-def column_names(header: Sequence[str]) -> tuple[str, ...]:
-    """A different name for every column; `x3` for the third if it has none."""
-    names: dict[str, None] = {}
-    for j, cell in enumerate(header, 1):
-        name = cell or f"x{j}"
-        while name in names:
-            name = f"{name}.{j}"
-        names[name] = None
-    return tuple(names)
-
-
-def headings(names: Sequence[str]) -> list[str]:
-    """The header that `column_names` was given, with its repeated names."""
-    first = {name: j for j, name in enumerate(names, 1)}
-    stems = (name.removesuffix(f".{j}") for j, name in enumerate(names, 1))
-    return [s if first.get(s, j) < j else names[j - 1] for j, s in enumerate(stems, 1)]
 
 
 def _is_title(row: Row, width: int, numeric: list[int]) -> bool:
