@@ -141,7 +141,7 @@ def test_runs_that_overlap_leave_whole_answers(tmp_path):
 def test_the_drafts_of_a_killed_run_are_removed_by_the_next(tmp_path):
     killed = f"""
 import os, pathlib
-from linlab.answer.folder import AnswerFolder
+from linlab.store.folder import AnswerFolder
 from linlab.store.files import replacing
 folder = pathlib.Path({str(tmp_path)!r})
 with replacing(folder / "model.npz") as (draft,):

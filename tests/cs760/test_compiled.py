@@ -15,7 +15,7 @@ for learner in ("perceptron", "voted", "svm"):
     print(*linlab.fit(learner, [[0], [1], [5], [6]], [0, 0, 1, 1]).predict([[0], [6]]))
 """
 LOOP = """
-from linlab.learners.numerics.compiled import compiled
+from linlab.learners.loops import compiled
 
 @compiled()
 def answer():

@@ -9,6 +9,7 @@ import pytest
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data import loading
+from linlab.data.dataset import facts
 from linlab.workflow.inventory import Inventory
 from tabular import SORTED, N, drawn, noise, table
 
@@ -44,7 +45,7 @@ def test_advice_works_as_flags_and_in_the_configuration(command, case):
     Path("config.yaml").write_text(f"data: .\n{line}\n")
     assert command(*fit)[:2] == (0, summary)
     in_a_run = loading.load_source(Inventory(parse(gather())).source("my data: 1")[0])
-    assert loading.facts(in_a_run)["description"] in summary
+    assert facts(in_a_run)["description"] in summary
     assert command("predict", "m.npz", "my data: 1.csv")[0] == 0
 
 

@@ -38,9 +38,9 @@ def test_a_clean_table_needs_little_more_than_its_array(write):
 def test_imports_are_paid_for_only_when_needed():
     script = f"""
 import sys
-from linlab.data import discover
+from linlab.data.files import discovery
 assert "numpy" not in sys.modules
-from linlab.data.read import load
+from linlab import load
 load({str(SAMPLES / "mixture.csv")!r})
 assert not {{"charset_normalizer", "python_calamine"}} & sys.modules.keys()
 """

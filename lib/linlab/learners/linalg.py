@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import scipy  # whose subpackages are imported on first use
 
 from linlab.arrays import row_blocks
 from linlab.store.record import Array, Record
@@ -144,6 +143,8 @@ SMALL = 64 * 64  # cells; on fewer, no BLAS starts its threads
 
 def routine(name: str, A: Array, library: Literal["lapack", "blas"] = "lapack") -> Any:
     """`scipy.linalg.lapack.dpotrf` for "potrf" and a float64 matrix A, and so on."""
+    import scipy.linalg  # which takes longer than some whole fits
+
     function = getattr(getattr(scipy.linalg, library), {"f": "s", "d": "d"}[A.dtype.char] + name)
     return function if A.size < SMALL else partial(_on_one_thread, function)
 
@@ -166,6 +167,7 @@ def _on_one_thread(function: Callable[..., Any], *arguments: Any, **options: Any
 @cache
 def _scipys_own_blas() -> Any:
     """None if it shares numpy's."""
+    import scipy
     from threadpoolctl import ThreadpoolController
 
     home = str(Path(scipy.__file__).resolve().parent)  # also the start of scipy.libs
