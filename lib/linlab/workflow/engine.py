@@ -79,6 +79,10 @@ class Engine:
         """The run's log file, if it has one."""
         return next(map(Path, self.workflow.logger_manager.get_logfile()), None)
 
+    def forget_files(self) -> None:
+        """Drop what Snakemake has remembered of which files exist, after some were moved."""
+        self.workflow.iocache.clear()
+
     def prefer(self, rule: str, other: str) -> None:
         """Do as the directive `ruleorder: rule > other`, which cannot take a computed name."""
         if all(map(self.workflow.modifier.avail_rulename, (rule, other))):  # a host may omit some

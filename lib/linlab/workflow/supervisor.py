@@ -52,6 +52,7 @@ class Supervisor:
             from linlab.store.folder import AnswerFolder  # which imports numpy
 
             if aside := AnswerFolder(folder).vacate():
+                self.engine.forget_files()
                 self.terminal.say(f"The answer that linlab compare wrote was moved to {aside}")
 
     def take_plan(self, plan: list[Planned], survey: Survey) -> None:
