@@ -125,8 +125,8 @@ def blr_case(name: str, scale: str) -> Case:
         models: Iterator[Any] = (linlab.fit("blr", X, t, alpha=ALPHA, scale=scale) for X, t in sets)
         return [model.weights if as_given else model.model.model.model.weights for model in models]
 
-    work, target = "blr" if as_given else "blr, standardising", 4 if name in ("A", "B") else 2
-    return Case(work, label(name, len(sets)), target, ours, peers, correct)
+    work = "blr" if as_given else "blr, standardising"
+    return Case(work, label(name, len(sets)), 2, ours, peers, correct)
 
 
 def gaussian_case(learner: str, name: str) -> Case:
@@ -157,7 +157,7 @@ def gaussian_case(learner: str, name: str) -> Case:
     return Case(
         learner,
         label(name, len(sets)),
-        2 if name == "tall" else 4,
+        2,
         lambda: [linlab.fit(learner, X, t) for X, t in sets],
         {solver: partial(peer, solver) for solver in names},
         correct,

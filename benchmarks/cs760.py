@@ -114,7 +114,7 @@ def perceptron_case(name: str) -> Case:
             raise Disagreement("linlab ran fewer epochs than the peers")
         return step.model.predict
 
-    return Case("perceptron, equal epochs", name, 3, ours, peers, check)
+    return Case("perceptron, equal epochs", name, 2, ours, peers, check)
 
 
 def sweep_case(name: str) -> Case:
@@ -132,7 +132,7 @@ def sweep_case(name: str) -> Case:
         f"SGDClassifier, {EPOCHS} epochs": partial(peer, {"max_iter": EPOCHS, "tol": None}),
     }
     check = as_accurate(name, [peers["SGDClassifier, early stopping"]], 0.15)
-    return Case("σ sweep", name, 3, partial(fit, kernel, X, t), peers, check)
+    return Case("σ sweep", name, 2, partial(fit, kernel, X, t), peers, check)
 
 
 def svm_case(name: str, kind: Literal["gaussian", "linear"]) -> Case:

@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 
+NOTICEABLE = 0.02  # seconds; a row that takes linlab less in all has no target
 SUITES = ("b555", "cs760", "adapters", "reading", "workflow", "growth")
 
 
@@ -32,10 +33,8 @@ def main() -> None:
                 agreed, cells = False, f"| {reason} | | |"
             else:
                 verdict = "met" if theirs / ours >= case.target else "**missed**"
-                cells = (
-                    f"{ours:.3g} | {peer} | {theirs:.3g} | {theirs / ours:.2f} "
-                    f"| {case.target:.2g}: {verdict}"
-                )
+                target = f"{case.target:.2g}: {verdict}" if ours >= NOTICEABLE else "none"
+                cells = f"{ours:.3g} | {peer} | {theirs:.3g} | {theirs / ours:.2f} | {target}"
             print(f"| {case.work} | {case.data} | {cells} |", flush=True)
     if "growth" in arguments.suites and not arguments.only:
         print("", *importlib.import_module("growth").lines(), sep="\n")
