@@ -1,5 +1,6 @@
 # make         set up .venv, then run every study and build the report
 # make test    set up .venv, then run the tests
+# make quick   the same, without those that start processes or simulate
 # make lint    check style and types
 # make bench   time linlab beside its peers
 
@@ -7,13 +8,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: all test lint bench
+.PHONY: all test quick lint bench
 
 all: .venv/run.installed
 	$(BIN)/snakemake -j4 figures/all
 
 test: .venv/test.installed
 	$(BIN)/pytest --numprocesses auto
+
+quick: .venv/test.installed
+	$(BIN)/pytest --numprocesses auto -m "not slow"
 
 lint: .venv/test.installed
 	$(BIN)/ruff check

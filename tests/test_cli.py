@@ -207,6 +207,7 @@ def test_released_models_still_open_and_answer_as_they_did(path, command):
 
 
 @pytest.mark.parametrize("name", ["blr", "forest"])
+@pytest.mark.slow
 def test_arrays_that_a_model_does_not_use_are_not_loaded(tmp_path, capped, name):
     path = tmp_path / "m.npz"
     linlab.fit(name, PENGUINS).save(path)

@@ -126,6 +126,7 @@ CHAIN = "a0: &a0 x\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(
     ],
     ids=["lists", "mappings", "long text", "cycle", "merged cycle", "deep", "deep by aliases"],
 )
+@pytest.mark.slow
 def test_endless_or_exploding_yaml_is_refused_in_little_memory(capped, text, words):
     Path("more.yaml").write_text(text)
     status, message = capped("linlab", "run", "--configfile", "more.yaml")
@@ -142,6 +143,7 @@ def test_endless_or_exploding_yaml_is_refused_in_little_memory(capped, text, wor
     ],
     ids=["compare", "config.yaml", "config.yaml in a run", "snakemake"],
 )
+@pytest.mark.slow
 def test_every_way_in_refuses_exploding_yaml(capped, name, text, arguments):
     Path(name).write_text(text)
     status, message = capped(*arguments)

@@ -155,6 +155,7 @@ def test_refusals(t, options, message):
         linlab.fit("blr", pd.DataFrame(COLUMNS), t, **options)
 
 
+@pytest.mark.slow
 def test_neither_library_is_imported_unasked():
     program = (
         "import sys, linlab\n"

@@ -1,6 +1,7 @@
 """The manual's examples run, and print what their pages say."""
 
 import doctest
+import pkgutil
 import re
 import shlex
 import shutil
@@ -34,12 +35,30 @@ def test_the_examples_print_what_the_page_says(tmp_path, monkeypatch):
     assert not failed and attempted == code().count(">>> ") > 0
 
 
+@pytest.mark.parametrize("name", [*linlab.__all__, "sklearn.Estimator"])
+def test_each_public_name_has_an_example_that_runs(name, monkeypatch):
+    monkeypatch.chdir(PROJECT)
+    thing = pkgutil.resolve_name(f"linlab.{name}")
+    assert ">>> " in thing.__doc__
+    assert doctest.testmod(sys.modules[thing.__module__], optionflags=doctest.ELLIPSIS).failed == 0
+
+
+def test_every_import_path_in_the_manual_exists():
+    text = "".join(page.read_text(encoding="utf-8") for page in PROJECT.glob("docs/*.md"))
+    learners = [f"linlab.learners.{name}" for name in re.findall(r"\| `([\w.]+:\w+)` \|", text)]
+    paths = re.findall(r"linlab(?:\.\w+){2,}(?::\w+)?", text)
+    assert len(learners) > 10 and all(map(pkgutil.resolve_name, learners + paths))
+    for file in re.findall(r"`(\w+(?:/\w+)+\.py)`", text):
+        assert (PROJECT / file).exists() or (PROJECT / "lib/linlab" / file).exists(), file
+
+
 def test_every_public_name_is_in_an_example():
     examples = "".join(example.source for example in doctest.DocTestParser().get_examples(code()))
     assert set(linlab.__all__) <= set(re.findall(r"linlab\.(\w+)", examples))
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/walk.md"])
+@pytest.mark.slow
 def test_the_commands_print_what_the_page_says(page, tmp_path, monkeypatch):
     (tmp_path / "pp3data").symlink_to(PROJECT / "pp3data")
     shutil.copy(PROJECT / "docs" / "penguins.xlsx", tmp_path)

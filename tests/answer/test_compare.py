@@ -155,6 +155,7 @@ def test_repeated_visits_do_not_narrow_an_odds_ratios_interval():
     assert widths[1] == pytest.approx(widths[0], rel=0.15)
 
 
+@pytest.mark.slow
 def test_the_forecast_rises_where_more_rows_do_help():
     truth, forecasts, now = [], [], []
     for seed in range(6):

@@ -138,6 +138,7 @@ def test_runs_that_overlap_leave_whole_answers(tmp_path):
     assert texts == ["www", "xxx", "yyy", "zzz"]
 
 
+@pytest.mark.slow
 def test_the_drafts_of_a_killed_run_are_removed_by_the_next(tmp_path):
     killed = f"""
 import os, pathlib

@@ -37,6 +37,7 @@ def patients(count, seed, shift=0):
 
 
 @pytest.mark.parametrize("count", [6, 10, 14])
+@pytest.mark.slow
 def test_noise_in_a_few_groups_is_seldom_recommended(count):
     results = [linlab.compare(patients(count, seed), learners=["blr-auto"]) for seed in range(50)]
     assert sum(bool(result.best) for result in results) <= 3
@@ -100,6 +101,7 @@ def test_the_precision_is_the_rarer_classs():
 
 
 @pytest.mark.parametrize("learner", ["infogain", "perceptron", "svm"])
+@pytest.mark.slow
 def test_calibration_holds_for_the_saved_model(learner, tmp_path):
     (new, truth), misses = logistic(20_000, 2, -1.5, seed=99), []
     for X, t in (logistic(600, 2, -1.5, seed) for seed in range(4)):
@@ -141,6 +143,7 @@ def test_exact_duplicates_do_not_divide_an_effect_among_themselves():
 
 
 @pytest.mark.parametrize("n, count", [(100, 0), (400, 0), (400, 10)])
+@pytest.mark.slow
 def test_odds_ratios_intervals_cover_among_many_columns_of_noise(n, count):
     covered = 0
     for seed in range(100):

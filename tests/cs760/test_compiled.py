@@ -6,7 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import linlab
+
+pytestmark = pytest.mark.slow
 
 FIT = """
 import linlab

@@ -93,6 +93,7 @@ def test_repeatable_and_saved_exactly_from_read_only_inputs(name, tmp_path):
     assert (restored.decision_function(X) == fit(name, X, t).decision_function(X)).all()
 
 
+@pytest.mark.slow
 def test_importing_the_learners_loads_neither_numba_nor_scipy():
     modules = ", ".join(f"linlab.learners.{name}" for name in LEARNERS if "-" not in name)
     code = f"import sys, {modules}; print(*sorted({{'numba', 'scipy'}} & set(sys.modules)))"

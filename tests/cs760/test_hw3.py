@@ -106,6 +106,7 @@ def test_mistakes_get_one_line(hw3, files, capsys, extra, test_rows, message):
     assert message in error
 
 
+@pytest.mark.slow
 def test_it_imports_neither_snakemake_nor_matplotlib(files):
     code = "import sys, linlab.commands.hw3; linlab.commands.hw3.main(); print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code, *files, "true"], text=True)

@@ -119,6 +119,7 @@ def test_the_time_can_be_turned_off(options):
 
 
 @pytest.mark.parametrize("share", [0.03, 0.5])
+@pytest.mark.slow
 def test_independent_rows_in_order_of_date_seldom_get_a_time(share):
     frames = (series(seed, 200, memory=0, share=share) for seed in range(100))
     assert sum(linlab.load(frame).times is not None for frame in frames) <= 2

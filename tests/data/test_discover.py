@@ -142,6 +142,7 @@ def test_a_test_file_with_labels_is_a_data_set(write):
     assert loading.load_source(inventory(folder).source("test")[0]).t.tolist() == [1, 0]
 
 
+@pytest.mark.slow
 def test_the_inventory_needs_no_numpy(folder):
     script = f"""
 import sys

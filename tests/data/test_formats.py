@@ -209,6 +209,7 @@ def test_zeros_that_only_stand_in_for_formulas_are_refused(xlsx, refusal):
     assert read_dataset(calculated).X.tolist() == [[1.5], [0]]
 
 
+@pytest.mark.slow
 def test_a_long_text_in_very_many_cells_is_refused_in_little_memory(xlsx, ods, capped):
     text = "long " * 6000
     cells = "".join(f'<c r="{column}{{0}}" t="s"><v>0</v></c>' for column in "ABCDEFGHIJ")

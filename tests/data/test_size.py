@@ -35,6 +35,7 @@ def test_a_clean_table_needs_little_more_than_its_array(write):
     assert peak < 1.5 * X.nbytes
 
 
+@pytest.mark.slow
 def test_imports_are_paid_for_only_when_needed():
     script = f"""
 import sys

@@ -56,6 +56,7 @@ def noisy(t, seed=0):
 
 
 @pytest.mark.parametrize(("folds", "name"), [(2, "error"), (2, "auc"), (3, "error"), (10, "auc")])
+@pytest.mark.slow
 def test_pure_noise_has_no_winner(folds, name):
     rng, measure, alarms = np.random.default_rng(folds), MEASURES[name], []
     for seed in range(800):  # enough to tell 4% from 6%

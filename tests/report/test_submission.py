@@ -49,6 +49,7 @@ def work(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_submission_is_complete_and_runs_when_unzipped(work, tmp_path):
     printout = work / "figures" / "ZoëONeil1-pp3-everything.pdf"
     text = text_of(printout, slice(10))

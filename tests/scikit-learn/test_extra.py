@@ -38,6 +38,7 @@ def python(tmp_path):
 
 
 @pytest.mark.parametrize("arguments", [["show", FOREST], ["fit", "lda", PENGUINS, "-o", "m.npz"]])
+@pytest.mark.slow
 def test_neither_is_imported_unless_used(python, arguments):
     check = "import sys; assert not {'sklearn', 'skops'} & set(sys.modules)"
     assert python(VALIDATE + COMMAND + check, *arguments) == (0, "")
@@ -52,11 +53,13 @@ def test_neither_is_imported_unless_used(python, arguments):
         ["predict", FOREST, PENGUINS],
     ],
 )
+@pytest.mark.slow
 def test_a_command_says_how_to_install_the_extra(python, arguments):
     status, refusal = python(ABSENT + COMMAND, *arguments)
     assert status == 2 and refusal.count("\n") == 1 and refusal.endswith(INSTALL)
 
 
+@pytest.mark.slow
 def test_only_a_study_that_needs_the_extra_is_refused(python, tmp_path):
     assert python(ABSENT + VALIDATE) == (0, "")
     (tmp_path / "config.yaml").write_text("study: {curves: {learners: [lda, forest]}}")
@@ -65,5 +68,6 @@ def test_only_a_study_that_needs_the_extra_is_refused(python, tmp_path):
     assert refusal.endswith(INSTALL)
 
 
+@pytest.mark.slow
 def test_the_import_of_our_estimator_says_so_too(python):
     assert python(ABSENT + "import linlab.sklearn")[1].endswith(INSTALL)

@@ -8,6 +8,8 @@ import sklearn
 from linlab.store.rows import read_table
 from workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 STUDY = {
     "studies": ["curves"],
     "study": {"curves": {"learners": ["forest", "lda", "hasty", "shrub:Stump"]}},
