@@ -1,4 +1,4 @@
-"""Which classifier, with how much data, trained how?
+"""Compare two-class learners: which classifier, with how much data, trained how?
 
 Each name is imported on first use, so that the workflow and the commands start quickly.
 """
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "load_model"]
 
+# The module that defines each public name.
 HOMES = {
     "compare": "api",
     "fit": "api",

@@ -37,29 +37,55 @@ READING = ("names", *(field.name for field in fields(Reading)))
 
 
 def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -> Classifier:
-    """Train `learner` (a name, an import path, a function or an estimator) and return its model.
+    """Train one learner and return its model.
 
-    X is what `linlab.load` gives or takes, and that function's keywords are among the `options`. Or
-    it is a DataFrame of features with their labels in t, and each column of numbers gets a weight.
-    Or it is an n × d array, with NaN for unknown values, and t holds 0 and 1.
+    Parameters
+    ----------
+    learner : str, function or estimator
+        A default learner's name such as "lda", an import path `module:function`, a learner
+        function, or a scikit-learn estimator.
+    X : data set, path, DataFrame or array of shape (n, d)
+        The training data: what `linlab.load` returns or takes, or the features alone if `t` is
+        given. In that case every column of numbers is kept. NaN marks an unknown value.
+    t : array-like of shape (n,), optional
+        The labels: 0 and 1 for an array, or of any kind for a DataFrame.
+    seed : int, default 0
+        The seed of every random choice.
+    **options
+        The learner's options and, for a file or a DataFrame, those of `linlab.load`.
+
+    Returns
+    -------
+    Classifier
+        The trained model.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> model = linlab.fit("lda", "pp3data/samples/penguins.data")
+    >>> model.classes
+    ('female', 'male')
+    >>> model = linlab.fit("lda", [[0.0], [1.0], [4.0], [5.0]], [0, 0, 1, 1])
+    >>> model.predict([[0.5], [4.5]]).tolist()
+    [0, 1]
     """
     if type(seed) is not int or seed < 0:
         seed = convert(seed, Whole, "seed")
     notes: list[tuple[str, str]] = []
     if t is not None and (type(X) is np.ndarray or not _is_table(X)):
         X, t = _arrays(X, t)
-        encoding, groups = _by_position(X.shape[1]), None
+        encoding, groups = _positional_encoding(X.shape[1]), None
     else:
         reading = {key: options.pop(key) for key in READING if key in options}
         data = as_dataset(X, t, keep_numbers=True, **reading)
-        for caution in data.cautions if data is not X else ():  # which nothing else would show
+        for caution in data.cautions if data is not X else ():  # nothing else would show them
             warnings.warn(f"linlab: {caution}", stacklevel=2)
         X, t, encoding, groups = data.X, data.t, data.encoding, data.groups
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
     plain = PLAIN.issuperset(map(type, options.values()))
     if plain and isinstance(learner, str):
-        learn, title = _remembered(learner, **options)
+        learn, title = _prepare_cached(learner, **options)
     else:
         learn, title = _prepare(learner, **options)
     step = assembly.fit(learn, X, t, seed, groups)
@@ -77,16 +103,47 @@ def compare(
     seed: int = 0,
     **reading: Any,
 ) -> "Result":
-    """Which learner is best for these data, how much more data would help, and what matters.
+    """Find the best learner for the data, the value of more data, and the important features.
 
-    `data` is what `linlab.load` gives, or anything that it takes with its options in `reading`, or
-    an n × d array with `t`. Each of `learners` is anything that `linlab.fit` takes; a mapping gives
-    them names. It reads no config.yaml and writes no file.
+    The learners are cross-validated in memory. No config.yaml is read and no file is written.
+
+    Parameters
+    ----------
+    data : data set, path, DataFrame or array of shape (n, d)
+        What `linlab.load` returns or takes, or the features alone if `t` is given.
+    t : array-like of shape (n,), optional
+        The labels, of any kind.
+    learners : sequence or mapping, optional
+        The learners, each in any form that `linlab.fit` takes. A mapping gives them names. The
+        default is blr-auto, additive and gp.
+    measure : str, optional
+        The measure that ranks the learners, such as "auc" (the default), "error" or "log_loss".
+    threshold : float, optional
+        The least probability at which the model predicts the positive class. By default it is ½
+        if the measure is "error", and is otherwise chosen from the held-out predictions.
+    folds : int, optional
+        The number of cross-validation folds, 5 by default.
+    seed : int, default 0
+        The seed of every random choice.
+    **reading
+        The options of `linlab.load`, such as `label` and `drop`.
+
+    Returns
+    -------
+    Result
+        The ranking, the advice, and the best learner refitted on all the rows.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> result = linlab.compare("pp3data/samples/penguins.data", learners=["lda", "blr"], folds=3)
+    >>> sorted(row["learner"] for row in result.table)
+    ['baseline', 'blr', 'lda']
     """
-    from linlab.comparing import run  # with every stage, which `fit` does not need
+    from linlab.comparing import run  # This imports every stage, which `fit` does not need.
     from linlab.config.validation import validate
 
-    given = _named(learners) if learners is not None else {}
+    given = _by_name(learners) if learners is not None else {}
     study = {"measure": measure, "learners": list(given) or None, "split": {"folds": folds}}
     known = over_defaults()["learners"]
     own = {
@@ -100,25 +157,32 @@ def compare(
     return run(as_dataset(data, t, **reading), name_of(file) if file else "data", config, file)
 
 
-def _named(learners: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
-    if isinstance(learners, Mapping):
-        return dict(learners)
-    named: dict[str, Any] = {}
-    for one in [learners] if isinstance(learners, str) else learners:
-        name = title_of(one)
-        named[f"{name}-{len(named) + 1}" if name in named else name] = one
-    if not named:
-        raise LinlabError("learners: name at least one")
-    return named
-
-
 def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
-    """Open a model that `linlab fit` or `save` wrote.
+    """Open a model that `linlab fit`, `linlab compare` or `Classifier.save` wrote.
 
-    A model of a user's own class needs that class's module. Importing runs it, so it is imported
-    only if `trust` names it, or a learner in the working folder's config.yaml is defined in it.
-    In another library's estimator, a type for which skops does not vouch opens only if `trust`
-    names it or its module.
+    Parameters
+    ----------
+    path : str or Path
+        The model's .npz file.
+    trust : str or iterable of str, optional
+        The modules and types that may be loaded. A model of a user's own class needs that class's
+        module. Importing a module runs it, so it is imported only if `trust` names it, or if it
+        defines a learner in the working folder's config.yaml. In another library's estimator, a
+        type for which skops does not vouch opens only if `trust` names it or its module.
+
+    Returns
+    -------
+    Classifier
+        The model as it was saved.
+
+    Examples
+    --------
+    >>> import linlab, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     linlab.fit("lda", "pp3data/samples/penguins.data").save(f"{folder}/sex.npz")
+    ...     model = linlab.load_model(f"{folder}/sex.npz")
+    >>> model.classes
+    ('female', 'male')
     """
     named = [module_name(one) for one in ([trust] if isinstance(trust, str) else trust)]
 
@@ -147,10 +211,23 @@ def load_model(path: str | Path, trust: str | Iterable[str] = ()) -> Classifier:
     return classifier
 
 
-def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: Any) -> Dataset:
-    """From a data set, from anything that `linlab.load` takes, or from features and labels apart.
+def _by_name(learners: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    """Return the learners by name. A repeated name gets the learner's position as a suffix."""
+    if isinstance(learners, Mapping):
+        return dict(learners)
+    named: dict[str, Any] = {}
+    for one in [learners] if isinstance(learners, str) else learners:
+        name = title_of(one)
+        named[f"{name}-{len(named) + 1}" if name in named else name] = one
+    if not named:
+        raise LinlabError("learners: name at least one")
+    return named
 
-    With `keep_numbers`, a frame of features loses no column of numbers. An array never does.
+
+def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: Any) -> Dataset:
+    """Return a `Dataset`, given one, or what `linlab.load` takes, or features and labels `t`.
+
+    With `keep_numbers`, a DataFrame of features loses no column of numbers. An array never does.
     """
     if t is not None and _is_table(data) and not library_of(data):
         raise LinlabError("a file or a data set brings its own labels; leave t out")
@@ -159,10 +236,7 @@ def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: 
             raise LinlabError(f"{option}: this option is for a table that is yet to be read")
         return data
 
-    from linlab.data.loading import (
-        load,
-        load_apart,  # which a fit on arrays never needs
-    )
+    from linlab.data.loading import load, load_apart  # A fit on arrays never needs these.
 
     if t is None:
         return load(data, **reading)
@@ -176,6 +250,7 @@ def _is_table(data: object) -> bool:
 
 
 def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
+    """Return X as a matrix and t as integers, after checking the shapes and that t is 0 or 1."""
     X, t = matrix(X), np.asarray(t)
     if t.shape != (len(X),) or not X.size:
         raise LinlabError(f"X is {X.shape} and t is {t.shape}; they must be (n, d) and (n,)")
@@ -186,8 +261,8 @@ def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
 
 
 @lru_cache(8)
-def _by_position(width: int) -> Encoding:
-    """That of a file without a header, whose last column is the label."""
+def _positional_encoding(width: int) -> Encoding:
+    """Return the encoding of a file with no header, `width` features and then the label."""
     names = [f"x{j + 1}" for j in range(width)]
     return Encoding(tuple(map(Feature, names)), "class", ("0", "1"), fields=(*names, "class"))
 
@@ -198,7 +273,7 @@ def _defaults() -> dict[str, Any]:
 
 
 def _prepare(learner: Use, /, **options: Any) -> tuple[Learner, str]:
-    """The assembled learner, and its name and options for people to read."""
+    """Return the assembled learner, and its name and options for people to read."""
     where = getattr(learner, "__name__", "fit")
     definition = define(learner, _defaults(), where, options, loose=Any)
     settings = (f"{option} {value}" for option, value in options.items())
@@ -206,10 +281,10 @@ def _prepare(learner: Use, /, **options: Any) -> tuple[Learner, str]:
 
 
 def title_of(learner: Use) -> str:
-    """A function or an estimator goes by its own name, or its class's."""
+    """Return a learner's name: the string itself, a function's name, or an estimator's class's."""
     if isinstance(learner, str):
         return learner
     return getattr(learner, "__name__", type(learner).__name__)
 
 
-_remembered = lru_cache(typed=True)(_prepare)
+_prepare_cached = lru_cache(typed=True)(_prepare)

@@ -18,22 +18,67 @@ from linlab.store.record import Array
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier(Transformed):
-    """`model`, with how a table's columns become X, the classes' names, and where it came from.
+    """A trained model that knows its columns and its classes, and can be saved.
 
-    Wherever it takes X, it also takes a DataFrame with the columns that it was trained on.
+    `linlab.fit`, `linlab.load_model` and `Result.model` give one. Its methods take X as an array
+    laid out like `columns`, or as a DataFrame with the columns that it was trained on. It inherits
+    `predict`, `predict_proba` and `log_odds` from `linlab.Model`.
+
+    Attributes
+    ----------
+    model : Model
+        The learner's own model, which takes arrays.
+    encoding : Encoding
+        How a table's columns become X, and the names of the classes.
+    history : tuple of (str, str)
+        Where the model came from, as headings with their texts, for people to read.
+    threshold : float
+        The least probability at which the positive class is predicted.
+    thresholded : bool
+        Whether `threshold` applies even if it is ½, where `model` would otherwise decide.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> data = linlab.load("pp3data/samples/penguins.data")
+    >>> model = linlab.fit("lda", data)
+    >>> model.predict(data.X[:3]).tolist()
+    [0, 1, 0]
+    >>> model.predict_proba(data.X[:3]).shape
+    (3, 2)
     """
 
     encoding: Encoding
-    history: tuple[tuple[str, str], ...]  # a heading and its text, for people to read
-    threshold: float = 0.5  # the least probability at which a row is called positive
-    thresholded: bool = False  # whether that holds even at ½, where `model` would decide by itself
+    history: tuple[tuple[str, str], ...]
+    threshold: float = 0.5
+    thresholded: bool = False
 
     def decision_function(self, X: Any) -> Array:
+        """Return a score for each row of X. A score of 0 or more predicts the positive class.
+
+        Where `threshold` applies, the score is the log odds minus those of the threshold.
+
+        Examples
+        --------
+        >>> import linlab
+        >>> data = linlab.load("pp3data/samples/penguins.data")
+        >>> (linlab.fit("lda", data).decision_function(data.X[:3]) >= 0).tolist()
+        [False, True, False]
+        """
         if self.threshold == 0.5 and not self.thresholded:
             return super().decision_function(X)
         return self.log_odds(X) - math.log(self.threshold / (1 - self.threshold))
 
     def transform(self, X: Any) -> Array:
+        """Return a DataFrame X as an array laid out like `columns`, and any other X as it is.
+
+        Examples
+        --------
+        >>> import linlab, pandas as pd
+        >>> model = linlab.fit("lda", pd.DataFrame({"mass": [3, 4, 6, 7]}), [0, 0, 1, 1])
+        >>> model.transform(pd.DataFrame({"ring": ["A7"], "mass": [5]})).tolist()
+        [[5.0]]
+        """
         if not library_of(X):
             return X
         from linlab.data.loading import encoded
@@ -41,11 +86,20 @@ class Classifier(Transformed):
         return encoded(X, self.encoding)
 
     def classify(self, X: Any) -> Array:
-        """The name of each row's class, where `predict` gives 0 or 1."""
+        """Return the name of the predicted class for each row of X, where `predict` gives 0 or 1.
+
+        Examples
+        --------
+        >>> import linlab
+        >>> data = linlab.load("pp3data/samples/penguins.data")
+        >>> linlab.fit("lda", data).classify(data.X[:3]).tolist()
+        ['female', 'male', 'female']
+        """
         return np.array(self.classes)[self.predict(X)]
 
     @property
     def classes(self) -> tuple[str, str]:
+        """The names of class 0 (negative) and class 1 (positive)."""
         return self.encoding.classes
 
     @property
@@ -55,18 +109,30 @@ class Classifier(Transformed):
 
     @property
     def status(self) -> str:
+        """How the fit ended, such as "converged"."""
         return self.model.status  # type: ignore[attr-defined]
 
     @property
     def weights(self) -> Any:
+        """A linear model's weights, w₀ first, in the units of X."""
         return self.model.weights  # type: ignore[attr-defined]
 
     @property
     def weights_std(self) -> Any:
+        """The posterior standard deviations of `weights`, if the model is Bayesian."""
         return self.model.weights_std  # type: ignore[attr-defined]
 
     def save(self, path: str | Path) -> None:
-        """Write the file that `load_model` and `linlab predict` open."""
+        """Write the model to `path`, as the .npz file that `load_model` and `linlab predict` open.
+
+        Examples
+        --------
+        >>> import linlab, os, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     linlab.fit("lda", "pp3data/samples/penguins.data").save(f"{folder}/sex.npz")
+        ...     os.listdir(folder)
+        ['sex.npz']
+        """
         with replacing(Path(path)) as (draft,):
             save(draft, self)
 
@@ -75,11 +141,11 @@ class Classifier(Transformed):
 
 
 def trust_flags(path: str | Path) -> str:
-    """The words with which `linlab predict` opens what is not linlab's in a model's file."""
+    """Return the `--trust` options that `linlab predict` needs to open the model at `path`."""
     arrays = estimators_in(path)
     return estimators.flags([*foreign_modules(arrays), *estimators.untrusted(arrays, Path(path))])
 
 
 def estimators_in(path: str | Path) -> dict[str, Array]:
-    """The file's layout and its packed estimators, without the model's other arrays."""
+    """Return a model file's layout and packed estimators, without its other arrays."""
     return read_arrays(Path(path), estimators.SUFFIX)

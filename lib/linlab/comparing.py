@@ -1,4 +1,8 @@
-"""The `compare` study in memory: its stages in a row, and the result that they give."""
+"""Run the `compare` study in memory, and show its result on a terminal or in a notebook.
+
+`run` calls the workflow's stages in order: split, train, evaluate and recommend. It returns the
+`Result` that `linlab.compare` hands to the user.
+"""
 
 import html
 import textwrap
@@ -30,27 +34,38 @@ from linlab.store.rows import Rows
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# --------------------------------------------------------------------------------------------------
-# What `linlab.compare` returns, and how it shows itself on a terminal and in a notebook.
-# --------------------------------------------------------------------------------------------------
 
 WIDTH = 100
 
 
-def paragraph(heading: str, text: str) -> str:
-    """Long words, such as paths and options to paste, stay whole."""
-    return textwrap.fill(
-        f"{heading}: {text}",
-        WIDTH,
-        subsequent_indent="  ",
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """`model` is the best learner refitted on all the rows. With no `best`, there is none."""
+    """The result of `linlab.compare`. Printing it gives the advice and the ranking.
+
+    Attributes
+    ----------
+    outcome : Outcome
+        The learners' held-out scores, and the tests of their differences.
+    recommendation : Recommendation
+        The choice of learner, with the feature importances, effects and error rates.
+    model : Classifier or None
+        The best learner refitted on all the rows, or None if `best` is None.
+    failures : mapping of str to str
+        The cause for each learner that failed.
+    data : Dataset
+        The data on which the learners were compared.
+    config : mapping
+        The validated configuration.
+    file : Path or None
+        The file that the data came from, if any.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> result = linlab.compare("pp3data/samples/penguins.data", learners=["lda"])
+    >>> result.best, result.model.classes
+    ('lda', ('female', 'male'))
+    """
 
     outcome: Outcome
     recommendation: Recommendation
@@ -58,16 +73,26 @@ class Result:
     failures: Mapping[str, str]
     data: Dataset
     config: Mapping[str, Any]
-    file: Path | None  # that the data came from
+    file: Path | None
 
     @property
     def colours(self) -> dict[str, str]:
+        """Each learner's colour in the figures."""
         return {learner: self.config["colours"][learner] for learner in self.outcome.learners}
 
     def save(self, folder: str | Path) -> None:
-        """Write the report, the model, the tables and the figures, as `linlab compare` does.
+        """Write the report, model, tables and figures into `folder`, as `linlab compare` does.
 
         An earlier answer about other data is moved aside, and no other file is replaced.
+
+        Examples
+        --------
+        >>> import linlab, pathlib, tempfile
+        >>> result = linlab.compare("pp3data/samples/penguins.data", learners=["lda"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     result.save(folder)
+        ...     pathlib.Path(folder, "recommendation.csv").is_file()
+        True
         """
         from linlab.publishing import write_answer
 
@@ -76,15 +101,17 @@ class Result:
 
     @property
     def best(self) -> str | None:
-        """None if nothing is detectably better than ignoring the features."""
+        """The recommended learner, or None if none is detectably better than the baseline."""
         return self.recommendation.best
 
     @property
     def tied(self) -> tuple[str, ...]:
+        """The learners that are not detectably worse than the top-ranked one."""
         return self.recommendation.tied
 
     @property
     def cautions(self) -> list[str]:
+        """Sentences on what may make the result misleading."""
         return advice.cautions(self.outcome, self.recommendation, self.failures)
 
     @property
@@ -93,13 +120,34 @@ class Result:
         return Rows(ranking(self.outcome, self.recommendation))
 
     def rows(self, name: str) -> Rows:
-        """The table recommendation, importance, odds, shapes or thresholds."""
+        """Return the table `name` as a list of dicts, which `pandas.DataFrame` accepts.
+
+        `name` is "recommendation", "importance", "odds", "shapes" or "thresholds".
+
+        Examples
+        --------
+        >>> import linlab
+        >>> result = linlab.compare("pp3data/samples/penguins.data", learners=["lda"])
+        >>> list(result.rows("importance")[0])
+        ['feature', 'loss', 'low', 'high', 'shuffled_with']
+        """
         if name not in TABLES:
             raise LinlabError(f"there is no table {name!r}; {choices(name, TABLES)}")
         return Rows(TABLES[name](self.outcome, self.recommendation))
 
     def figure(self, kind: str = "growth") -> "Figure":
-        """growth, importance, shapes, use, or any kind that needs no trace: roc, folds, …"""
+        """Return a matplotlib figure of the given `kind`.
+
+        `kind` is "growth", "importance", "shapes", "use", or any other kind that needs no trace of
+        the fits, such as "roc" or "folds".
+
+        Examples
+        --------
+        >>> import linlab
+        >>> result = linlab.compare("pp3data/samples/penguins.data", learners=["lda"])
+        >>> result.figure("roc").axes[0].get_ylabel()
+        'Sensitivity'
+        """
         from linlab.plot.style import Subject, drawn
 
         kinds = [name for name in KINDS if not KINDS[name].traced]
@@ -108,6 +156,7 @@ class Result:
         return drawn(kind, Subject(self.outcome, self.colours, self.recommendation))[0]
 
     def _parts(self) -> Iterator[tuple[str, str] | Rows]:
+        """Yield what is shown, in order: paragraphs as (heading, text), and the ranking."""
         yield from (("Caution", text) for text in self.cautions)
         which, *others = advice.sections(self.outcome, self.recommendation).items()
         yield which
@@ -129,13 +178,12 @@ class Result:
         )
 
 
-# --------------------------------------------------------------------------------------------------
-# The stages of the `compare` study in a row, in memory.
-# --------------------------------------------------------------------------------------------------
-
-
 def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) -> Result:
-    """On a validated configuration. A learner that fails is left out, and named in the cautions."""
+    """Split the data, train and evaluate each learner, and recommend one.
+
+    `name` is the data set's name, `config` a validated configuration, and `file` the data's source,
+    if any. A learner that fails is left out, and named in the result's cautions.
+    """
     study, seeds = config["study"][STUDY], seeding(config, STUDY, name)
     splits = split(structure_of(data), **seeds, **study["split"])
     trained, failures, models = {}, {}, {k: list[Model]() for k in study["learners"]}
@@ -143,8 +191,8 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
         definition = for_data(config["learners"][learner], config, file)
         try:
             with blaming_users_code(is_foreign(definition)):
-                own = assemble(definition, calibrate=True)
-                arrays = train(own, data, splits, models=models[learner], **seeds)
+                assembled = assemble(definition, calibrate=True)
+                arrays = train(assembled, data, splits, models=models[learner], **seeds)
             trained[learner] = Trained(arrays, splits)
         except (LinlabError, MemoryError) as error:
             failures[learner] = in_one_line(error)
@@ -153,5 +201,16 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     outcome = evaluate(trained, data, splits, **evaluating(config, STUDY, name))
     settings = answering(config, STUDY, name, file)
     with blaming_users_code():
-        found, model = recommend(outcome, data, splits, models=models, **settings)
-    return Result(outcome, found, model, failures, data, config, file)
+        recommendation, model = recommend(outcome, data, splits, models=models, **settings)
+    return Result(outcome, recommendation, model, failures, data, config, file)
+
+
+def paragraph(heading: str, text: str) -> str:
+    """Return "heading: text" wrapped to `WIDTH`. Long words, such as paths, stay whole."""
+    return textwrap.fill(
+        f"{heading}: {text}",
+        WIDTH,
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,4 +1,4 @@
-"""The one exception that stands for a user's mistake, and how it and remarks reach the user."""
+"""The exception for a user's mistake, and how errors and remarks reach the user."""
 
 import difflib
 import os
@@ -10,11 +10,23 @@ NO_MEMORY = "ran out of memory; use fewer rows, columns or categories, or a larg
 
 
 class LinlabError(ValueError):
-    """A mistake in data, configuration or arguments. Its text is one line: place, cause, fix."""
+    """A mistake in data, configuration or arguments.
+
+    Its message is one line that gives the place, the cause and, where there is one, the fix.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> try:
+    ...     linlab.fit("ldaa", "pp3data/samples/penguins.data")
+    ... except linlab.LinlabError as error:
+    ...     print(error)
+    fit: no learner 'ldaa'; did you mean 'lda'?
+    """
 
 
 def choices(word: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown `word`: the closest known one, or all of them."""
+    """Return a hint for an unknown `word`: the closest of the `known` words, or all of them."""
     known = list(known)
     close = difflib.get_close_matches(str(word), known, n=1)
     if close:
@@ -23,11 +35,12 @@ def choices(word: object, known: Iterable[str]) -> str:
 
 
 def say(text: str) -> None:
-    """A remark for the user, kept apart from any results on standard output."""
+    """Print a remark on standard error, apart from any results on standard output."""
     print(f"linlab: {text}", file=sys.stderr, flush=True)
 
 
 def in_one_line(error: BaseException) -> str:
+    """Return a one-line message for any exception."""
     if isinstance(error, MemoryError):
         return NO_MEMORY
     if isinstance(error, OSError) and error.filename:
@@ -42,7 +55,7 @@ def one_line_errors(program: str) -> Iterator[None]:
     """Turn a user's mistake inside the block into one line on standard error and exit status 2."""
     try:
         yield
-    except BrokenPipeError:  # `| head`; Python would complain again when it flushes at exit
+    except BrokenPipeError:  # As after `| head`. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (LinlabError, OSError, MemoryError) as error:

@@ -14,6 +14,8 @@ from linlab.errors import LinlabError, choices
 
 
 class Rule(NamedTuple):
+    """A constraint on an annotated type: its description for error messages, and its test."""
+
     wanted: str
     holds: Callable[[Any], bool]
 
@@ -36,10 +38,11 @@ def checked(
     loose: Any = Any,
     typed: bool = True,
 ) -> dict[str, Any]:
-    """`given` as keyword arguments of `function`, whose first `skip` parameters are not options.
+    """Return the options `given`, checked and converted, as keyword arguments of `function`.
 
-    An option of which neither annotation nor default tells the type is taken as a `loose`,
-    and so is every option unless the function is `typed`.
+    The first `skip` parameters are not options. An option whose type neither its annotation nor its
+    default tells is converted to the type `loose`, and so is every option if `typed` is false. An
+    error message starts with `where`, the options' place in the configuration.
     """
     try:
         signature = inspect.signature(function, eval_str=True)
@@ -55,18 +58,18 @@ def checked(
     for key, parameter in known.items():
         if key not in given and parameter.default is parameter.empty:
             raise LinlabError(f"{prefix}{key}: this key is required")
-    kinds = {key: _kind(parameter) for key, parameter in known.items() if typed}
+    kinds = {key: _parameter_type(parameter) for key, parameter in known.items() if typed}
     return {k: convert(value, kinds.get(k) or loose, prefix + k) for k, value in given.items()}
 
 
 def defaults(function: Callable[..., Any], skip: int) -> dict[str, Any]:
-    """Each option that has a default, with it. The first `skip` parameters are not options."""
+    """Return the default of each option that has one, skipping the first `skip` parameters."""
     parameters = list(inspect.signature(function).parameters.values())[skip:]
     return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
-def _kind(parameter: inspect.Parameter) -> Any:
-    """What a parameter's annotation or else its default says of its type, if anything."""
+def _parameter_type(parameter: inspect.Parameter) -> Any:
+    """Return a parameter's type, from its annotation or else its default, or None if unknown."""
     default = type(parameter.default)
     for kind in (parameter.annotation, int | float if default is int else default):
         if typing.get_origin(kind) or kind in WANTED or dataclasses.is_dataclass(kind):
@@ -75,7 +78,7 @@ def _kind(parameter: inspect.Parameter) -> Any:
 
 
 class Guess:
-    """As a kind: whatever the text looks like."""
+    """A type for `convert` that reads text as the number, boolean or None that it looks like."""
 
 
 def _guess(value: Any) -> Any:
@@ -92,7 +95,10 @@ def _guess(value: Any) -> Any:
 
 
 def convert(value: Any, kind: Any, where: str) -> Any:
-    """`value` as a `kind`. Text will do, since that is how the configuration arrives."""
+    """Return `value` converted to the type `kind`, or raise a `LinlabError` that names `where`.
+
+    Text is parsed, since the configuration's values arrive as text.
+    """
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
 
     def refuse(wanted: str) -> LinlabError:

@@ -23,18 +23,6 @@ if TYPE_CHECKING:
     from linlab.comparing import Result
 
 
-def answer_folder(
-    path: Path, config: Mapping[str, Any], inputs: Sequence[Path | None]
-) -> AnswerFolder:
-    """Return the folder for the answers of this configuration, which must spare the `inputs`."""
-    return AnswerFolder(path, partial(_files, config), inputs)
-
-
-def model_path(folder: Path, dataset: str) -> Path:
-    """Return where an answer in `folder` keeps its model."""
-    return folder / _inside(paths.MODEL, dataset)
-
-
 def write_answer(result: "Result", folder: Path, inputs: Sequence[Path | None]) -> Path | None:
     """Write the report, the model, the tables and the figures, all or none.
 
@@ -49,8 +37,20 @@ def write_answer(result: "Result", folder: Path, inputs: Sequence[Path | None]) 
     return answer_folder(folder, result.config, inputs).publish(name, question, write)
 
 
-def _inside(pattern: str, dataset: str) -> str:
-    """Return one of the workflow's paths as it is inside figures/compare/."""
+def answer_folder(
+    path: Path, config: Mapping[str, Any], inputs: Sequence[Path | None]
+) -> AnswerFolder:
+    """Return the output folder at `path`, which will refuse to overwrite any of the `inputs`."""
+    return AnswerFolder(path, partial(_files, config), inputs)
+
+
+def model_path(folder: Path, dataset: str) -> Path:
+    """Return where an answer in `folder` keeps its model."""
+    return folder / _relative_path(paths.MODEL, dataset)
+
+
+def _relative_path(pattern: str, dataset: str) -> str:
+    """Return one of the workflow's paths relative to figures/compare/."""
     return pattern.removeprefix("figures/{study}/").replace("{dataset}", dataset)
 
 
@@ -65,7 +65,7 @@ def _files(config: Mapping[str, Any], dataset: str) -> list[str]:
     """Return every file that an answer about the data set may have."""
     patterns = [paths.MODEL, paths.PREDICTIONS, *paths.TABLES, *paths.ANSWER_TABLES, paths.ANSWERS]
     figures = [name for pair in _figures(config, dataset).values() for name in pair]
-    return [*(_inside(pattern, dataset) for pattern in patterns), *figures]
+    return [*(_relative_path(pattern, dataset) for pattern in patterns), *figures]
 
 
 def _write(result: "Result", model: Path, folder: Path) -> None:
@@ -77,24 +77,24 @@ def _write(result: "Result", model: Path, folder: Path) -> None:
     from linlab.report.methods import glosses
     from linlab.report.study import Picture
 
-    outcome, found, name = result.outcome, result.recommendation, result.outcome.dataset
+    outcome, recommendation, name = result.outcome, result.recommendation, result.outcome.dataset
     config = result.config
     for file in _files(config, name):
         (folder / file).parent.mkdir(exist_ok=True)
 
     def placed(pattern: str) -> Path:
-        return folder / _inside(pattern, name)
+        return folder / _relative_path(pattern, name)
 
     if result.model:
         save(placed(paths.MODEL), result.model)
-    write_predictions(placed(paths.PREDICTIONS), result.data, found)
+    write_predictions(placed(paths.PREDICTIONS), result.data, recommendation)
     write_tables(list(map(placed, paths.TABLES)), [outcome])
-    write_answer_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, found)])
-    subject, pictures = Subject(outcome, result.colours, found), {}
+    write_answer_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, recommendation)])
+    subject, pictures = Subject(outcome, result.colours, recommendation), {}
     for kind, (png, pdf) in _figures(config, name).items():
         width = save_figure(kind, subject, folder / png, folder / pdf)
         pictures[kind] = Picture(str(folder / pdf), width)
-    known = glosses({learner: config["learners"][learner] for learner in outcome.learners})
-    command = advice.command(model, placed(paths.MODEL)) if found.best else ""
-    answer = Answer(outcome, found, pictures, command, result.failures, known)
+    descriptions = glosses({learner: config["learners"][learner] for learner in outcome.learners})
+    command = advice.command(model, placed(paths.MODEL)) if recommendation.best else ""
+    answer = Answer(outcome, recommendation, pictures, command, result.failures, descriptions)
     write_answers([answer], config["author"], placed(paths.ANSWERS))

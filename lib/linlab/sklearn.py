@@ -24,14 +24,17 @@ HAIR = 1e-12  # linlab calls a score of 0 positive, but scikit-learn only one ab
 
 
 def _gives_probabilities(estimator: "Estimator") -> bool:
-    """Only a model knows. When scikit-learn asks before `fit`, a tiny one is made to tell."""
+    """Say whether the estimator has `predict_proba`.
+
+    Only a trained model can tell, so before `fit` the learner is trained on a tiny data set.
+    """
     if hasattr(estimator, "model_"):
         return estimator.model_.probabilistic
     t = np.arange(40) % 2
     X = np.random.default_rng(0).normal(t[:, None], size=(40, 2))
     try:
         return fit(estimator.name, X, t, **estimator._options).probabilistic
-    except LinlabError:  # which is for `fit` to report
+    except LinlabError:  # `fit` will report it.
         return True
 
 
@@ -40,26 +43,55 @@ def _has_parameters(value: Any) -> bool:
 
 
 def _classes(y: Array) -> Array:
-    """Two classes are found without a sort of every label, which could take longer than the fit."""
+    """Return the sorted distinct labels.
+
+    Two classes are found without sorting every label, which could take longer than the fit.
+    """
     pair = y[[0, int(np.argmax(y != y[0]))]]
     labels = pair if ((y == pair[0]) | (y == pair[1])).all() else y
-    if y.dtype.kind not in "biu":  # which always pass
+    if y.dtype.kind not in "biu":  # Booleans and integers always pass the check.
         check_classification_targets(labels)
     return np.unique(labels)
 
 
 class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A binary classifier that fits the learner `name` with its `options`, as `linlab.fit` does.
+    """A scikit-learn binary classifier that fits one of linlab's learners, as `linlab.fit` does.
 
-    Each option is a parameter, for `set_params` and a grid search. After `fit`, `model_` is
-    linlab's model, and `classes_[1]` its positive class.
+    Parameters
+    ----------
+    name : str, function or estimator, default "blr"
+        The learner, in any form that `linlab.fit` takes.
+    random_state : int, RandomState or None, default 0
+        The seed of every random choice, or the generator from which that seed is drawn.
+    **options
+        The learner's options. Each is a parameter, for `set_params` and a grid search.
+
+    Attributes
+    ----------
+    model_ : Classifier
+        linlab's model, after `fit`.
+    classes_ : array of shape (2,)
+        The labels in sorted order. `classes_[1]` is the positive class.
+
+    Examples
+    --------
+    >>> import linlab
+    >>> from linlab.sklearn import Estimator
+    >>> data = linlab.load("pp3data/samples/penguins.data")
+    >>> Estimator("lda").fit(data.X, data.t).predict(data.X[:3]).tolist()
+    [0, 1, 0]
+    >>> Estimator("blr").set_params(alpha=1).get_params()
+    {'name': 'blr', 'random_state': 0, 'alpha': 1}
     """
 
     def __init__(self, name: Any = "blr", *, random_state: Any = 0, **options: Any) -> None:
         self.name, self.random_state, self._options = name, random_state, options
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """With `deep`, an option that is an estimator adds its own parameters, as `base__C`."""
+        """Return the parameters by name, the learner's options among them.
+
+        With `deep`, an option that is an estimator adds its own parameters, such as `base__C`.
+        """
         nested = {
             f"{option}__{key}": value
             for option, inner in self._options.items()
@@ -69,9 +101,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return super().get_params(deep) | nested | self._options
 
     def set_params(self, **params: Any) -> Self:
-        """`name__C` and `base__C` set a parameter of the learner that is `name` or `base`.
+        """Set parameters and return the estimator.
 
-        Any other name is taken for an option, which `fit` will check.
+        `name__C` and `base__C` set a parameter of the learner that is `name` or `base`. Any unknown
+        name is taken for an option, which `fit` will check.
         """
         own = {key: params.pop(key) for key in ("name", "random_state") if key in params}
         super().set_params(**own)
@@ -86,6 +119,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Train on the n × d features X and the n labels y, and return the estimator.
+
+        X may hold NaN for unknown values. y must hold exactly two classes.
+        """
         X, y = validate_data(self, X, y, **READING)
         classes = _classes(y)
         if len(classes) == 1:
@@ -103,17 +140,22 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """Above 0 for `classes_[1]`; the log odds, if the learner gives probabilities."""
+        """Return a score for each row of X. A score above 0 predicts `classes_[1]`.
+
+        The score is the log odds if the learner gives probabilities.
+        """
         check_is_fitted(self, "model_")
         scores = self.model_.log_odds(validate_data(self, X, reset=False, **READING))
         return np.where(scores == 0, HAIR, scores)
 
     def predict(self, X: Any) -> Array:
+        """Return the predicted label, one of `classes_`, for each row of X."""
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
+        """Return the n × 2 probabilities of `classes_`, if the learner gives probabilities."""
         a = self.decision_function(X)
         return sigmoid(np.column_stack([-a, a]))
 
@@ -124,6 +166,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def intercept_(self) -> Array:
+        """A linear learner's intercept w₀, as an array of length 1."""
         return self.model_.weights[:1]
 
     def __sklearn_tags__(self) -> Any:

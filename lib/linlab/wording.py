@@ -1,4 +1,4 @@
-"""Helpers for writing English: lists, counts, and saying a thing once."""
+"""Helpers for writing English: lists, counts, and grouping names that share a statement."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -7,20 +7,23 @@ K = TypeVar("K")
 
 
 def listed(words: Sequence[str], most: int = 8) -> str:
-    """The first few words, for a message."""
+    """Return the first `most` words with commas between them, and a count of the rest."""
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(word[:60] for word in words[:most]) + rest
 
 
 def joined(items: Iterable[str], last: str = "and") -> str:
-    """`a, b and c`. Items that are lists themselves are kept apart by a last comma."""
+    """Return the items as "a, b and c", with a comma before `last` if any item is itself a list."""
     *rest, final = items
     comma = "," if any(" and " in item or ", " in item for item in (*rest, final)) else ""
     return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
 
 
 def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
-    """The names that share each finding, so that it is said once. Empty findings are dropped."""
+    """Group the `names` by the value of `finding`, leaving out those whose finding is empty.
+
+    One sentence can then state a finding for all the names that share it.
+    """
     groups: dict[K, list[str]] = {}
     for name in names:
         if found := finding(name):
@@ -29,4 +32,5 @@ def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
