@@ -13,7 +13,7 @@ from linlab.store.record import Array
 IN_ORDER = 0.95  # the share of the steps from row to row that must not go back in time
 FEWEST_TIMES = 20
 GLANCE = 200  # rows, by which most columns are ruled out before all their dates are parsed
-EVIDENCE = 6  # −ln of the greatest probability that chance gives so many like neighbours
+EVIDENCE = 6  # −ln of the largest p-value at which neighbours count as alike
 
 
 def find_time(
@@ -35,7 +35,7 @@ def find_time(
 
 
 def can_test_forward(times: Array, t: Array) -> bool:
-    """Whether both classes occur in the earlier half of the rows, and again in the later."""
+    """Say whether both classes occur in the earlier half of the rows, and again in the later."""
     later = times > np.median(times)
     return all(len(np.unique(t[half])) == 2 for half in (later, ~later))
 
@@ -49,12 +49,16 @@ def _may_be_in_order(column: Column) -> bool:
 
 
 def _is_in_order(times: Array, least: float = IN_ORDER) -> bool:
+    """Say whether at least a share `least` of the steps between times go in one direction."""
     steps = np.diff(times)
     return bool(max(np.sum(steps >= 0), np.sum(steps <= 0)) >= least * len(steps))
 
 
 def _neighbours_are_alike(t: Array, groups: Array | None) -> bool:
-    """Count the pairs of the rarer class that lie within 1, 4, 16, … rows of each other."""
+    """Say whether the rarer class clusters in the order of the rows more than chance allows.
+
+    The test counts the pairs of that class that lie within 1, 4, 16, … rows of each other.
+    """
     if groups is not None:
         t = t[np.append(True, groups[1:] != groups[:-1])]
     places = np.flatnonzero(t == (t.mean() < 0.5))

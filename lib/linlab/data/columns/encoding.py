@@ -1,4 +1,9 @@
-"""From the cells of the feature columns to the matrix X."""
+"""Encode the cells of the feature columns as the matrix X.
+
+A numeric feature takes one column of X. A categorical feature takes an indicator column for each of
+its levels, or a single one if it has two. Different spellings of a value count as one level. A cell
+that does not fit its column's role is refused, with advice on what to do.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,39 +30,101 @@ from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import listed
 
-# --------------------------------------------------------------------------------------------------
-# The values of a category or a label, and which of them each cell holds.
-# --------------------------------------------------------------------------------------------------
-
-UNKNOWN, UNSEEN = -1, -2
+UNKNOWN, UNSEEN = -1, -2  # the codes of a missing value, and of a value that is not a level
 GENOTYPE = re.compile(r"(([a-z])\2)+", re.I)  # AA, Aa and aa differ in nothing but letter case
 
 
+# --------------------------------------------------------------------------------------------------
+# The matrix X
+# --------------------------------------------------------------------------------------------------
+
+
+def encode(table: Table, features: Mapping[int, Feature]) -> Array:
+    """Return X, given the feature that each column index holds. This may overwrite the table."""
+    n, columns = len(table), np.array(list(features))
+    widths = np.array([len(f.indicated) if f.levels else 1 for f in features.values()])
+    starts, d = np.cumsum(widths) - widths, int(widths.sum())
+    limits.check_size(table.path, n, d)
+    codes = {
+        i: (f, level_codes(table.column(j), f.levels))
+        for i, (j, f) in enumerate(features.items())
+        if f.levels
+    }
+    finite = table.plain[columns].all()
+
+    # If X is about the table's size, it moves up within the same memory.
+    in_place = not codes and d > len(table.names) / 2
+    X = table.values.reshape(-1)[: n * d].reshape(n, d) if in_place else np.zeros((n, d))
+    numeric = np.delete(np.arange(len(columns)), list(codes))
+    source, target = _as_slice(columns[numeric]), _as_slice(starts[numeric])
+    for rows in row_blocks(n, len(table.names)):
+        block = table.values[rows, source]
+        X[rows, target] = block if finite else np.where(np.isinf(block), np.nan, block)
+
+    for i, (feature, found) in codes.items():
+        indicators, first = X[:, starts[i] : starts[i] + widths[i]], feature.indicated.start
+        held = np.flatnonzero(found >= first)
+        indicators[held, found[held] - first] = 1
+        # With one indicator for two levels, 0 would claim that a new value is the first level.
+        indicators[found < 0 if first else found == UNKNOWN] = np.nan
+    return X
+
+
+def binary_features(table: Table, features: Mapping[int, Feature]) -> tuple[str, ...]:
+    """Return the names of the numeric features that hold only 0 and 1.
+
+    They are judged by up to 200 rows, spread over the table.
+    """
+    rows = table.values[:: 1 + len(table) // 200]
+    binary = ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=0).tolist()
+    return tuple(f.name for j, f in features.items() if binary[j] and not f.levels)
+
+
+def _as_slice(indices: Array) -> Array | slice:
+    """Return consecutive indices as a slice, which copies several times as fast; others as is."""
+    if len(indices) and (np.diff(indices) == 1).all():
+        return slice(indices[0], indices[-1] + 1)
+    return indices
+
+
+# --------------------------------------------------------------------------------------------------
+# Levels of a category or a label
+# --------------------------------------------------------------------------------------------------
+
+
 def tally(column: Column) -> dict[str, int]:
-    """How often each value occurs, commonest first, under its declared or commonest spelling."""
+    """Return how often each value occurs in the column, commonest first.
+
+    The spellings of one value are counted together, under the declared or else the commonest one.
+    """
     declared = column.declared.values if column.declared else ()
-    shared = _spelling if _has_decimal_codes(column) else _shared
-    spellings = {shared(word): word for word in declared}
+    canonical = _canonical_code if _has_decimal_codes(column) else _canonical
+    spellings = {canonical(word): word for word in declared}
     counts: dict[str, int] = {}
     for word, count in sorted(column.counts.items(), key=lambda pair: (-pair[1], pair[0])):
-        name = word if word in declared else spellings.setdefault(shared(word), word)
+        name = word if word in declared else spellings.setdefault(canonical(word), word)
         counts[name] = counts.get(name, 0) + count
     return dict(sorted(counts.items(), key=lambda pair: -pair[1]))
 
 
 def levels_of(column: Column) -> tuple[str, ...]:
-    """As declared, or in sort order. Of two, the one that would be the positive class is last."""
+    """Return the column's levels, as declared or else in sort order.
+
+    Of two levels, the one that would be the positive class comes last.
+    """
     declared = column.declared.values if column.declared else ()
-    levels = declared or sorted(tally(column), key=lambda word: (_shared(word), word))
+    levels = declared or sorted(tally(column), key=lambda word: (_canonical(word), word))
     return tuple(ranked(levels) if len(levels) == 2 else levels)
 
 
 def level_codes(column: Column, levels: Sequence[str]) -> Array:
-    """For each row the place of its value among `levels`, or UNKNOWN, or UNSEEN."""
+    """Return for each row the index of its value in `levels`, or UNKNOWN, or UNSEEN."""
     exact = {level: i for i, level in enumerate(levels)}
     loose = {key(level): i for level, i in exact.items()}
     # A spreadsheet turns 007 into 7, and another program True into 1.
-    numbers = {value: i for level, i in exact.items() if (value := _value(level)) is not None}
+    numbers = {
+        value: i for level, i in exact.items() if (value := _parse_number(level)) is not None
+    }
     answers = {meaning(level): i for level, i in exact.items()} if len(levels) == 2 else {}
     # The levels say whether a dash stands among numbers, which a single new row could not.
     placeholders = PLACEHOLDERS - column.markers
@@ -70,7 +137,7 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
             return UNKNOWN
         if key(text) in loose:
             return loose[key(text)]
-        if (value := _value(text)) is not None and value in numbers:
+        if (value := _parse_number(text)) is not None and value in numbers:
             return numbers[value]
         yes_or_no = answers.keys() == {-1, 1} and " " not in text
         return answers.get(meaning(text), UNSEEN) if yes_or_no else UNSEEN
@@ -79,32 +146,37 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
 
 
 def _has_decimal_codes(column: Column) -> bool:
-    """Whether its texts include one like 250.1, beside which 250.10 is another code."""
-    values = (_value(word) for word in column.counts if "." in word or "," in word)
+    """Say whether the column holds a text like 250.1, beside which 250.10 is another code."""
+    values = (_parse_number(word) for word in column.counts if "." in word or "," in word)
     return any(value and not value.is_integer() for value in values)
 
 
-def _value(word: str) -> float | None:
-    """Its number with a decimal point or, failing that, with a decimal comma."""
+def _parse_number(word: str) -> float | None:
+    """Return the word's number, read with a decimal point or else a decimal comma; or None."""
     value = number(word)
     return number(word, ",") if value is None else value
 
 
-def _spelling(word: str) -> str:
-    return word if is_number(word) else _shared(word)
+def _canonical_code(word: str) -> str:
+    """Return the word's canonical form, but keep a number as it is spelled."""
+    return word if is_number(word) else _canonical(word)
 
 
-def _shared(word: str) -> str:
+def _canonical(word: str) -> str:
+    """Return the form that all spellings of a value share. A genotype keeps its letter case."""
     return word if GENOTYPE.fullmatch(word) else key(word)
 
 
 # --------------------------------------------------------------------------------------------------
-# Refuse the cells that do not fit their column's role.
+# Refusing cells that do not fit their column's role
 # --------------------------------------------------------------------------------------------------
 
 
 def check_declared(columns: Iterable[Column]) -> None:
-    """Report the file's first undeclared value: later ones may only follow from it."""
+    """Refuse a value that contradicts its column's declaration.
+
+    The first such value in the file is reported, since later ones may only follow from it.
+    """
     faults = []
     for column in columns:
         if column.declared and column.declared.values:
@@ -123,7 +195,11 @@ def check_declared(columns: Iterable[Column]) -> None:
 
 
 def check_numbers(table: Table, column: Column, has_roles: bool = True) -> None:
-    """Refuse a word or an infinity among numbers. Only training `has_roles` to overrule."""
+    """Refuse a word or an infinity in a numeric column.
+
+    With `has_roles`, the message may advise another role for the column. That is possible only in
+    training.
+    """
     if column.plain:
         return
     wrong = column.strays | np.isinf(column.values)
@@ -154,58 +230,11 @@ def check_numbers(table: Table, column: Column, has_roles: bool = True) -> None:
 
 
 def _marks_in_use(table: Table) -> list[str]:
-    """Those that `missing` must repeat, since it replaces the usual marks."""
+    """Return the missing-value markers in use, which the option `missing` must repeat.
+
+    It must repeat them because it replaces the usual markers.
+    """
     if table.markers != MISSING:
         return sorted(table.markers - {""})
     texts = (column for column in map(table.column, table.words) if not holds_numbers(column))
     return sorted({t for column in texts for t in column.distinct[0] if t and column.is_unknown(t)})
-
-
-# --------------------------------------------------------------------------------------------------
-# From roles to the matrix X.
-# --------------------------------------------------------------------------------------------------
-
-
-def encode(table: Table, features: Mapping[int, Feature]) -> Array:
-    """X from the feature that each of some columns holds. This may overwrite the table."""
-    n, columns = len(table), np.array(list(features))
-    widths = np.array([len(f.indicated) if f.levels else 1 for f in features.values()])
-    starts, d = np.cumsum(widths) - widths, int(widths.sum())
-    limits.check_size(table.path, n, d)
-    codes = {
-        i: (f, level_codes(table.column(j), f.levels))
-        for i, (j, f) in enumerate(features.items())
-        if f.levels
-    }
-    finite = table.plain[columns].all()
-
-    # If X is about the table's size, it moves up within the same memory.
-    fits = not codes and d > len(table.names) / 2
-    X = table.values.reshape(-1)[: n * d].reshape(n, d) if fits else np.zeros((n, d))
-    numeric = np.delete(np.arange(len(columns)), list(codes))
-    source, target = _as_slice(columns[numeric]), _as_slice(starts[numeric])
-    for rows in row_blocks(n, len(table.names)):
-        block = table.values[rows, source]
-        X[rows, target] = block if finite else np.where(np.isinf(block), np.nan, block)
-
-    for i, (feature, found) in codes.items():
-        indicators, first = X[:, starts[i] : starts[i] + widths[i]], feature.indicated.start
-        held = np.flatnonzero(found >= first)
-        indicators[held, found[held] - first] = 1
-        # With one indicator for two levels, 0 would claim that a new value is the first level.
-        indicators[found < 0 if first else found == UNKNOWN] = np.nan
-    return X
-
-
-def binary_features(table: Table, features: Mapping[int, Feature]) -> tuple[str, ...]:
-    """The numeric features that hold only 0 and 1 in some 200 rows, spread over the table."""
-    rows = table.values[:: 1 + len(table) // 200]
-    binary = ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=0).tolist()
-    return tuple(f.name for j, f in features.items() if binary[j] and not f.levels)
-
-
-def _as_slice(indices: Array) -> Array | slice:
-    """A slice if they run on without a gap, as it copies several times as fast."""
-    if len(indices) and (np.diff(indices) == 1).all():
-        return slice(indices[0], indices[-1] + 1)
-    return indices

@@ -1,4 +1,8 @@
-"""Encode a table of new rows as a model's training rows were."""
+"""Encode a table of new rows in the same way as a model's training rows.
+
+The table's columns are matched to those of the training file by name if both have a header, and
+otherwise by position.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,14 +28,19 @@ from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import counted, listed
 
-# --------------------------------------------------------------------------------------------------
-# From a table of new rows to `Examples`: one for each row, encoded as the training rows were.
-# --------------------------------------------------------------------------------------------------
-
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
 
 
+# --------------------------------------------------------------------------------------------------
+# Encoding new rows
+# --------------------------------------------------------------------------------------------------
+
+
 def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples:
+    """Return an example for each row of the table, encoded by a model's `encoding`.
+
+    The classes come from the table `labels` if there is one, and else from any label column.
+    """
     named = table.headed and encoding.headed
     found = fields_in(table, encoding)
     label = label_in(labels, encoding.label) if labels else found.get(encoding.label)
@@ -52,10 +61,10 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     if identifier := found.get(encoding.identifier or "") or next(identifiers, None):
         names = [str(name) for name in structure.identifiers(identifier).tolist()]
 
-    X, surprises, gaps = features_in(table, found, encoding)
+    X, surprises, unknown_counts = features_in(table, found, encoding)
     remarks = [*table.remarks, *([] if named else ["columns matched by position"]), *surprises]
-    if total := sum(gaps.values()):
-        places = listed([f"{name} ({count:,})" for name, count in gaps.items() if count])
+    if total := sum(unknown_counts.values()):
+        places = listed([f"{name} ({count:,})" for name, count in unknown_counts.items() if count])
         remarks.append(f"filled in {counted(total, 'unknown cell')}: {places}")
     return Examples(X, t, names, (*remarks, *neither))
 
@@ -63,13 +72,14 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
 def features_in(
     table: Table, found: Mapping[str, Column], encoding: Encoding
 ) -> tuple[Array, list[str], dict[str, int]]:
-    """X, what training did not prepare for, and how many cells of each feature are unknown.
+    """Return X, remarks on unexpected values, and each feature's number of unknown cells.
 
-    Each cell is read by itself, whatever the other rows hold. This may overwrite the table.
+    `found` maps each feature's name to its column. Each cell is read by itself, whatever the other
+    rows hold. This may overwrite the table.
     """
     features = {found[feature.name].index: feature for feature in encoding.features}
     surprises: list[str] = []
-    gaps = {}
+    unknown_counts = {}
     for j, feature in features.items():
         if table.plain[j] and not feature.levels:
             continue
@@ -85,37 +95,40 @@ def features_in(
                     column = _with_truth_values(column)
                 check_numbers(table, column, has_roles=False)
             unknown = ~np.isfinite(column.values)
-        gaps[feature.name] = int(unknown.sum())
+        unknown_counts[feature.name] = int(unknown.sum())
         if unknown.all():
             surprises.append(f"{feature.name} is unknown in every row")
-    return encode(table, features), surprises, gaps
+    return encode(table, features), surprises, unknown_counts
 
 
 def _with_truth_values(column: Column) -> Column:
-    """The column, in whose table true and yes have become 1, and false and no 0."""
+    """Return the column with true and yes as 1, and false and no as 0. This changes its table."""
     words = TRUTH.keys() - column.markers
     rows = column.where(lambda text: text.lower() in words)
     if rows.any():
         column.values[rows] = column.map(lambda text: TRUTH.get(text.lower(), UNKNOWN))[rows]
-    return replace(column)  # which forgets what was computed from the old values
+    return replace(column)  # The copy drops what was cached from the old values.
 
 
 # --------------------------------------------------------------------------------------------------
-# Find, in a table of new rows, the columns that a model was trained on.
+# Matching columns to those of the training file
 # --------------------------------------------------------------------------------------------------
 
 
 def fields_in(table: Table, encoding: Encoding) -> dict[str, Column]:
-    """The column for each field of the training file that the table has."""
+    """Map the names of the training file's columns to the table's columns that match them."""
     return (by_name if table.headed and encoding.headed else by_position)(table, encoding)
 
 
 def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
-    """Letter case does not count, and columns that share a heading are taken in order."""
+    """Match the table's columns to the training file's by name, and refuse if a feature is absent.
+
+    Letter case does not count, and columns that share a heading are taken in order.
+    """
     fields = list(dict.fromkeys([*encoding.fields, encoding.label]))
     # `t1.5` is most often a second `t1` in the fifth column, but may be a heading of its own.
-    repeated = _pair(headings(fields), headings(table.names))
-    pairs = max(repeated, _pair(fields, table.names), key=len)
+    repeated = _match_headings(headings(fields), headings(table.names))
+    pairs = max(repeated, _match_headings(fields, table.names), key=len)
     found = {fields[i]: table.column(j) for i, j in pairs.items()}
     if missing := [feature.name for feature in encoding.features if feature.name not in found]:
         raise LinlabError(
@@ -126,10 +139,11 @@ def by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
 
 
 def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
-    """The training file's columns or the features alone, with or without the label.
+    """Match the table's columns to the training file's by position, and refuse if in doubt.
 
-    An order adds up if it puts classes under the label, and no identifier under a feature. Of
-    several that do, one that puts only known values under the features goes first.
+    The table may hold all the training file's columns or the features alone, with or without the
+    label. An order of columns fits if it puts classes under the label, and no identifier under a
+    feature. If several fit, one that puts mostly known values under the features is preferred.
     """
     features = tuple(feature.name for feature in encoding.features)
     orders, columns = encoding.orders, table.columns
@@ -147,7 +161,7 @@ def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
 
     found = fitting(columns) or fitting(others)
     if not named and decide(columns[0]).role == "identifier":
-        # Row numbers, or a feature that rises evenly, as in a grid of values to try?
+        # The first column may hold row numbers, or a feature that rises evenly, as in a grid.
         doubtful = [f for f in found if any(f[name] is columns[0] for name in features)]
         found += fitting(columns[1:]) if len(doubtful) == len(found) else []
     if len(found) > 1:
@@ -170,8 +184,8 @@ def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
     )
 
 
-def _pair(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
-    """For each wanted heading that is present, its place there."""
+def _match_headings(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
+    """Map the index of each wanted heading to its index among those present, if it is there."""
     ours, theirs = _occurrences(wanted), _occurrences(present)
     loose = {(folded(name), k): j for (name, k), j in theirs.items() if (name, k) not in ours}
     places = {
@@ -181,7 +195,7 @@ def _pair(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
 
 
 def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], int]:
-    """Each column's place, by its heading and how often that has come before."""
+    """Map each heading, with the number of times that it came before, to its column's index."""
     seen: Counter[str] = Counter()
     found = {}
     for j, heading in enumerate(names):
@@ -191,7 +205,7 @@ def _occurrences(names: Sequence[str]) -> dict[tuple[str, int], int]:
 
 
 def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
-    """Whether no feature's column is mostly words for numbers, or categories that are new."""
+    """Say whether no feature's column is mostly words in place of numbers, or unseen levels."""
     return not any(
         np.mean(level_codes(found[f.name], f.levels) == UNSEEN) > 0.5
         if f.levels
@@ -201,6 +215,7 @@ def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
 
 
 def _holds_labels(column: Column, encoding: Encoding) -> bool:
+    """Say whether the column's values can be the labels that the model was trained on."""
     codes = level_codes(column, [word for side in encoding.sides for word in side])
     if encoding.against_rest and not signs.is_measurement(column):
         return True

@@ -1,4 +1,9 @@
-"""Which column holds the label, and which of its values make up each of the two classes."""
+"""Find the column that holds the label, and the values that make up each of the two classes.
+
+The label column is known by an option, a declaration or a heading such as `class`, or by being the
+last column and having two values. If the choice is in doubt, an error asks the user to make it. The
+options `positive` and `negative` say which labels belong to each class.
+"""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,12 +26,15 @@ from linlab.store.record import Array
 from linlab.wording import counted, listed
 
 # --------------------------------------------------------------------------------------------------
-# Which column holds the label: an option, a telling heading or a two-valued last column says.
+# The label column
 # --------------------------------------------------------------------------------------------------
 
 
 def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) -> tuple[Column, str]:
-    """The label column, which is none of those `taken` for other roles, and the reason."""
+    """Return the label column and the reason for choosing it.
+
+    `taken` holds the columns that already have another role, by index.
+    """
     kinds = [a.kind for a in table.declarations.attributes] if table.declarations else []
     declared = "output" in kinds  # then the option may be meant for another data set
     if options.label:
@@ -60,11 +68,11 @@ def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) ->
     candidates = [c for c in _eligible(table, free) if _is_two_valued(c) and _may_be_label(c)]
     if not candidates and not signs.is_measurement(last):
         return last, "the last column"
-    raise _question(table, free, named or last, candidates)
+    raise _ambiguous_label_error(table, free, named or last, candidates)
 
 
 def label_in(labels: Table, name: str) -> Column:
-    """In a file of labels, which may also have a column of identifiers."""
+    """Return the label column of a labels file, which may also have a column of identifiers."""
     index = position(name, labels.names, numbered=True) if name and labels.headed else None
     if index is not None:
         return labels.column(index)
@@ -73,18 +81,19 @@ def label_in(labels: Table, name: str) -> Column:
 
 
 def _by_heading(table: Table, free: Iterable[int]) -> Column | None:
+    """Return a column among `free` that is headed like a label, preferring one with two values."""
     names = {table.names[j].casefold(): j for j in free} if table.headed else {}
     found = [table.column(names[name]) for name in LABELS + POSSIBLE_LABELS if name in names]
-    found = [c for c in found if c.name.casefold() in LABELS or not _measures(c)]
+    found = [c for c in found if c.name.casefold() in LABELS or not _is_continuous(c)]
     return next(filter(_is_two_valued, found), found[0] if found else None)
 
 
-def _measures(column: Column) -> bool:
+def _is_continuous(column: Column) -> bool:
     return not _is_two_valued(column) and signs.is_measurement(column)
 
 
 def _eligible(table: Table, indices: Iterable[int]) -> Iterator[Column]:
-    """Leaving out identifiers, dates, free text, and notes on a few rows."""
+    """Yield the columns at `indices`, except identifiers, dates, free text and sparse notes."""
     for column in map(table.column, indices):
         filled = _is_mostly_filled(column) or (column.known > 5 and _is_two_valued(column))
         if filled and decide(column).role in FEATURES:
@@ -104,7 +113,11 @@ def _may_be_label(column: Column) -> bool:
 
 
 def _has_rival(table: Table, free: list[int], last: Column) -> bool:
-    """Whether another column is as likely: a filled first, or any if the last is a sex or gappy."""
+    """Say whether another two-valued column is as likely to be the label as the last one.
+
+    Usually only the first eligible column competes, and only if most of its cells are filled in.
+    Any column does if the last one records sex or is mostly empty.
+    """
     if table.declarations:  # ARFF has its class last
         return False
     others = _eligible(table, (j for j in free if j != last.index))
@@ -119,9 +132,10 @@ def _has_rival(table: Table, free: list[int], last: Column) -> bool:
     )
 
 
-def _question(
+def _ambiguous_label_error(
     table: Table, free: list[int], usual: Column, candidates: list[Column]
 ) -> LinlabError:
+    """Return the error that asks which column is the label, and suggests the likeliest."""
     problem = f"{table.path}: which column is the label?"
     if not table.headed:
         problem += f" (If none is, add {table.labels_file}.)"
@@ -144,18 +158,23 @@ def _question(
 
 
 # --------------------------------------------------------------------------------------------------
-# Which labels make up the two classes, and which class is positive.
+# The two classes
 # --------------------------------------------------------------------------------------------------
 
 
 class Classes(NamedTuple):
+    """The two classes: their names, and the labels that belong to each."""
+
     names: tuple[str, str]  # of t = 0 and t = 1
     members: tuple[tuple[str, ...], ...]  # the labels of t = 0, of t = 1, and of neither
     against_rest: bool  # whether t = 0 also takes any label that is not listed
 
 
 def tally_classes(column: Column) -> dict[str, int]:
-    """The size of each class. Y and yes are one, if every label is some yes or no in words."""
+    """Return the number of rows that have each label.
+
+    Spellings such as Y and yes are counted together if every label is a word for yes or no.
+    """
     counts = tally(column)
     if 2 < len(counts) <= 6 and all(word.isalpha() and meaning(word) for word in counts):
         answers = {meaning(word): word for word in reversed(counts)}
@@ -166,58 +185,70 @@ def tally_classes(column: Column) -> dict[str, int]:
 
 
 def holds_classes(column: Column, options: Reading) -> bool:
-    """Whether the column has every class that the options name."""
+    """Say whether the column has every class that the options name."""
     if not column.worded.any() and not signs.has_few_values(column):
         return False
     words = list(tally_classes(column))
-    wanted = _parts([*options.positive, *options.negative], words)
-    return len(words) > 1 and all(_find(name, words) for name in wanted)
+    wanted = _split_classes([*options.positive, *options.negative], words)
+    return len(words) > 1 and all(_find_class(name, words) for name in wanted)
 
 
 def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
-    """`path` is the data set's file, though the column may come from a file of labels."""
+    """Return the two classes of the label `column`, as the options or else its values decide.
+
+    `path` is the data set's file, for messages. The column may come from a separate labels file.
+    """
     counts = tally_classes(column)
     place = f"{column.path}, column {column.name}"
     if len(counts) < 2:
         held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
         raise LinlabError(f"{place}: {held}, and two classes are needed; {inspection(path)}")
-    yes = _named(path, place, "positive", options.positive, list(counts))
-    no = _named(path, place, "negative", options.negative, list(counts))
+    yes = _named_classes(path, place, "positive", options.positive, list(counts))
+    no = _named_classes(path, place, "negative", options.negative, list(counts))
     if both := [word for word in yes if word in no]:
         raise LinlabError(f"{place}: positive and negative are both {both[0]!r}; name it once")
     rest = [word for word in counts if word not in yes + no]
     if not yes and not no:
         if len(rest) > 2:
-            raise _too_many(path, column, counts)
+            raise _too_many_classes_error(path, column, counts)
         no, yes = ([word] for word in ranked(rest))
     elif not rest and not (yes and no):
         raise LinlabError(f"{place}: every class is named, so none is left to set against them")
     left_out = [word for word in rest if word not in yes + no] if yes and no else []
     members = tuple(no or rest), tuple(yes or rest), tuple(left_out)
-    return Classes((_name(no, yes, rest), _name(yes, no, rest)), members, not no and len(rest) > 1)
+    return Classes(
+        (_class_name(no, yes, rest), _class_name(yes, no, rest)), members, not no and len(rest) > 1
+    )
 
 
 def targets(column: Column, members: Sequence[Sequence[str]], against_rest: bool) -> Array:
-    """0 or 1 for each row; UNKNOWN for a missing label, and UNSEEN for one of neither class."""
+    """Return each row's class: 0 or 1, UNKNOWN if it has no label, or UNSEEN if it is of neither.
+
+    `members` and `against_rest` are as in `Classes`.
+    """
     codes = level_codes(column, [word for side in members for word in side])
     sides = [t for t, side in zip((0, 1, UNSEEN), members, strict=True) for _ in side]
     return np.array([*sides, 0 if against_rest else UNSEEN, UNKNOWN])[codes]
 
 
-def _name(own: list[str], other: list[str], rest: list[str]) -> str:
+def _class_name(own: list[str], other: list[str], rest: list[str]) -> str:
+    """Return a class's name from its `own` labels, or else by contrast with the `other` class."""
     if own or len(rest) == 1:
         return " or ".join(own or rest)
     return f"not {other[0]}" if len(other) == 1 else f"neither {' nor '.join(other)}"
 
 
-def _parts(wanted: Sequence[str], words: list[str]) -> list[str]:
-    """Commas divide an option into classes, unless they are part of a class's name."""
-    split = ([name] if _find(name, words) else name.split(",") for name in wanted)
+def _split_classes(wanted: Sequence[str], words: list[str]) -> list[str]:
+    """Split an option's values at commas, unless a comma is part of a class's name."""
+    split = ([name] if _find_class(name, words) else name.split(",") for name in wanted)
     return [part.strip() for parts in split for part in parts if part.strip()]
 
 
-def _find(name: str, words: list[str]) -> str | None:
-    """The class that an option names. YAML turns `yes` into True, so that stands for any yes."""
+def _find_class(name: str, words: list[str]) -> str | None:
+    """Return the one label among `words` that an option names, or None.
+
+    YAML turns `yes` into True, so True stands for any word for yes, and False for any for no.
+    """
     found = [word for word in words if word == name]
     found = found or [word for word in words if key(word) == key(tidy(name))]
     if not found and name in ("True", "False"):
@@ -225,10 +256,11 @@ def _find(name: str, words: list[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _named(
+def _named_classes(
     path: Source, place: str, option: str, wanted: Sequence[str], words: list[str]
 ) -> list[str]:
-    found = {name: _find(name, words) for name in _parts(wanted, words)}
+    """Return the labels that an option names. Refuse an unknown one, suggesting the closest."""
+    found = {name: _find_class(name, words) for name in _split_classes(wanted, words)}
     for name in (name for name, word in found.items() if not word):
         close = {n: w or [*difflib.get_close_matches(n, words, 1), ""][0] for n, w in found.items()}
         guess = (
@@ -240,7 +272,7 @@ def _named(
     return list(dict.fromkeys(filter(None, found.values())))
 
 
-def _too_many(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
+def _too_many_classes_error(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
     place = f"{column.path}, column {column.name}"
     if signs.is_measurement(column):
         return LinlabError(

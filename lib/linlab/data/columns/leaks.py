@@ -1,4 +1,4 @@
-"""Single columns that give the label away: a copy of it, or one that all but is."""
+"""Detect label leakage: a single column that copies the label, or predicts it almost perfectly."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,30 +11,30 @@ from linlab.data.table import Column, Table
 from linlab.store.record import Array
 
 TELLING = 0.97  # the balanced accuracy of one column alone that calls for a caution
-GLANCE, SAMPLE = 16, 2000  # rows of each class: for all columns, and for the suspects
-SUSPECTS = 10
+GLANCE, SAMPLE = 16, 2000  # rows of each class, to screen all columns and to score the suspects
+SUSPECTS = 10  # the most columns that pass the screening
 
 
 def telling(table: Table, features: Sequence[int], t: Array) -> Iterator[tuple[Column, float]]:
-    """The features that tell the classes apart alone, each with its balanced accuracy.
+    """Yield each feature that alone separates the classes, with its balanced accuracy.
 
-    There are none if the rows are so few that some column would do so by chance.
+    Nothing is yielded if the rows are so few that some column would do so by chance.
     """
     classes = [np.flatnonzero(t == k) for k in (0, 1)]
     smaller = min(map(len, classes))
     if math.comb(len(t), min(smaller, 20)) < 2000 * len(features) or smaller < 5:
         return
-    samples = [_spread(rows, SAMPLE) for rows in classes]
+    samples = [_evenly_spaced(rows, SAMPLE) for rows in classes]
     for column in map(table.column, _suspects(table, features, classes)):
         ordered = column.plain or not column.worded.any()
         values = column.values if ordered else column.distinct[1]
-        accuracy = _accuracy(values[samples[0]], values[samples[1]], ordered)
+        accuracy = _balanced_accuracy(values[samples[0]], values[samples[1]], ordered)
         if accuracy >= TELLING:
             yield column, accuracy
 
 
 def restates(column: Column, *labels: Array) -> bool:
-    """Whether its values and those of one of the `labels` correspond one to one."""
+    """Say whether the column's values correspond one to one with those of one of the `labels`."""
     if 2 * column.known < len(column) or not signs.has_few_values(column):
         return False
     codes = level_codes(column, levels_of(column))
@@ -47,15 +47,22 @@ def restates(column: Column, *labels: Array) -> bool:
     )
 
 
-def _spread(rows: Array, count: int) -> Array:
+def _evenly_spaced(rows: Array, count: int) -> Array:
+    """Return up to `count` of the rows, evenly spaced."""
     count = min(count, len(rows))
     return rows[np.arange(count) * len(rows) // count]
 
 
 def _suspects(table: Table, features: Sequence[int], classes: list[Array]) -> list[int]:
-    """Every column of text, and the numeric ones along which a few rows seldom change class."""
+    """Return the indices of the columns that are worth scoring.
+
+    They are every column of text, and the numeric ones along whose sorted values a small sample of
+    rows seldom changes class.
+    """
     count = min(GLANCE, *map(len, classes))
-    rows = np.column_stack([_spread(rows, count) for rows in classes]).ravel()  # classes alternate
+    rows = np.column_stack(
+        [_evenly_spaced(rows, count) for rows in classes]
+    ).ravel()  # classes alternate
     columns = np.array(features)
     order = np.argsort(table.values[rows].T[columns], axis=1, kind="stable") & 1
     changes = np.count_nonzero(order[:, 1:] != order[:, :-1], axis=1)
@@ -64,8 +71,12 @@ def _suspects(table: Table, features: Sequence[int], classes: list[Array]) -> li
     return sorted({*columns[best[changes[best] <= 0.75 * count]].tolist(), *texts})
 
 
-def _accuracy(negatives: Array, positives: Array, ordered: bool) -> float:
-    """By the other rows that have the same value or, if it does better, by one threshold."""
+def _balanced_accuracy(negatives: Array, positives: Array, ordered: bool) -> float:
+    """Return the balanced accuracy of one column, given its values in each class.
+
+    Each row is classified by the other rows that have the same value. If the values are `ordered`,
+    a single threshold is used instead when it does better.
+    """
     _, bins = np.unique(np.concatenate([negatives, positives]), return_inverse=True)
     a, b = (
         np.bincount(part, minlength=bins.max() + 1) / len(part)

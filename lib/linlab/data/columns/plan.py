@@ -1,4 +1,8 @@
-"""From a table of cells to a `Dataset`: first a role for every column, and then the arrays."""
+"""Turn a table of cells into a `Dataset`, in two steps.
+
+`make_plan` finds the label, keeps the rows of the two classes and gives every other column a role.
+`build` then makes the arrays, with a remark for each decision that a user might not expect.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -32,16 +36,19 @@ from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import counted, listed
 
-# --------------------------------------------------------------------------------------------------
-# From cells to roles: the label, the rows that have one, and what every other column is for.
-# --------------------------------------------------------------------------------------------------
-
 MOST_CAUTIONS = 3
 DIGITS = 19_000_000  # a number below this is no date such as 20240131
 
 
+# --------------------------------------------------------------------------------------------------
+# From cells to roles
+# --------------------------------------------------------------------------------------------------
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """The decisions on how to read a table: its label, its rows and each column's role."""
+
     table: Table  # only the rows of the two classes
     rows: Array | None  # their places in the file, if some were left out
     t: Array
@@ -53,38 +60,18 @@ class Plan:
     times: Array | None  # of the rows, if linlab itself found the column that orders them
 
     def first(self, role: str) -> Column | None:
+        """Return the first column that has this role, or None."""
         return next(map(self.table.column, having(self.roles, role)), None)
-
-
-def settle(
-    table: Table, labels: Table | None, options: Reading, settled: dict[int, Decision]
-) -> tuple[Column, list[str]]:
-    """Enter in `settled` what the options say, and then the label, which is returned.
-
-    The remarks that come with it start with where the label was found.
-    """
-    lenient = bool(labels or table.declarations or not table.headed)  # meant for another data set
-    given, remarks = roles.from_options(table, options, lenient)
-    settled |= given
-    if labels:
-        column = label_in(labels, options.label)
-        for j, name in enumerate(table.names if table.headed else ()):
-            if folded(name) in (folded(column.name), *LABELS):
-                settled.setdefault(j, Decision("ignore", "a label too"))
-        which = f", column {column.name}" if len(labels.names) > 1 else ""
-        return column, [f"labels from {Path(labels.path).name}{which}", *remarks]
-    column, reason = find_label(table, options, settled)
-    settled[column.index] = Decision("label", reason)
-    alone = (
-        f"; no header, and no {table.labels_file}" if table.labels_file and not table.headed else ""
-    )
-    return column, [f"label column {column.name} ({reason}{alone})", *remarks]
 
 
 def make_plan(
     table: Table, labels: Table | None, options: Reading, numbers: Iterable[int] = ()
 ) -> Plan:
-    """The columns in `numbers` are features unless an option says otherwise."""
+    """Decide the label, the classes and every column's role, and return them as a plan.
+
+    `labels` is the table of a separate labels file, if there is one. The columns whose indices are
+    in `numbers` are numeric features unless an option says otherwise.
+    """
     if len(table) < 2:
         held = "only one row" if len(table) else "no rows"
         raise LinlabError(f"{table.path}: {held}; examples of two classes are needed")
@@ -106,28 +93,53 @@ def make_plan(
 
     decisions = roles.assign(table, settled, grouping=not options.group)
     if not (features := having(decisions, *FEATURES)):
-        raise _nothing_left(table, decisions)
+        raise _no_features_error(table, decisions)
     # An option or a `.names` file says that a column is a feature; ARFF gives only its type.
-    firm = table.declarations and table.declarations.form != "ARFF"
-    free = [] if firm else [j for j in range(len(decisions)) if j not in settled]
-    telling = {}
+    roles_declared = table.declarations and table.declarations.form != "ARFF"
+    free = [] if roles_declared else [j for j in range(len(decisions)) if j not in settled]
+    leaking = {}
     for column, accuracy in sorted(leaks.telling(table, features, t), key=lambda pair: -pair[1]):
         own = level_codes(label, list(tally(label)))
         if column.index in free and leaks.restates(column, t, own if rows is None else own[rows]):
             decisions[column.index] = Decision("ignore", "restates the label")
         else:
-            telling[column.index] = _caution(column, accuracy)
+            leaking[column.index] = _leak_caution(column, accuracy)
     if not having(decisions, *FEATURES):
-        raise _nothing_left(table, decisions)
+        raise _no_features_error(table, decisions)
 
     cautions = [] if options.group else _recognise_subject(table, decisions, free, t)
     times = None
     if not options.time:
         times, more = _recognise_time(table, decisions, free, t)
         cautions += more
-    giving = [text for j, text in telling.items() if decisions[j].role in FEATURES]
-    cautions = giving[:MOST_CAUTIONS] + cautions
+    leak_cautions = [text for j, text in leaking.items() if decisions[j].role in FEATURES]
+    cautions = leak_cautions[:MOST_CAUTIONS] + cautions
     return Plan(table, rows, t, label.name, classes, decisions, remarks, tuple(cautions), times)
+
+
+def settle(
+    table: Table, labels: Table | None, options: Reading, settled: dict[int, Decision]
+) -> tuple[Column, list[str]]:
+    """Enter in `settled` the roles that the options give, and then that of the label column.
+
+    Return the label column and some remarks, the first of which says where the label was found.
+    """
+    lenient = bool(labels or table.declarations or not table.headed)  # meant for another data set
+    given, remarks = roles.from_options(table, options, lenient)
+    settled |= given
+    if labels:
+        column = label_in(labels, options.label)
+        for j, name in enumerate(table.names if table.headed else ()):
+            if folded(name) in (folded(column.name), *LABELS):
+                settled.setdefault(j, Decision("ignore", "a label too"))
+        which = f", column {column.name}" if len(labels.names) > 1 else ""
+        return column, [f"labels from {Path(labels.path).name}{which}", *remarks]
+    column, reason = find_label(table, options, settled)
+    settled[column.index] = Decision("label", reason)
+    alone = (
+        f"; no header, and no {table.labels_file}" if table.labels_file and not table.headed else ""
+    )
+    return column, [f"label column {column.name} ({reason}{alone})", *remarks]
 
 
 def _recognise_subject(
@@ -182,7 +194,7 @@ def _recognise_time(
 
 
 def features_of(plan: Plan) -> dict[int, Feature]:
-    """For each column that is a feature. A cell that does not fit it is refused."""
+    """Return the features by column index. A cell that does not fit its feature is refused."""
     table, features = plan.table, {}
     plain = table.plain.tolist()
     for j, (role, reason) in enumerate(plan.roles):
@@ -200,7 +212,7 @@ def features_of(plan: Plan) -> dict[int, Feature]:
     return features
 
 
-def _caution(column: Column, accuracy: float) -> str:
+def _leak_caution(column: Column, accuracy: float) -> str:
     return (
         f"Column {column.name} all but gives the label away: alone it classifies with a balanced "
         f"accuracy of {int(100 * accuracy + 1e-9)}%. If it is not known until the label is, leave "
@@ -208,7 +220,7 @@ def _caution(column: Column, accuracy: float) -> str:
     )
 
 
-def _nothing_left(table: Table, decisions: list[Decision]) -> LinlabError:
+def _no_features_error(table: Table, decisions: list[Decision]) -> LinlabError:
     others = [j for j, decision in enumerate(decisions) if decision.role != "label"]
     reasons = listed([f"{table.names[j]} ({decisions[j].reason})" for j in others])
     problem = f"{table.path}: no column is left to learn from"
@@ -222,12 +234,12 @@ def _nothing_left(table: Table, decisions: list[Decision]) -> LinlabError:
 
 
 # --------------------------------------------------------------------------------------------------
-# From roles to a `Dataset`, with a remark for each decision that a user might not expect.
+# From roles to a data set
 # --------------------------------------------------------------------------------------------------
 
 
 def build(plan: Plan, options: Reading) -> Dataset:
-    """This may overwrite the plan's table."""
+    """Return the data set that the plan describes. This may overwrite the plan's table."""
     table, features = plan.table, features_of(plan)
     identifier, group, time = map(plan.first, ("identifier", "group", "time"))
     if not identifier and group and 2 * group.different > len(group):
@@ -255,20 +267,28 @@ def build(plan: Plan, options: Reading) -> Dataset:
     groups = structure.group_codes(group) if group else None
     times = structure.times(time) if time and plan.times is None else plan.times
     unused = _unused_codes(plan)
-    remarks = (*plan.remarks, *_remarks(plan, features), *_unknowns(plan, features))
+    remarks = (
+        *plan.remarks,
+        *_role_remarks(plan, features),
+        *_missing_value_remarks(plan, features),
+    )
     X = encode(table, features)
     return Dataset(X, plan.t, encoding, names, remarks, None, groups, times, plan.cautions, unused)
 
 
 def _unused_codes(plan: Plan) -> Array | None:
-    """The values of the columns that are left out. A copy may have been given a new identifier."""
+    """Return a code for each row's values in the ignored and time columns, or None without any.
+
+    Identifiers do not count, since a duplicate row may have been given a new one.
+    """
     others = map(plan.table.column, having(plan.roles, "ignore"))
     columns = [column for column in others if decide(column).role != "identifier"]
     columns += map(plan.table.column, having(plan.roles, "time"))
     return structure.combined_codes(columns) if columns else None
 
 
-def _remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+def _role_remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+    """Yield remarks on the columns that name, group or order rows, or are expanded or left out."""
     names, decisions = plan.table.names, plan.roles
     uses = {"group": "rows grouped", "time": "rows ordered", "identifier": "examples named"}
     others = having(decisions, "ignore", *uses)
@@ -285,7 +305,8 @@ def _remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
         yield f"left out {listed([f'{names[j]} ({decisions[j].reason})' for j in left_out])}"
 
 
-def _unknowns(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+def _missing_value_remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
+    """Yield a remark that counts the features' unknown cells, if there are any."""
     table, counts, doubtful = plan.table, [], []
     for j in (j for j in np.flatnonzero(~table.plain).tolist() if j in features):
         column = table.column(j)

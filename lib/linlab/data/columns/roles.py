@@ -1,4 +1,4 @@
-"""What each column is for, and why. Options decide first, then declarations, then the rules."""
+"""Give each column a role and a reason. Options decide first, then declarations, then `RULES`."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -19,6 +19,8 @@ NONE = "none"  # as `group` or `time`, it says that linlab is not to look for on
 
 
 class Decision(NamedTuple):
+    """A column's role, and the reason for it in words for the user."""
+
     role: str  # label, number, category, identifier, group, time or ignore
     reason: str
 
@@ -50,6 +52,7 @@ DECLARED = {
 
 
 def decide(column: Column) -> Decision:
+    """Return one column's role, from its declaration or else from the first rule that holds."""
     if column.declared and column.declared.kind in DECLARED and column.known:
         names = column.index == 0 and column.declared.kind == "ignore"
         if names and len(column.counts) == len(column):
@@ -59,30 +62,35 @@ def decide(column: Column) -> Decision:
 
 
 def assign(table: Table, settled: Mapping[int, Decision], grouping: bool = True) -> list[Decision]:
-    """A decision for every column, given those that are already `settled`.
+    """Return a decision for every column, keeping those that are already `settled`.
 
     With `grouping`, an identifier that repeats becomes the group.
     """
     roles = [NUMBERS] * len(table.names)
-    for j in {*np.flatnonzero(~_ordinary(table)).tolist(), *settled}:
+    for j in {*np.flatnonzero(~_plainly_numeric(table)).tolist(), *settled}:
         roles[j] = settled.get(j) or decide(table.column(j))
     if grouping:
         identifiers = [table.column(j) for j in having(roles, "identifier")]
         repeating = [column for column in identifiers if 4 <= column.different < column.known]
         if repeating:
-            column = max(repeating, key=lambda c: (_is_a_persons(c.name), c.different))
+            column = max(repeating, key=lambda c: (_is_subject_heading(c.name), c.different))
             roles[column.index] = Decision("group", "an identifier that repeats")
     return roles
 
 
 def having(roles: list[Decision], *wanted: str) -> list[int]:
+    """Return the indices of the columns that have one of the `wanted` roles."""
     return [j for j, decision in enumerate(roles) if decision.role in wanted]
 
 
 def from_options(
     table: Table, options: Reading, lenient: bool
 ) -> tuple[dict[int, Decision], list[str]]:
-    """The roles that options give, and a remark for each name that a `lenient` table lacks."""
+    """Return the roles that the options give, by column index, and any remarks.
+
+    An option that names an absent column is refused. If `lenient`, it only earns a remark, unless
+    the option is `group` or `time`.
+    """
     wishes = [
         *(("columns", name, role) for name, role in options.columns.items()),
         *(("drop", name, "ignore") for name in options.drop),
@@ -105,12 +113,15 @@ def from_options(
     return settled, remarks
 
 
-def _is_a_persons(name: str) -> bool:
+def _is_subject_heading(name: str) -> bool:
     return bool(IDENTIFIER.fullmatch(name) or INDIVIDUAL.fullmatch(name))
 
 
-def _ordinary(table: Table) -> Array:
-    """Columns that need not pass through the rules one by one, as a table may have thousands."""
+def _plainly_numeric(table: Table) -> Array:
+    """Return a mask of the columns that are plainly numeric features.
+
+    These skip the rules, which take one column at a time, since a table may have thousands.
+    """
     if table.declarations:
         return np.zeros(len(table.names), bool)
     head = table.values[:20]

@@ -1,4 +1,7 @@
-"""What a column's heading and cells suggest about its role. `roles.py` orders these tests."""
+"""Tests of what a column's heading and cells suggest about its role.
+
+Each test looks for one sign, such as dates or row numbers. `roles.RULES` puts the tests in order.
+"""
 
 import re
 
@@ -9,23 +12,19 @@ from linlab.data.notation import readings
 from linlab.data.table import Column
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# What a column's name says about it.
-# --------------------------------------------------------------------------------------------------
-
-# In order of preference. A measurement may also bear one of the possible names.
+# Headings of a label, in order of preference. A measurement may also have a possible one.
 LABELS = ("label", "labels", "class", "classes", "target")
 POSSIBLE_LABELS = ("outcome", "response", "diagnosis", "y")
 SEX = ("sex", "gender", "male", "female")  # two-valued, and seldom what is to be predicted
 
-# Names that only an identifier has; those that one may have; and those of a person in a study.
+# Headings that only an identifier has, those that one may have, and those of a person in a study.
 IDENTIFIER = re.compile(
     r"(?i:id|identifier|uuid|row[ ._]?(names?|id|number|num|no)|unnamed: \d+(\.\d+)*)"
 )
 POSSIBLE_IDENTIFIER = re.compile(r"(?i:.+[ ._-]id|id[ ._-].+)|.*[a-z]I[dD]")
 INDIVIDUAL = re.compile(r"(?i:(subject|patient|participant)([ ._-]?(id|n[or]\.?|number))?)")
 
-# Names that are an identifier's only if no value comes twice.
+# These headings mark an identifier only if no value comes twice.
 NUMBERING = re.compile(
     r"X|(?i:#|row|index|idx|obs|case|sample|record|serial|seq|key|code|sn|n[or]\.?|num|number"
     r"|(s|sl|sr)no|.+[ ._-](n[or]\.?|num|key|code|#)|.+number"
@@ -34,11 +33,6 @@ NUMBERING = re.compile(
 ANY_IDENTIFIER = re.compile(
     "|".join(names.pattern for names in (IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING))
 )
-
-
-# --------------------------------------------------------------------------------------------------
-# What a column's heading and cells suggest. The rules in `roles.py` put these tests in order.
-# --------------------------------------------------------------------------------------------------
 
 FEW = 12  # so many different values may be codes or classes, and not measurements
 MAX_LEVELS = 1000
@@ -54,6 +48,7 @@ def is_empty(column: Column) -> bool:
 
 
 def holds_dates(column: Column) -> bool:
+    """Say whether most of the column's known cells are dates, to judge by its first 50 texts."""
     if column.plain or 2 * column.worded.sum() <= column.known:
         return False
     texts = [column.text(row) for row in np.flatnonzero(column.worded)[:50]]
@@ -61,7 +56,7 @@ def holds_dates(column: Column) -> bool:
 
 
 def holds_dates_as_digits(column: Column) -> bool:
-    """Whether it holds numbers like 20240131."""
+    """Say whether the column holds dates written as numbers, like 20240131."""
     rows = range(0, len(column), 1 + len(column) // 50)
     return column.plain and all(DIGIT_DATE.fullmatch(column.text(row)) for row in rows)
 
@@ -71,26 +66,30 @@ def has_fractions(column: Column) -> bool:
 
 
 def has_few_values(column: Column) -> bool:
+    """Say whether the column has at most `FEW` distinct values."""
     return len(set(column.numbers[:200].tolist())) <= FEW and len(column.counts) <= FEW
 
 
 def is_measurement(column: Column) -> bool:
-    """Whether it holds numbers that cannot pass for classes."""
+    """Say whether the column holds numbers that cannot pass for classes."""
     if column.worded.any():
         return holds_numbers(column) and not has_few_values(column)
     if has_fractions(column) or not has_few_values(column):
         return True
-    return _variety(column) == 1 or (column.different > 4 and _variety(column) > 0.5)
+    return _distinct_share(column) == 1 or (column.different > 4 and _distinct_share(column) > 0.5)
 
 
 def headed_as_identifier(column: Column) -> bool:
-    """The less the heading says, the more the values must differ."""
+    """Say whether the column's heading and values together mark it as an identifier.
+
+    The less certain the heading is, the more of the values must be distinct.
+    """
     name = column.name
     sure, person = IDENTIFIER.fullmatch(name), INDIVIDUAL.fullmatch(name)
     likely = sure or person or POSSIBLE_IDENTIFIER.fullmatch(name)
     if not (likely or NUMBERING.fullmatch(name)) or has_fractions(column):
         return False
-    count, variety = column.different, _variety(column)
+    count, variety = column.different, _distinct_share(column)
     if sure:
         return count >= 4 or variety > 0.5
     if person and count >= 4 and all(re.search(r"\d", text) for text in column.counts):
@@ -102,14 +101,17 @@ def headed_as_identifier(column: Column) -> bool:
 
 
 def headed_as_code(column: Column) -> bool:
-    """`region_id` over a few values."""
+    """Say whether the column is headed like `region_id` and holds no fractions.
+
+    The rules try `headed_as_identifier` first, so such a column has only a few values.
+    """
     name = column.name
     headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
     return bool(headed) and column.stored != "index" and not has_fractions(column)
 
 
 def has_suffixed_codes(column: Column) -> bool:
-    """Whole numbers and, too often for a slip, one like 136A."""
+    """Say whether the column holds whole numbers and codes like 136A, too often to be typos."""
     words = [text for text in column.counts if not readings(text)]
     if has_fractions(column) or not all(map(SUFFIXED.fullmatch, words)):
         return False
@@ -117,34 +119,41 @@ def has_suffixed_codes(column: Column) -> bool:
 
 
 def is_stored_as_codes(column: Column) -> bool:
+    """Say whether a DataFrame stored the column as categorical, and it is not free text."""
     return column.stored == "categorical" and not is_free_text(column)
 
 
 def counts_rows(column: Column) -> bool:
-    """Whole numbers that step one way down the file, as row numbers do, even with gaps."""
+    """Say whether the column's whole numbers step one way, as row numbers do, even with gaps."""
     if not _is_whole(column):
         return False
     steps = np.diff(column.numbers)
     if max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
         return False
-    if _variety(column) < 1:  # two files joined, each counted from its start
+    if _distinct_share(column) < 1:  # two files joined, each counted from its start
         counted = column.numbers.min() in (0, 1) and (np.abs(steps) == 1).mean() >= 0.9
-        return bool(counted) and _variety(column) >= 0.5 and column.different >= 20
+        return bool(counted) and _distinct_share(column) >= 0.5 and column.different >= 20
     close = np.ptp(column.numbers) <= 20 * len(steps)
     return bool(close or column.index == 0) and not _is_round(column)
 
 
 def never_repeats(column: Column) -> bool:
-    """Whole numbers so close together that measurements would have come twice eight times over."""
+    """Say whether the column holds distinct whole numbers, too close together to be measurements.
+
+    Among n random values in a range of at most n²/16, eight or more ties would be expected.
+    """
     if not _is_whole(column) or column.known**2 / 16 < np.ptp(column.numbers):
         return False
-    return _variety(column) == 1
+    return _distinct_share(column) == 1
 
 
 def holds_serial_numbers(column: Column) -> bool:
-    """Long whole numbers that hardly repeat. Under a heading, they must be of one length too."""
+    """Say whether the column holds long whole numbers that hardly repeat.
+
+    They must also be of one length, except in the first column of a table without a header.
+    """
     if len(column.words.rows) == len(column) and all(map(SERIAL.fullmatch, column.counts)):
-        return _variety(column) >= 0.9
+        return _distinct_share(column) >= 0.9
     if not _is_whole(column) or column.numbers.min() < 1:
         return False
     digits = np.floor(np.log10(column.numbers)) + 1
@@ -152,15 +161,18 @@ def holds_serial_numbers(column: Column) -> bool:
         long = np.median(digits) >= 6
     else:
         long = digits.min() == digits.max() >= (7 if column.index == 0 else 9)
-    return bool(long) and _variety(column) >= 0.9 and not _is_round(column)
+    return bool(long) and _distinct_share(column) >= 0.9 and not _is_round(column)
 
 
 def may_number_rows(values: Array, columns: Array) -> Array:
-    """For many columns at once, from a few rows: whether one of the three tests above may hold."""
+    """Return for each of the `columns` whether it may number the rows, judging by a few rows.
+
+    This screens many columns at once for `counts_rows`, `never_repeats` and `holds_serial_numbers`.
+    """
     n = len(values)
     if n <= FEW:
         return np.zeros(len(columns), bool)
-    rows = (np.arange(48) * GOLDEN % 1 * (n - 1)).astype(int)  # which fall in with no cycle
+    rows = (np.arange(48) * GOLDEN % 1 * (n - 1)).astype(int)  # in step with no periodic pattern
     sample = values[rows].take(columns, axis=1)
     steps = values[rows + 1].take(columns, axis=1) - sample
     stepping = np.maximum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) >= 0.7
@@ -173,13 +185,17 @@ def may_number_rows(values: Array, columns: Array) -> Array:
 
 
 def names_each_row(column: Column) -> bool:
+    """Say whether the column holds a different text in every row."""
     if column.plain or len(column) < 3 or not column.worded.all():
         return False
-    return not readings(column.text(0)) and _variety(column) == 1
+    return not readings(column.text(0)) and _distinct_share(column) == 1
 
 
 def holds_numbers(column: Column) -> bool:
-    """Whether any words among the numbers are slips, and not codes such as 2, 4 and `more`."""
+    """Say whether the column is numeric.
+
+    Any words among its numbers must look like typos, and not like levels, as in 2, 4 and `more`.
+    """
     if column.declared and column.declared.kind == "string":
         return False
     if column.plain or not column.worded.any():
@@ -197,12 +213,13 @@ def holds_numbers(column: Column) -> bool:
 
 
 def is_free_text(column: Column) -> bool:
+    """Say whether the column has too many distinct texts to be a category."""
     count = len({text.casefold() for text in column.counts})
     return count > min(MAX_LEVELS, max(FEW, column.known / 2))
 
 
 def _is_whole(column: Column) -> bool:
-    """Whether it holds enough whole numbers, and nothing else, to judge by values alone."""
+    """Say whether the column holds only whole numbers, and enough to judge by values alone."""
     numbers = column.numbers
     if len(numbers) <= FEW or len(set(numbers[:40].tolist())) < 10 or has_fractions(column):
         return False
@@ -210,9 +227,10 @@ def _is_whole(column: Column) -> bool:
 
 
 def _is_round(column: Column) -> bool:
+    """Say whether over 70% of the column's numbers are multiples of 5."""
     return bool((column.numbers % 5 == 0).mean() > 0.7)
 
 
-def _variety(column: Column) -> float:
-    """The number of different values, as a share of the known cells."""
+def _distinct_share(column: Column) -> float:
+    """Return the number of distinct values, as a share of the known cells."""
     return column.different / max(column.known, 1)

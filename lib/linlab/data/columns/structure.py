@@ -1,4 +1,4 @@
-"""From the columns that are no features: the rows' names, their groups and their order in time."""
+"""Read the rows' names, groups and times from the columns that are not features."""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from linlab.store.record import Array
 
 
 def identifiers(column: Column) -> Array:
+    """Return each row's name: an integer if all are whole numbers, else up to 100 characters."""
     numbered = column.plain and not len(column.words.rows) and not signs.has_fractions(column)
     if numbered and np.abs(column.values).max() < 2**53:
         return column.values.astype(np.int64)
@@ -22,7 +23,7 @@ def identifiers(column: Column) -> Array:
 
 
 def value_codes(column: Column) -> Array:
-    """A number from 0 for each row's value, however it is spelled, and −1 for an unknown one."""
+    """Return a code from 0 for each row's value, however it is spelled, or −1 if it is unknown."""
     numbers: dict[str, int] = {}
     return column.map(
         lambda text: -1 if column.is_unknown(text) else numbers.setdefault(key(text), len(numbers))
@@ -30,14 +31,14 @@ def value_codes(column: Column) -> Array:
 
 
 def group_codes(column: Column) -> Array:
-    """A number for each row's group. A row with no value is a group by itself."""
+    """Return a code for each row's group. A row with no value is a group by itself."""
     codes = value_codes(column)
     codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))
     return codes
 
 
 def combined_codes(columns: Sequence[Column]) -> Array:
-    """A number for each row, which it shares with the rows that equal it in all these columns."""
+    """Return a code for each row, shared by the rows that equal it in all these columns."""
     codes = columns[0].distinct[1]
     for column in columns[1:]:
         codes = np.unique(codes * len(column) + column.distinct[1], return_inverse=True)[1]
@@ -45,16 +46,20 @@ def combined_codes(columns: Sequence[Column]) -> Array:
 
 
 def date_readings(texts: Sequence[str]) -> list[Array]:
-    """The texts in seconds, with the day first and with the month first; NaN if not a date."""
+    """Return the texts as seconds in two arrays, read day first and month first; NaN if no date."""
     digits = (re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text) for text in texts)
     both = [[dates.seconds(text, first) for first in (True, False)] for text in digits]
     return list(np.array(both, float).T)
 
 
 def times(column: Column) -> Array:
-    """Numbers as they are, and dates in seconds. All dates must have day and month in one order."""
+    """Return each row's time: a number as it is, and a date in seconds.
+
+    All dates must have the day and the month in one order. The column is refused if that order is
+    ambiguous, or if a row has no time.
+    """
     if 2 * len(column.numbers) > len(column):
-        return _checked(column, column.values.copy())
+        return _require_finite(column, column.values.copy())
     texts, codes = column.distinct
     by_day, by_month = (seconds[codes] for seconds in date_readings(texts))
     if np.isfinite(by_day + by_month).all() and (differs := by_day != by_month).any():
@@ -62,26 +67,28 @@ def times(column: Column) -> Array:
             f"{column.cell(int(differs.argmax()))} may have its day or its month first, and no "
             "date in the column settles which; write the dates as 2024-12-31"
         )
-    return _checked(column, min(by_day, by_month, key=lambda seconds: np.isnan(seconds).sum()))
+    return _require_finite(
+        column, min(by_day, by_month, key=lambda seconds: np.isnan(seconds).sum())
+    )
 
 
 def times_in_file_order(column: Column) -> Array:
-    """Dates in seconds, for rows that are thought to be in order of time. Nothing is refused.
+    """Return the dates in seconds, for rows that seem to be in order of time. Nothing is refused.
 
     That order settles whether the day comes first, and a row without a date takes the one above.
     """
     texts, codes = column.distinct
 
-    def doubt(seconds: Array) -> tuple[int, float]:
+    def implausibility(seconds: Array) -> tuple[int, float]:
         return int(np.isnan(seconds).sum()), float(np.nansum(np.abs(np.diff(seconds))))
 
-    seconds = min((reading[codes] for reading in date_readings(texts)), key=doubt)
+    seconds = min((reading[codes] for reading in date_readings(texts)), key=implausibility)
     known = ~np.isnan(seconds)
     above = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
     return np.nan_to_num(seconds[above])
 
 
-def _checked(column: Column, values: Array) -> Array:
+def _require_finite(column: Column, values: Array) -> Array:
     if (wrong := ~np.isfinite(values)).any():
         raise LinlabError(
             f"{column.cell(int(wrong.argmax()))} is not a time like those in the other rows; write "

@@ -22,11 +22,11 @@ MOST_CANDIDATES, MOST_PROBES = 40, 20  # columns that are tried, and that they a
 PROSE = 4  # words in a cell, on average, beyond which it is no name
 SAME_LABEL = 0.85  # the least intraclass correlation at which rows share their label
 SAME_VALUE, SIMILAR_VALUE = 0.5, 0.2  # likewise, for another column
-EVIDENCE = 10  # −ln of the greatest probability that chance gives so much agreement
+EVIDENCE = 10  # −ln of the largest p-value at which the rows' labels count as alike
 
 
 class Pairs(NamedTuple):
-    """For some rows, another with the same value of a column, and one with a different value."""
+    """Row indices, each with a row of the `same` value in a column and one of an `other` value."""
 
     rows: Array
     same: Array
@@ -40,15 +40,15 @@ def find_subject(
 
     `features` are the columns that the learners will see, and `t` holds the classes.
     """
-    if not (columns := _possible(table, candidates)):
+    if not (columns := _possible_subjects(table, candidates)):
         return None
     rng, n = stream("subjects"), len(t)
     rows = np.sort(rng.choice(n, min(n, max(2000, int(30 * n**0.5))), replace=False))
     spaced = features[:: 1 + (len(features) - 1) // MOST_PROBES]
-    probes = {j: _comparable(table.column(j), rows) for j in spaced}
+    probes = {j: _codes_or_ranks(table.column(j), rows) for j in spaced}
     found = []
     for column in columns:
-        values = _comparable(column, rows)
+        values = _codes_or_ranks(column, rows)
         others = [probe for j, probe in probes.items() if j != column.index]
         if evidence := _evidence(values, others, t[rows], rng):
             found.append((*evidence, -column.index))
@@ -58,8 +58,11 @@ def find_subject(
     return -place, reason
 
 
-def _possible(table: Table, candidates: Sequence[int]) -> list[Column]:
-    """Columns of names, codes or whole numbers. Of very many, those at either end of the table."""
+def _possible_subjects(table: Table, candidates: Sequence[int]) -> list[Column]:
+    """Return the candidates that hold names, codes or whole numbers.
+
+    Of very many, only those that hold text or lie at either end of the table are kept.
+    """
     head = np.nan_to_num(table.values[:20])
     whole = (np.trunc(head) == head).all(axis=0)
     kept = [j for j in candidates if whole[j]]
@@ -79,8 +82,8 @@ def _is_prose(column: Column) -> bool:
     return sum(len(text.split()) for text in texts) > PROSE * len(texts)
 
 
-def _comparable(column: Column, rows: Array) -> Array:
-    """Text as integer codes and numbers as float ranks, with −1 for an unknown value."""
+def _codes_or_ranks(column: Column, rows: Array) -> Array:
+    """Return a column's `rows`: text as integer codes, numbers as float ranks, unknown as −1."""
     if _holds_text(column):
         return value_codes(column)[rows]
     values = column.values[rows]
@@ -90,7 +93,10 @@ def _comparable(column: Column, rows: Array) -> Array:
 def _evidence(
     values: Array, others: list[Array], t: Array, rng: np.random.Generator
 ) -> tuple[float, int, str] | None:
-    """If the values name subjects: how alike their rows are, their number, and the reason."""
+    """Test whether `values` name subjects, against the classes `t` and the `others` columns.
+
+    If so, return how alike a subject's rows are, the number of subjects and the reason; else None.
+    """
     used = np.flatnonzero(values >= 0)
     if len(np.unique(values[used])) in (*range(FEWEST_SUBJECTS), len(used)):
         return None
@@ -105,12 +111,12 @@ def _evidence(
     pairs = Pairs(*(used[part] for part in _pairs(codes, ordered, rng)))
     anyone = pairs._replace(other=rng.choice(used, len(pairs.rows)))
     label = _label_correlation(t, anyone)
-    found = (_correlation(other, pairs, anyone) for other in others)
+    found = (_intraclass_correlation(other, pairs, anyone) for other in others)
     correlations = np.array([one for one in found if one is not None])
     likeness = label + float(correlations.mean()) if len(correlations) else label
 
     def share(least: float) -> float:
-        """That of the other columns whose correlation is so high, and beyond chance."""
+        """Return the share of other columns whose correlation reaches `least`, beyond chance."""
         floor = max(least, 3 / math.sqrt(len(pairs.rows)))
         return float(np.mean(correlations >= floor)) if len(correlations) else 0.0
 
@@ -126,7 +132,10 @@ def _evidence(
 
 
 def _pairs(codes: Array, ordered: bool, rng: np.random.Generator) -> Pairs:
-    """Among `ordered` values the different one is the next, as close measurements are alike too."""
+    """Pair rows that have the same code, and draw for each pair a row with a different code.
+
+    If the codes are `ordered`, the different one is adjacent, as close measurements are alike too.
+    """
     order = rng.permutation(len(codes))
     order = order[np.argsort(codes[order], kind="stable")]
     sizes = np.bincount(codes)
@@ -141,7 +150,7 @@ def _pairs(codes: Array, ordered: bool, rng: np.random.Generator) -> Pairs:
 
 
 def _label_correlation(t: Array, pairs: Pairs) -> float:
-    """The intraclass correlation of the label, or 0 if chance could explain it."""
+    """Return the intraclass correlation of the label, or 0 if chance could explain it."""
     differing = int(np.sum(t[pairs.rows] != t[pairs.same]))
     share = t[np.concatenate([pairs.rows, pairs.same])].mean()
     expected = 2 * share * (1 - share) * len(pairs.rows)
@@ -150,8 +159,11 @@ def _label_correlation(t: Array, pairs: Pairs) -> float:
     return float(1 - differing / expected)
 
 
-def _correlation(values: Array, pairs: Pairs, anyone: Pairs) -> float | None:
-    """The intraclass correlation of another column, or None if the column hardly varies."""
+def _intraclass_correlation(values: Array, pairs: Pairs, anyone: Pairs) -> float | None:
+    """Return the intraclass correlation of another column, or None if the column hardly varies.
+
+    `anyone` holds the same pairs as `pairs`, but with the `other` row drawn at random.
+    """
 
     def distance(first: Array, second: Array) -> float:
         gaps = values[first] - values[second]
@@ -165,11 +177,11 @@ def _correlation(values: Array, pairs: Pairs, anyone: Pairs) -> float | None:
 
 
 def _changes_often(classes: Array) -> bool:
-    """Whether the class changes from one value to the next about as often as it would at random."""
+    """Say whether the class changes between successive values about as often as at random."""
     changes, share = np.count_nonzero(np.diff(classes)), classes.mean()
     return bool(changes >= max(4, share * (1 - share) * len(classes)))
 
 
 def poisson_surprise(count: float, expected: float) -> float:
-    """−ln of Chernoff's bound on the probability of a Poisson count so far from its mean."""
+    """Return −ln of Chernoff's bound on the probability of a Poisson count so far from its mean."""
     return expected - count + (count * math.log(count / expected) if count else 0.0)
