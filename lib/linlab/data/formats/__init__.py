@@ -1,4 +1,9 @@
-"""From bytes to cells. Each format gives a `Table`, with any roles that the file declares."""
+"""Read a file's bytes into a `Table` of cells, with any roles that the file declares.
+
+`open_tables` chooses the reader for a file: `delimited`, `workbook`, `arff`, `libsvm` or
+`declared`, with `pairs` for labels in a separate file. `frame` reads a DataFrame. The readers share
+`layout` and `familiar` to find a header, and `cells` and `codes` to parse the cells.
+"""
 
 import io
 from collections.abc import Collection
@@ -30,7 +35,12 @@ def open_tables(
     remembered: Declarations | None = None,
     need_labels: bool = True,
 ) -> tuple[Table, Table | None]:
-    """A file's table, and that of its labels file. `remembered` stands in for a `.names` file."""
+    """Return a file's table, and the table of its labels file or None.
+
+    `names` is the `.names` file, if it is not the one beside the data. `remembered` holds a model's
+    declarations, which stand in for an absent `.names` file. Unless `need_labels` is set, the rows
+    may lack a label that is declared.
+    """
     if not path.exists():
         raise LinlabError(f"{path}: no such file")
     if path.is_dir():
@@ -57,7 +67,7 @@ def open_tables(
 
 
 def read_table(path: Path, hints: Hints) -> Table:
-    """The table in one file that needs no other."""
+    """Return the table in a workbook or a text file, without looking for companion files."""
     if discovery.suffix_of(path) in discovery.WORKBOOKS:
         from linlab.data.formats.workbook import read_workbook
 
@@ -70,7 +80,11 @@ def read_table(path: Path, hints: Hints) -> Table:
 
 
 def _read_text(path: Path, hints: Hints) -> Table:
-    """UTF-8 streams past, never held whole. A pipe cannot, as it allows no second try."""
+    """Return the table in a text file.
+
+    A UTF-8 file is streamed, and never held whole. A pipe is read whole, as it allows no second
+    try.
+    """
 
     def streamed(codes: Collection[int]) -> Table:
         with open_bytes(path) as stream:
@@ -84,7 +98,10 @@ def _read_text(path: Path, hints: Hints) -> Table:
 
 
 def _read_lines(path: Path, stream: BinaryIO, hints: Hints, codes: Collection[int]) -> Table:
-    """Tell the format from the first lines: 200 that count, or as few as three long ones."""
+    """Recognise the format from the first lines, and read the stream in that format.
+
+    It looks at 200 lines that are neither blank nor comments, or at as few as three long ones.
+    """
     with io.TextIOWrapper(stream, "utf-8-sig") as file:
         lines = iter(partial(next_line, path, file), "")
         head, count, size = [], 0, 0

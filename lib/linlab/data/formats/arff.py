@@ -47,11 +47,15 @@ class Declared(NamedTuple):
 
 
 def is_arff(head: list[str]) -> bool:
+    """Say whether a file's first lines include an ARFF declaration."""
     return any(line.lstrip()[:10].lower().startswith(("@relation", "@attribute")) for line in head)
 
 
 def read_arff(path: Path, text: Iterable[str], training: bool) -> Table:
-    """Row weights must be equal for `training`. They have no bearing on a row's prediction."""
+    """Return the table in the lines of an ARFF file.
+
+    For `training`, all rows must have the same weight. Weights have no bearing on a prediction.
+    """
     numbered = enumerate(map(str.strip, text), 1)
     lines = ((at, line) for at, line in numbered if line and not line.startswith("%"))
     declared = list(_declarations(path, lines))
@@ -59,21 +63,21 @@ def read_arff(path: Path, text: Iterable[str], training: bool) -> Table:
         raise LinlabError(f"{path}: no @attribute line stands above the data")
     attributes = tuple(one.attribute for one in declared)
     limits.check_size(path, 0, len(attributes) - limits.SPARE)
-    found: list[int] = []
+    linenos: list[int] = []
     cells = Cells(path, [not one.numeric for one in declared])
-    cells.add_rows(_rows(path, lines, declared, found, training))
+    cells.add_rows(_rows(path, lines, declared, linenos, training))
     return Table(
         path,
         column_names([attribute.name for attribute in attributes]),
         *cells.finish(),
-        lambda row, _: found[row],
+        lambda row, _: linenos[row],
         ("ARFF format",),
         declarations=Declarations("ARFF", attributes),
     )
 
 
 def _declarations(path: Path, lines: Lines) -> Iterator[Declared]:
-    """Each attribute above `@data`."""
+    """Yield each attribute that is declared above `@data`."""
     for at, line in lines:
         if line.lower().startswith("@data"):
             return
@@ -89,7 +93,10 @@ def _declarations(path: Path, lines: Lines) -> Iterator[Declared]:
 
 
 def _attribute(name: str, kind: str, *rest: str) -> Declared | None:
-    """`numeric` leaves the role open, as row numbers are that too."""
+    """Return the attribute that the tokens after `@attribute` declare, or None if they are invalid.
+
+    The type `numeric` leaves the column's role open, as row numbers are numeric too.
+    """
     name = tidy(_unquoted(name))
     if kind == "{" and "}" in rest:
         listed = list(rest[: rest.index("}")])
@@ -108,19 +115,19 @@ def _attribute(name: str, kind: str, *rest: str) -> Declared | None:
 
 
 def _rows(
-    path: Path, lines: Lines, declared: list[Declared], found: list[int], training: bool
+    path: Path, lines: Lines, declared: list[Declared], linenos: list[int], training: bool
 ) -> Iterator[list[str]]:
-    """The cells of each row, whose line is added to `found`."""
+    """Yield the cells of each row, and append its line number to `linenos`."""
     width, omitted = len(declared), [one.omitted for one in declared]
     dates = [(j, one) for j, one in enumerate(declared) if one.date_format]
     first_weight = None
     for at, line in lines:
-        found.append(at)
+        linenos.append(at)
         row, weight = line.split(","), 1.0
         if len(row) != width or not row[-1] or SPECIAL.search(line):
-            tokens, weight = _weighted(_tokens(line))
+            tokens, weight = _split_weight(_tokens(line))
             sparse = tokens[0] == "{"
-            row = _sparse(path, at, tokens, omitted) if sparse else _dense(tokens, width)
+            row = _sparse_row(path, at, tokens, omitted) if sparse else _dense_row(tokens, width)
         elif "?" in line:
             row = ["" if cell.strip() == "?" else cell for cell in row]
         if len(row) != width:
@@ -129,9 +136,10 @@ def _rows(
             first_weight = weight
         elif training and weight != first_weight:
             raise LinlabError(
-                f"{path}, line {at}: this row has the weight {spelled(weight)} and line {found[0]} "
-                f"has {spelled(first_weight)}, but linlab gives every row the same weight; remove "
-                "the weights in braces, or draw a sample of the rows in proportion to them"
+                f"{path}, line {at}: this row has the weight {spelled(weight)} and line "
+                f"{linenos[0]} has {spelled(first_weight)}, but linlab gives every row the same "
+                "weight; remove the weights in braces, or draw a sample of the rows in proportion "
+                "to them"
             )
         for j, one in dates:
             if row[j].strip() not in ("", one.omitted):
@@ -140,13 +148,13 @@ def _rows(
 
 
 def _tokens(line: str) -> list[str]:
-    """The line's values, still quoted, and its commas and braces, without any comment."""
+    """Return the line's values, still quoted, and its commas and braces, without any comment."""
     tokens = TOKEN.findall(line)
     return tokens[:-1] if tokens[-1].startswith("%") else tokens
 
 
-def _weighted(tokens: list[str]) -> tuple[list[str], float]:
-    """A row's tokens without its weight, which stands last in braces, and that weight."""
+def _split_weight(tokens: list[str]) -> tuple[list[str], float]:
+    """Return a row's tokens without its weight, which stands last in braces, and that weight."""
     if len(tokens) > 3 and tokens[-3::2] == ["{", "}"]:
         weight = number(tokens[-2])
         if weight is not None:
@@ -154,8 +162,11 @@ def _weighted(tokens: list[str]) -> tuple[list[str], float]:
     return tokens, 1.0
 
 
-def _dense(tokens: list[str], width: int) -> list[str]:
-    """Commas alone divide the row if that gives a value for each attribute."""
+def _dense_row(tokens: list[str], width: int) -> list[str]:
+    """Return the cells of a row that lists every value.
+
+    Spaces separate too, unless that gives the wrong number of values and the row has commas.
+    """
     values = [token for token in tokens if token != ","]
     if len(values) != width and "," in tokens:
         values = _between_commas(tokens)
@@ -164,8 +175,8 @@ def _dense(tokens: list[str], width: int) -> list[str]:
     return list(map(_cell, values))
 
 
-def _sparse(path: Path, at: int, tokens: list[str], omitted: list[str]) -> list[str]:
-    """From pairs of an attribute's number and its value, between braces."""
+def _sparse_row(path: Path, at: int, tokens: list[str], omitted: list[str]) -> list[str]:
+    """Return the cells of a sparse row, which lists attributes' numbers and values in braces."""
     row, inner = omitted.copy(), tokens[1 : -1 if tokens[-1] == "}" else None]
     for is_comma, group in groupby(inner, ",".__eq__):
         if is_comma:
@@ -191,7 +202,7 @@ def _between_commas(tokens: list[str]) -> list[str]:
 
 
 def _cell(value: str) -> str:
-    """A bare `?` is an unknown value, and so an empty cell. In quotes it may be a declared one."""
+    """Return a value's text. A bare `?` is unknown, and so empty; a quoted one may be a level."""
     return "" if value == "?" else _unquoted(value)
 
 
@@ -202,13 +213,13 @@ def _unquoted(value: str) -> str:
 
 
 def _unescaped(match: re.Match[str]) -> str:
-    """The character that a backslash and an octal number, a letter or any other sign stand for."""
+    """Return the character that a backslash and an octal number, letter or other sign stand for."""
     code = match[1]
     return chr(int(code, 8)) if code[0] in "01234567" else CONTROLS.get(code, code)
 
 
 def _iso_date(path: Path, at: int, cell: str, declared: Declared) -> str:
-    """The date in the form that the rules for columns recognise, whatever its declared pattern."""
+    """Return the date in ISO form, which the rules for columns recognise, whatever its pattern."""
     try:
         date = datetime.strptime(cell, DATE_FIELD.sub(_directive, declared.date_format))
     except (ValueError, re.error):
@@ -221,5 +232,6 @@ def _iso_date(path: Path, at: int, cell: str, declared: Declared) -> str:
 
 
 def _directive(match: re.Match[str]) -> str:
+    """Translate one field of a Java date pattern for `strptime`."""
     field = match[0]
     return DIRECTIVES.get(field) or DIRECTIVES.get(field[0]) or field.strip("'")

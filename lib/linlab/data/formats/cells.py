@@ -18,13 +18,13 @@ BLOCK = 32_768  # cells handled at a time
 
 
 def keeps_spelling(sample: Sequence[str]) -> bool:
-    """Whether a column that starts so holds text or codes, in which 007 is not 7."""
+    """Say whether a column that starts with these cells holds text or codes, where 007 is not 7."""
     cells = {cell.strip() for cell in sample}
     return any(map(CODE.fullmatch, cells)) or 2 * sum(map(is_word, cells)) > len(cells)
 
 
 class Lexicon(dict[str, int]):
-    """Gives each different text a number."""
+    """A mapping that gives each new text the next free number."""
 
     def __missing__(self, cell: str) -> int:
         code = self[cell] = len(self)
@@ -32,12 +32,16 @@ class Lexicon(dict[str, int]):
 
 
 class Cells:
+    """A builder that parses blocks of rows into the `values` and `words` of a `Table`."""
+
     def __init__(
         self, path: Source, verbatim: Sequence[bool], marks: str = ".", room: int = 0
     ) -> None:
-        """A `verbatim` column keeps every cell's text; any other, only what is no number.
+        """Start an empty table with one column for each entry of `verbatim`.
 
-        `room` is a guess at the number of rows.
+        A verbatim column keeps every cell's text; any other keeps only the texts that are not
+        numbers. `marks` holds the possible decimal marks, and `room` is a guess at the number of
+        rows.
         """
         self.path, self.verbatim, self.marks = path, np.array(verbatim, bool), marks
         self.rows = 0
@@ -47,7 +51,7 @@ class Cells:
         self.gaps: dict[str, str] = {}  # the words met among numbers, each mapped to "nan"
 
     def add(self, numbers: Array, columns: Array, texts: Array) -> None:
-        """A block of rows. The given `columns` are still to be filled in, from their `texts`."""
+        """Add a block of rows, after filling in the given `columns` of `numbers` from `texts`."""
         limits.check_size(self.path, self.rows + len(numbers), len(self.verbatim) - limits.SPARE)
         if len(columns):
             kept = self.verbatim[columns]
@@ -63,7 +67,7 @@ class Cells:
         self.numbers[start : self.rows] = numbers
 
     def add_rows(self, rows: Iterable[Sequence[str]]) -> None:
-        """Rows of text, whose cells run on from one column to the next."""
+        """Add rows of text. Their cells are read as one stream, so a row may span several items."""
         width = len(self.verbatim)
         cells: Iterator[str] = chain.from_iterable(rows)
         while block := list(islice(cells, width * (1 + BLOCK // width))):
@@ -71,7 +75,7 @@ class Cells:
             self.add(np.empty(texts.shape), np.arange(width), texts)
 
     def finish(self) -> tuple[Array, dict[int, Words]]:
-        """A table's `values` and `words`."""
+        """Return the `values` and the `words` of the table."""
         values = self.numbers[: self.rows]
         if not self.lexicon:
             return values, {}
@@ -85,7 +89,7 @@ class Cells:
         return values, {j: Words(rows[a:b], codes[a:b], texts) for j, (a, b) in spans if a < b}
 
     def _parse(self, cells: list[str]) -> Array:
-        """Each cell's number, or NaN. `float` does it alone unless a cell is of a new kind."""
+        """Return each cell's number, or NaN. `float` suffices unless a cell is of a new kind."""
         joined = "".join(cells)
         if "_" not in joined and (self.marks == "." or "." not in joined):
             texts: Iterable[str] = map(self.gaps.get, cells, cells)

@@ -18,7 +18,10 @@ from linlab.errors import LinlabError
 
 
 def keeping_codes(read: Callable[[Collection[int]], Table], hints: Hints) -> Table:
-    """`read` makes the table, and keeps as text the columns that it is given."""
+    """Return the table that `read` makes, reading again if codes were parsed as numbers.
+
+    `read` takes the indices of the columns that it must keep as text.
+    """
     table = read(())
     if hints.trained:
         lost = _trained_codes(table, hints.trained.encoding)
@@ -28,7 +31,7 @@ def keeping_codes(read: Callable[[Collection[int]], Table], hints: Hints) -> Tab
 
 
 def _found_codes(table: Table, categories: Collection[str]) -> list[Column]:
-    """The columns of categories in which numbers with fractions were parsed."""
+    """Return the categorical columns in which numbers with fractions were parsed."""
     named = {position(name, table.names, numbered=True) for name in categories}
     columns = (table.column(j) for j in {*table.words, *named} if j is not None)
     return [
@@ -40,12 +43,15 @@ def _found_codes(table: Table, categories: Collection[str]) -> list[Column]:
 
 
 def _holds_codes(column: Column) -> bool:
-    """Unknown values, which `missing` may yet name, do not make codes of measurements."""
+    """Say whether the column mixes numbers with words that make it categorical.
+
+    Unknown values, which `missing` may yet name, do not turn measurements into codes.
+    """
     return bool(column.strays.any()) and not signs.holds_numbers(column)
 
 
 def _trained_codes(table: Table, encoding: Encoding) -> list[Column]:
-    """The parsed columns of features that have a level which its number would not give back."""
+    """Return the parsed columns of a model's features that have a level which parsing respells."""
     coded = [f.name for f in encoding.features if any(map(_is_respelled, f.levels))]
     with suppress(LinlabError):  # The caller matches the columns too, and reports any fault.
         if coded:
@@ -59,4 +65,5 @@ def _is_parsed(column: Column) -> bool:
 
 
 def _is_respelled(level: str) -> bool:
+    """Say whether parsing the level as a number loses its spelling, as with 250.10."""
     return is_number(level) and ((value := number(level)) is None or spelled(value) != level)

@@ -1,4 +1,8 @@
-"""Read the CS 760 and C4.5 formats: declarations in a `.names` file, and examples in `.data`."""
+"""Read the CS 760 and C4.5 formats: declarations in a `.names` file, and examples in `.data`.
+
+`read_names` parses the declarations in either form. `read_declared` then reads the examples, whose
+values come in the declared order.
+"""
 
 import re
 from collections import Counter
@@ -15,10 +19,6 @@ from linlab.data.table import Table, column_names
 from linlab.errors import LinlabError, choices
 from linlab.wording import counted
 
-# --------------------------------------------------------------------------------------------------
-# Parse a `.names` file, in CS 760 or C4.5 form, and split the lines of its `.data` files.
-# --------------------------------------------------------------------------------------------------
-
 CS760, C45 = "CS 760", "C4.5"
 CS760_TYPES = ("discrete", "continuous", "output")
 C45_ENTRY = re.compile(
@@ -30,34 +30,23 @@ SPECIAL = ",:|.\\?"
 HIDE = {character: chr(0xF0000 + ord(character)) for character in SPECIAL}
 REVEAL = str.maketrans({hidden: character for character, hidden in HIDE.items()})
 
-
-def cs760_cells(line: str) -> list[str]:
-    return line.partition("//")[0].replace(",", " ").split()
+Lines = Iterator[tuple[int, list[str]]]
 
 
-def c45_cells(line: str) -> list[str]:
-    cells = _c45_line(line).removesuffix(".").rstrip(", ").split(",")
-    if "\\" in line:
-        return [cell.translate(REVEAL) for cell in cells]
-    return cells if cells != [""] else []
-
-
-def _c45_line(line: str) -> str:
-    """The line without its comment, and with escaped characters hidden."""
-    if "\\" in line:
-        line = re.sub(r"\\(.)", lambda match: HIDE.get(match[1], match[1]), line)
-    return line.partition("|")[0].strip()
+# --------------------------------------------------------------------------------------------------
+# Declarations, and the syntax of a line
+# --------------------------------------------------------------------------------------------------
 
 
 def read_names(path: Path) -> Declarations | None:
-    """None if the file declares nothing, and only describes the data in prose."""
+    """Return the declarations in a `.names` file, or None if it holds only prose."""
     lines = [tidy(line) for line in lines_of(read_text(path))]
     if not any(lines):
         raise LinlabError(f"{path}: the file is empty")
     if _is_cs760(lines):
-        form, found = CS760, list(_cs760(path, lines))
+        form, found = CS760, list(_parse_cs760(path, lines))
     elif _is_c45(lines):
-        form, found = C45, _c45(path, lines)
+        form, found = C45, _parse_c45(path, lines)
     else:
         return None
 
@@ -73,8 +62,28 @@ def read_names(path: Path) -> Declarations | None:
     return Declarations(form, tuple(attribute for _, attribute in found))
 
 
+def cs760_cells(line: str) -> list[str]:
+    """Split a CS 760 line at commas and spaces, without its `//` comment."""
+    return line.partition("//")[0].replace(",", " ").split()
+
+
+def c45_cells(line: str) -> list[str]:
+    """Split a C4.5 line at unescaped commas, without its `|` comment or final period."""
+    cells = _c45_line(line).removesuffix(".").rstrip(", ").split(",")
+    if "\\" in line:
+        return [cell.translate(REVEAL) for cell in cells]
+    return cells if cells != [""] else []
+
+
+def _c45_line(line: str) -> str:
+    """Return the line without its comment, and with escaped characters hidden."""
+    if "\\" in line:
+        line = re.sub(r"\\(.)", lambda match: HIDE.get(match[1], match[1]), line)
+    return line.partition("|")[0].strip()
+
+
 def _is_cs760(lines: list[str]) -> bool:
-    """Whether half the lines have a type as their second word, and none of C4.5's marks."""
+    """Say whether at least half the lines have a type as their second word, and no C4.5 syntax."""
     rows = [(line, cells) for line in lines if (cells := cs760_cells(line))]
     typed = sum(
         cells[1].lower() in CS760_TYPES and ":" not in cells[0]
@@ -85,14 +94,17 @@ def _is_cs760(lines: list[str]) -> bool:
 
 
 def _is_c45(lines: list[str]) -> bool:
-    """Whether most entries have the form of one, and some declare a feature."""
+    """Say whether most entries after the classes, and at least one, declare a C4.5 feature."""
     entries = [entry for _, entry in _c45_entries(lines)]
     features = sum(bool(C45_ENTRY.fullmatch(entry)) for entry in entries)
     return features > 0 and 3 * features >= 2 * (len(entries) - 1)
 
 
-def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
-    """`name type values` on each line. A continuous feature's range is not enforced."""
+def _parse_cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
+    """Yield the line number and the attribute of each `name type values` line.
+
+    A continuous feature's range is not enforced.
+    """
     for line, cells in enumerate(map(cs760_cells, lines), 1):
         if not cells:
             continue
@@ -109,13 +121,17 @@ def _cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]]:
         yield line, Attribute(name, kind, tuple(dict.fromkeys(values)))
 
 
-def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
-    """The classes, then `name: values` for each feature. In the data, the class comes last."""
+def _parse_c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
+    """Return the line number and the attribute of each C4.5 entry, in the order of the data.
+
+    The file lists the classes, then `name: values` for each feature. In the data, the class is
+    last.
+    """
     entries = list(_c45_entries(lines))
     found = []
     for i, (line, entry) in enumerate(entries):
         name, colon, rest = entry.rpartition(":") if i == 0 else entry.partition(":")
-        values = tuple(dict.fromkeys(filter(None, map(_revealed, rest.split(",")))))
+        values = tuple(dict.fromkeys(filter(None, map(_restore_escaped, rest.split(",")))))
         if not values or (len(values) < 2 or colon if i == 0 else not name.strip()):
             wanted = "`name: continuous.` or `name: a, b.`" if i else "the classes, as `yes, no.`"
             raise LinlabError(f"{path}, line {line}: expected {wanted}")
@@ -123,10 +139,10 @@ def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
         if i == 0:
             attribute = Attribute("class", "output", values)
         elif kind in ("continuous", "ignore", "label"):
-            attribute = Attribute(_revealed(name), kind.replace("label", "ignore"))
+            attribute = Attribute(_restore_escaped(name), kind.replace("label", "ignore"))
         else:
             listing = not re.fullmatch(r"discrete +\d+", kind)
-            attribute = Attribute(_revealed(name), "discrete", values if listing else ())
+            attribute = Attribute(_restore_escaped(name), "discrete", values if listing else ())
         found.append((line, attribute))
     (line, output), *features = found
     if any(attribute.name == output.name for _, attribute in features):
@@ -135,7 +151,10 @@ def _c45(path: Path, lines: list[str]) -> list[tuple[int, Attribute]]:
 
 
 def _c45_entries(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Each entry and its line. It ends at a period, or with a line that leaves no list open."""
+    """Yield each entry's first line number and its text.
+
+    An entry ends at a period, or with a line that leaves no list open.
+    """
     start, entry = 0, ""
     for line, text in enumerate(map(_c45_line, lines), 1):
         for part in filter(None, re.split(r"\.\s+(?=[^:,]+:)", text)):
@@ -149,18 +168,20 @@ def _c45_entries(lines: list[str]) -> Iterator[tuple[int, str]]:
         yield start, entry.removesuffix(".")
 
 
-def _revealed(text: str) -> str:
+def _restore_escaped(text: str) -> str:
     return text.strip().translate(REVEAL)
 
 
 # --------------------------------------------------------------------------------------------------
-# Read a `.data` file, in the order of its declarations.
+# Examples
 # --------------------------------------------------------------------------------------------------
-
-Lines = Iterator[tuple[int, list[str]]]
 
 
 def read_declared(path: Path, declarations: Declarations, need_labels: bool) -> Table:
+    """Return the table in a `.data` file, whose columns the declarations describe.
+
+    Unless `need_labels` is set, the rows may lack the label.
+    """
     text = read_text(path)
     cells_of = c45_cells if declarations.form == C45 else cs760_cells
 
@@ -176,7 +197,7 @@ def read_declared(path: Path, declarations: Declarations, need_labels: bool) -> 
     if not first:
         raise LinlabError(f"{path}: the file is empty, or holds only comments")
     usual, count = Counter(map(len, first)).most_common(1)[0]
-    attributes = _present(declarations.attributes, first, usual, need_labels)
+    attributes = _attributes_present(declarations.attributes, first, usual, need_labels)
     width = len(attributes)
     if usual == width:
         limits.check_size(path, text.count("\n"), width - limits.SPARE)
@@ -190,10 +211,13 @@ def read_declared(path: Path, declarations: Declarations, need_labels: bool) -> 
     return Table(path, names, *gathered.finish(), line_of, remarks, declarations=present)
 
 
-def _present(
+def _attributes_present(
     declared: tuple[Attribute, ...], first: list[list[str]], usual: int, need_labels: bool
 ) -> tuple[Attribute, ...]:
-    """What the rows hold: maybe an identifier before the declared values, or maybe no label."""
+    """Return the attributes that the rows hold, given the `first` rows and their `usual` length.
+
+    An identifier may come before the declared values, or the label may be absent.
+    """
     declared = tuple(attribute for attribute in declared if attribute.kind != "identifier")
     if usual == len(declared) + 1 and len({cells[0] for cells in first}) == len(first):
         return (Attribute("(name)", "identifier"), *declared)
@@ -209,7 +233,10 @@ def _examples(
     stream: bool,
     by_line: bool,
 ) -> Iterator[list[str]]:
-    """The cells of every line. In a `stream`, an example need not end where a line does."""
+    """Yield the cells of every line, and refuse an example with too few or too many values.
+
+    In a `stream`, an example need not end where a line does.
+    """
     width = len(attributes)
 
     fault = partial(uneven, path, attributes)
@@ -225,6 +252,7 @@ def _examples(
 
 
 def uneven(path: Path, attributes: tuple[Attribute, ...], line: int, count: int) -> LinlabError:
+    """Return the error for an example with `count` values, which is not the declared number."""
     width = len(attributes)
     lack = f"none for {attributes[count].name}" if count < width else "some to spare"
     return LinlabError(

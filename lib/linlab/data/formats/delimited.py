@@ -1,4 +1,9 @@
-"""Read CSV and other files of rows and separators."""
+"""Read CSV and other files of rows and separators.
+
+The first lines settle the separator, the header and the decimal mark. The file is then read a block
+of lines at a time. numpy parses a block if it can, and any other block is parsed cell by cell, so
+an odd line slows down only its own block.
+"""
 
 import csv
 import re
@@ -30,18 +35,27 @@ from linlab.errors import LinlabError
 from linlab.store.record import Array
 from linlab.wording import counted
 
-# --------------------------------------------------------------------------------------------------
-# Read a file of rows and separators, a block of lines at a time.
-# numpy reads a block if it can, and any other goes cell by cell. So an odd line slows only its own.
-# --------------------------------------------------------------------------------------------------
+BLOCK = 1 << 17  # characters that are read at a time
 
-BLOCK = 1 << 17  # characters
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong separator
+FIRST = 5  # rows that are compared with a model's training file
+
+GLIMPSE = 1 << 17  # bytes that are sampled to estimate the number of rows
+
+
+# --------------------------------------------------------------------------------------------------
+# Reading in blocks
+# --------------------------------------------------------------------------------------------------
 
 
 def read_delimited(
     path: Path, head: list[str], file: TextIO, hints: Hints, codes: Collection[int]
 ) -> Table:
-    """`head` holds the first lines, and `file` the rest. The `codes` are columns kept as text."""
+    """Return the table in a delimited file, given its first lines in `head` and the rest in `file`.
+
+    `codes` holds the indices of columns to keep as text.
+    """
     reader = Reader(path, head, file, hints, codes)
     while block := reader.next_block():
         if not reader.by_numpy(block):
@@ -50,6 +64,8 @@ def read_delimited(
 
 
 class Reader:
+    """The state of reading one delimited file: its layout, the position and the cells so far."""
+
     def __init__(
         self, path: Path, head: list[str], file: TextIO, hints: Hints, codes: Collection[int]
     ) -> None:
@@ -59,7 +75,7 @@ class Reader:
         self.tabs = most_tabs(head) if self.separator == "\t" else 0
         rows = estimate_rows(path, layout)
         self.marks = find_marks(self.separator, layout.header, layout.sample, hints.trained)
-        self.commas = self.marks == "," != self.separator  # which numpy must see as points
+        self.commas = self.marks == "," != self.separator  # numpy needs decimal commas as points
 
         clean, verbatim = [True] * layout.width, [False] * layout.width
         if not self._are_floats([cell for row in layout.sample for cell in row]):
@@ -78,13 +94,14 @@ class Reader:
         self.footer: list[NumberedRow] = []  # lone texts, which only the end of the file may follow
 
     def next_block(self) -> str:
+        """Return the next block of whole lines, which is empty at the end of the file."""
         size = BLOCK * (1 + self.layout.width // 1000)  # each call of numpy pays for each column
         block = self.waiting + self.file.read(size) + next_line(self.path, self.file)
         self.waiting = ""
         return block
 
     def by_numpy(self, block: str) -> bool:
-        """Take the block as `by_cell` would, or leave it and return False."""
+        """Parse the block with numpy, as `by_cell` would; or leave it and return False."""
         if self.footer or block.isspace() or (self.marks != "." and "." in block):
             return False
         lines = (block.replace(",", ".") if self.commas else block).split("\n")
@@ -101,7 +118,7 @@ class Reader:
             )
         except ValueError:
             return False
-        numbers, texts = self._parts(parsed)
+        numbers, texts = self._numbers_and_texts(parsed)
         found: Sequence[int] = range(self.done + 1, self.done + 1 + len(lines))
         if len(parsed) < len(lines) and self.layout.width > 1:
             found = [at for at, line in zip(found, lines, strict=True) if line]
@@ -115,6 +132,7 @@ class Reader:
         return True
 
     def by_cell(self, block: str) -> None:
+        """Parse the block with the `csv` module, which is slower but copes with irregular lines."""
         lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
         start, end, rows, found = self.done, self.done + len(lines), [], []
         if self.tabs and '"' in block:
@@ -131,7 +149,7 @@ class Reader:
             first, self.done, row = record
             if self.done > first:
                 self._check_quotes(record, lines[first - start - 1 : self.done - start])
-            if (len(row) == self.layout.width and not self.footer) or self._mend(record):
+            if (len(row) == self.layout.width and not self.footer) or self._fit_to_width(record):
                 rows.append(row)
                 found.append(first)
             if self.done >= end:
@@ -140,6 +158,7 @@ class Reader:
         self.lines.append(found)
 
     def table(self) -> Table:
+        """Return the table of all the rows that were read."""
         layout, blocks = self.layout, self.lines
         remarks = [*layout.remarks, *(["decimal commas"] if self.marks == "," else [])]
         if self.footer:
@@ -162,15 +181,15 @@ class Reader:
         )
 
     def _are_floats(self, cells: Sequence[str]) -> bool:
-        """Whether numpy reads these cells as numbers, and loses nothing of them."""
+        """Say whether numpy reads these cells as numbers, and loses nothing of them."""
         try:
             list(map(float, (cell.replace(",", ".") for cell in cells) if self.commas else cells))
         except ValueError:
             return False
         return not any(map(CODE.fullmatch, {cell.strip() for cell in cells if "." not in cell}))
 
-    def _parts(self, parsed: Array) -> tuple[Array, Array]:
-        """A matrix with the clean columns filled in, and the texts of the others."""
+    def _numbers_and_texts(self, parsed: Array) -> tuple[Array, Array]:
+        """Return a matrix with the purely numeric columns filled in, and the others' texts."""
         runs = [parsed[name] for name in self.dtype.names or ()]
         if self.clean.all():
             return runs[0], np.empty((len(parsed), 0), object)
@@ -181,8 +200,11 @@ class Reader:
             texts = np.array(restored, object).reshape(texts.shape)
         return numbers, texts
 
-    def _mend(self, record: NumberedRow) -> bool:
-        """Bring a row of another length to the table's, or return False if it is no row."""
+    def _fit_to_width(self, record: NumberedRow) -> bool:
+        """Pad or trim a row to the table's width, and say whether it is a row of data.
+
+        A blank line, a comment or a footer is not. A row that cannot be made to fit is refused.
+        """
         row, width = record.cells, self.layout.width
         filled = [j for j, cell in enumerate(row) if cell.strip()]
         if not filled:  # in a table of one column, a blank line is an empty cell
@@ -212,18 +234,14 @@ class Reader:
 
 
 # --------------------------------------------------------------------------------------------------
-# How the lines of a delimited file divide into cells: its separator and its decimal mark.
+# Separators, quotation marks and decimal marks
 # --------------------------------------------------------------------------------------------------
-
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong separator
-FIRST = 5  # rows that are compared with a model's training file
 
 
 def split(
     path: Path, lines: Iterable[str], separator: str, above: int = 0
 ) -> Iterator[NumberedRow]:
-    """The rows in these lines, which have `above` lines before them. A blank line has no cells."""
+    """Yield the rows in these lines, which follow `above` others. A blank line has no cells."""
     if separator == " ":
         lines = (" ".join(line.split()) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -239,7 +257,7 @@ def split(
 
 
 def is_well_quoted(lines: list[str], separator: str) -> bool:
-    """Whether each quoted cell is closed, and ends there."""
+    """Say whether each quoted cell is closed, and ends at its closing quotation mark."""
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -248,22 +266,23 @@ def is_well_quoted(lines: list[str], separator: str) -> bool:
 
 
 def first_rows(path: Path, head: list[str], separator: str) -> list[NumberedRow]:
-    """The rows in the first lines of a file."""
+    """Return the rows in the first lines of a file."""
     if separator == "\t":
         head = with_literal_quotes(head, "", most_tabs(head))
     return list(split(path, head, separator))
 
 
 def most_tabs(lines: list[str]) -> int:
+    """Return the largest number of tabs in any one of the lines."""
     return max((line.count("\t") for line in lines), default=0)
 
 
 def with_literal_quotes(lines: list[str], following: str, tabs: int) -> list[str]:
-    """Tab-separated lines, in which a quotation mark that is mere text is made to read as such.
+    """Return tab-separated lines, with each quotation mark that is mere text escaped.
 
     Many programs quote nothing between tabs, so a cell may well start with a quotation mark. It is
     text if its line has all the `tabs` of a row, and quoting would swallow one of them or the next
-    whole row. The line `following` the last is empty at the end of the file.
+    whole row. `following` is the line after the last, and is empty at the end of the file.
     """
     result, inside = [], False
     for line, after in zip(lines, [*lines[1:], following], strict=False):
@@ -283,9 +302,10 @@ def with_literal_quotes(lines: list[str], following: str, tabs: int) -> list[str
 def find_marks(
     separator: str, header: Sequence[str], sample: list[Row], trained: TrainingFile | None
 ) -> str:
-    """A point is the decimal mark, unless semicolons or a comma in a number cast doubt on that.
+    """Return the file's decimal mark, or both marks if the `sample` of rows leaves it in doubt.
 
-    New rows have the mark of the `trained` model's file, unless their numbers prove the other.
+    It is a point, unless semicolons or a comma in a number cast doubt on that. New rows have the
+    mark of the `trained` model's file, unless their numbers prove the other.
     """
     assumed = EITHER
     if trained:
@@ -298,9 +318,9 @@ def find_marks(
 
 
 def find_separator(path: Path, head: list[str], hints: Hints) -> str:
-    """The one that gives rows of one length, and cells that hold no separator themselves.
+    """Return the separator that best gives rows of one length, and cells free of separators.
 
-    For new rows, it is one that gives the model's header or one of its examples, if any does.
+    For new rows, a separator that gives the model's header or rows like its examples is preferred.
     """
     lines = [line for line in head if not COMMENT.match(line)] or head
 
@@ -311,7 +331,7 @@ def find_separator(path: Path, head: list[str], hints: Hints) -> str:
             return []
         return [row.cells for row in rows if any(map(str.strip, row.cells))]
 
-    def merit(separator: str) -> float:
+    def score(separator: str) -> float:
         rows = rows_by(separator)
         width = usual_length(rows)
         if width < 2:
@@ -332,19 +352,20 @@ def find_separator(path: Path, head: list[str], hints: Hints) -> str:
                 return separator
     if present == [","]:
         return ","
-    merits = {separator: merit(separator) for separator in present}
-    return max(merits, key=merits.__getitem__) if any(merits.values()) else ","
+    scores = {separator: score(separator) for separator in present}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
 # --------------------------------------------------------------------------------------------------
-# How many rows a delimited file has, before it is read.
+# Estimating the number of rows
 # --------------------------------------------------------------------------------------------------
-
-GLIMPSE = 1 << 17  # bytes
 
 
 def estimate_rows(path: Path, layout: Layout) -> int:
-    """From the middle of the file. If they may be too many, they are counted, and then refused."""
+    """Estimate the number of rows from a sample of the middle of the file.
+
+    If they may pass the size limit, they are counted instead, and the file is refused if they do.
+    """
     if not path.is_file():
         return 0
     size = path.stat().st_size

@@ -1,7 +1,7 @@
-"""What a model's training file says about the layout of a file of new rows.
+"""Use a model's training file to settle the layout of a file of new rows.
 
-A few rows, or one, often leave their separator, header and decimal mark in doubt. The training
-file then decides, so that a row is read alone as it would be among many.
+A few rows, or one, often leave their separator, header and decimal mark in doubt. The training file
+then decides, so that a row is read alone as it would be among many.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,22 +15,25 @@ from linlab.data.notation import EITHER, MISSING, is_number, is_word, meaning
 
 @dataclass(frozen=True)
 class TrainingFile:
+    """What a model's encoding records about the file that it was trained on."""
+
     encoding: Encoding
 
     def is_header(self, row: Sequence[str]) -> bool:
-        """Whether the row names every feature."""
+        """Say whether the row names every feature."""
         if not self.encoding.headed or len(row) < len(self._features):
             return False
-        return self._features.keys() <= set(map(_plain, row))
+        return self._features.keys() <= set(map(_normalised, row))
 
     def is_example(self, row: Sequence[str]) -> bool:
-        """Whether, in some order of the columns, every cell is one that its feature may hold."""
+        """Say whether, in some order of the columns, each cell is one that its feature may hold."""
         return any(all(map(self._may_hold, order, row)) for order in self._orders(row))
 
     def resembles_example(self, row: Sequence[str], alone: bool) -> bool:
-        """Whether the first row of a file is an example, and so neither a header nor a title.
+        """Say whether the first row of a file is an example, and so neither a header nor a title.
 
-        It may hold a new category. Mere numbers may be a header that pandas gave to a matrix.
+        `alone` says that no row follows it. An example may hold a new category. A row of mere
+        numbers may be the header that pandas gives to a matrix.
         """
         for order in self._orders(row):
             cells = [(f, cell) for f, cell in zip(order, row, strict=True) if f and cell.strip()]
@@ -44,9 +47,9 @@ class TrainingFile:
     def numeric_cells(
         self, header: Sequence[str], rows: Sequence[Sequence[str]]
     ) -> list[list[str]]:
-        """Each row's cells under numeric features. A code or a note proves no decimal mark."""
+        """Return each row's cells under numeric features, as only they prove a decimal mark."""
         if header and self.encoding.headed:
-            orders = [[self._features.get(_plain(name)) for name in header]]
+            orders = [[self._features.get(_normalised(name)) for name in header]]
         else:
             orders = list(self._orders(rows[0])) if rows else []
         if not orders:
@@ -55,9 +58,10 @@ class TrainingFile:
         return [[cell for j, cell in enumerate(row) if j in numeric] for row in rows]
 
     def decimal_marks(self, separator: str) -> str:
-        """Those to assume for a file with this separator, which is empty if it needs none.
+        """Return the decimal marks to assume for a file with this separator.
 
-        Another separator than in training shows another program, whose custom may differ.
+        The separator is empty for a format that needs none. If it differs from that in training,
+        another program wrote the file, and its decimal mark may differ too.
         """
         marks = self.encoding.decimal_marks
         if separator == self.encoding.separator and marks != EITHER:
@@ -70,12 +74,12 @@ class TrainingFile:
 
     @cached_property
     def _values(self) -> dict[str, frozenset[str]]:
-        """For each feature, the words that it knows, with the marks of an unknown value."""
+        """For each feature, its levels and the markers of an unknown value."""
         unknown = MISSING | set(map(folded, self.encoding.missing or ()))
         return {f.name: unknown.union(map(folded, f.levels)) for f in self.encoding.features}
 
     def _orders(self, row: Sequence[str]) -> Iterator[list[Feature | None]]:
-        """The feature in each column, if any, for each order that has as many as the row."""
+        """Yield each column's feature, or None, for each order of columns as long as the row."""
         for order in self.encoding.orders:
             if len(order) == len(row):
                 yield [self._features.get(folded(name)) for name in order]
@@ -83,12 +87,12 @@ class TrainingFile:
     def _may_hold(self, feature: Feature | None, cell: str) -> bool:
         if feature is None or (not feature.levels and not is_word(cell)):
             return True
-        if _plain(cell) in self._values[feature.name]:
+        if _normalised(cell) in self._values[feature.name]:
             return True
         if feature.levels:
             return is_number(cell) and any(map(is_number, feature.levels))
         return bool(meaning(tidy(cell))) and len(cell.strip()) > 1  # True, for 1
 
 
-def _plain(cell: str) -> str:
+def _normalised(cell: str) -> str:
     return folded(tidy(cell))

@@ -1,4 +1,8 @@
-"""Read a pandas or polars DataFrame into the table that it would give as a CSV file."""
+"""Read a pandas or polars DataFrame into the table that it would give as a CSV file.
+
+Each column of a frame or a numpy matrix first becomes a `Series` of plain numbers or texts.
+`read_frame` then joins these into a table, without turning the numbers into text.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -19,18 +23,24 @@ from linlab.data.table import Table, Words, column_names
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 
+ROWS = 4096  # copied at a time, so that what is being written stays in the cache
+
+
 # --------------------------------------------------------------------------------------------------
-# The columns of pandas, polars and numpy, each as plain numbers or texts.
+# Columns of pandas, polars and numpy
 # --------------------------------------------------------------------------------------------------
 
 
 class Series(NamedTuple):
+    """One column's name, kind and cells, whichever library it came from."""
+
     name: str
     kind: str  # number, boolean, text or categorical
-    cells: Array  # of the first two kinds numbers, NaN if unknown; of the others texts, or ""
+    cells: Array  # numbers for the first two kinds, else texts; NaN or "" if unknown
 
 
 def columns_of(frame: Any) -> list[Series]:
+    """Return the columns of a pandas or polars DataFrame, or of a numpy matrix."""
     if library_of(frame) == "pandas":
         return [_from_pandas(column, _heading(name)) for name, column in frame.items()]
     if library_of(frame) == "polars":
@@ -39,7 +49,7 @@ def columns_of(frame: Any) -> list[Series]:
 
 
 def index_of(frame: Any) -> Iterator[Series]:
-    """The levels of a pandas index, but for those that only number the rows or repeat a column."""
+    """Yield the levels of a pandas index, except any that number the rows or repeat a column."""
     for i, name in enumerate(frame.index.names if library_of(frame) == "pandas" else ()):
         level = frame.index.get_level_values(i)
         if level.dtype.kind not in "iu" if name is None else name not in frame.columns:
@@ -47,7 +57,7 @@ def index_of(frame: Any) -> Iterator[Series]:
 
 
 def labels_of(t: Any) -> Series:
-    """From a series, an array, a list, or a frame of one column."""
+    """Return the labels in a series, an array, a list, or a frame of one column."""
     if library_of(t, "Series") == "pandas":
         return _from_pandas(t, _heading(t.name))
     if library_of(t, "Series") == "polars":
@@ -64,7 +74,7 @@ def labels_of(t: Any) -> Series:
 
 
 def _heading(name: object) -> str:
-    """A column under several levels of headings has them joined."""
+    """Return a column's name as text, joining the levels of a hierarchical heading."""
     parts = name if isinstance(name, tuple) else (name,)
     return " ".join(str(part) for part in parts if part is not None)
 
@@ -109,15 +119,13 @@ def _texts(cells: list[object]) -> Array:
 
 
 def _are_exact(whole: Array) -> bool:
-    """Whether floats tell these whole numbers apart. If not, they are codes, and stay text."""
+    """Say whether floats tell these whole numbers apart. If not, they are codes, and stay text."""
     return not (np.abs(whole) >= 1e15).any()
 
 
 # --------------------------------------------------------------------------------------------------
-# Read a DataFrame into the table that it would give as a CSV file. Numbers never become text.
+# From columns to a table
 # --------------------------------------------------------------------------------------------------
-
-ROWS = 4096  # copied at a time, so that what is being written stays in the cache
 
 
 def read_frame(
@@ -127,7 +135,10 @@ def read_frame(
     hints: Hints,
     headed: bool = True,
 ) -> Table:
-    """The levels of the `index` become the first columns."""
+    """Return the table of these columns, with the levels of the `index` as its first columns.
+
+    `source` is what messages call the table, and `headed` says whether the names are the user's.
+    """
     return keeping_codes(partial(_table, source, columns, index, hints, headed), hints)
 
 
@@ -139,7 +150,7 @@ def _table(
     headed: bool,
     codes: Collection[int],
 ) -> Table:
-    """The `codes` are columns whose text is kept."""
+    """Build the table, keeping the text of the columns whose indices are in `codes`."""
     if not columns:
         raise LinlabError(f"{source}: no columns")
     stored = {
@@ -155,14 +166,14 @@ def _table(
         for j, cells in numeric.items():
             values[rows, j] = cells[rows]
     names = column_names([tidy(column.name) for column in columns])
-    marks = _marks(columns, names, hints)
+    marks = _decimal_marks(columns, names, hints)
     for j, (_, kind, cells) in enumerate(columns):
         if kind == "boolean":
             truths = np.nan_to_num(cells, nan=2).astype(np.int8)
             values[:, j] = np.nan
             words[j] = Words(np.arange(n, dtype=np.int32), truths, ("False", "True", ""))
         elif kind != "number" and n:
-            values[:, j], found = _parsed(source, cells, marks, j in codes)
+            values[:, j], found = _parse_column(source, cells, marks, j in codes)
             words |= {j: found} if found else {}
     remarks = ("decimal commas",) if marks == "," else ()
     return Table(
@@ -178,8 +189,11 @@ def _table(
     )
 
 
-def _marks(columns: Sequence[Series], names: Sequence[str], hints: Hints) -> str:
-    """The decimal mark of numbers that are held as text. In doubt, a true fraction says a point."""
+def _decimal_marks(columns: Sequence[Series], names: Sequence[str], hints: Hints) -> str:
+    """Return the decimal mark of numbers that are held as text.
+
+    If it is in doubt, a fraction in a floating-point column decides for the point.
+    """
     heads = [column.cells[:SAMPLE] for column in columns]
     texts = {name: head for name, head in zip(names, heads, strict=True) if head.dtype == object}
     rows = [list(row) for row in zip(*texts.values(), strict=True)]
@@ -188,7 +202,8 @@ def _marks(columns: Sequence[Series], names: Sequence[str], hints: Hints) -> str
     return "." if marks == EITHER and any(map(np.any, fractions)) else marks
 
 
-def _parsed(source: str, texts: Array, marks: str, coded: bool) -> tuple[Array, Words | None]:
+def _parse_column(source: str, texts: Array, marks: str, coded: bool) -> tuple[Array, Words | None]:
+    """Return one text column's numbers and words. If it is `coded`, every cell's text is kept."""
     cells = Cells(source, [coded or keeps_spelling(texts[:SAMPLE].tolist())], marks, len(texts))
     cells.add(np.empty((len(texts), 1)), np.arange(1), texts[:, None])
     values, words = cells.finish()

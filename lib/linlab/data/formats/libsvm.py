@@ -21,11 +21,11 @@ SEPARATOR = ":"
 
 
 def is_libsvm(head: list[str], trained: TrainingFile | None) -> bool:
-    """Whether the first lines have that form, each with its columns in order.
+    """Say whether the first lines have LIBSVM's form, each with its columns in order.
 
     A row of zeros is only its label, which shows the format only to a model that was trained on it.
     """
-    lines = [line for line in map(_bare, head[:20]) if line]
+    lines = [line for line in map(_without_comment, head[:20]) if line]
     usual = trained and trained.encoding.separator == SEPARATOR and trained.encoding.features[1:]
     if not any(usual or ":" in line for line in lines) or not all(map(LINE.fullmatch, lines)):
         return False
@@ -34,11 +34,14 @@ def is_libsvm(head: list[str], trained: TrainingFile | None) -> bool:
 
 
 def read_libsvm(path: Path, text: Iterable[str], expected: Collection[str]) -> Table:
-    """A column among the `expected` that no line mentions is all 0."""
+    """Return the table in the lines of a LIBSVM file.
+
+    A column among the `expected` names that no line mentions is all 0.
+    """
     lines: list[int] = []
     labels, sizes, entries = [], [], array("d")
     queries: dict[int, int] = {}  # by row
-    for at, line in enumerate(map(_bare, text), 1):
+    for at, line in enumerate(map(_without_comment, text), 1):
         if not line:
             continue
         if not (match := LINE.fullmatch(line)):
@@ -76,5 +79,5 @@ def read_libsvm(path: Path, text: Iterable[str], expected: Collection[str]) -> T
     )
 
 
-def _bare(line: str) -> str:
+def _without_comment(line: str) -> str:
     return line.partition("#")[0].strip()

@@ -1,4 +1,4 @@
-"""Read the labels of a course pair, which stand in a file of their own, one for each row."""
+"""Pair the rows of a data file with the labels in a separate file, such as `labels-NAME.csv`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from linlab.wording import counted, listed
 
 
 def paired(data: Table, labels: Table) -> tuple[Table, Table]:
-    """Both tables, with as many rows each."""
+    """Return the data and the labels with equally many rows, or refuse if they do not match."""
     if len(labels) != len(data):
         data, labels = data.without_empty_rows(), labels.without_empty_rows()
     if len(labels) == 1 < len(data) == len(labels.names):
@@ -26,7 +26,7 @@ def paired(data: Table, labels: Table) -> tuple[Table, Table]:
         labels = labels.take(np.arange(1, len(labels)))  # pandas headed both files with numbers
     if len(labels) != len(data):
         raise LinlabError(
-            f"{labels.path}: {_size(labels, 'label')} for {_size(data, 'row')} in "
+            f"{labels.path}: {_size_text(labels, 'label')} for {_size_text(data, 'row')} in "
             f"{Path(data.path).name}; give each row one label"
         )
     _check_order(labels, data)
@@ -34,7 +34,7 @@ def paired(data: Table, labels: Table) -> tuple[Table, Table]:
 
 
 def _check_order(labels: Table, data: Table) -> None:
-    """Rows are paired by position, so a column that both files have must agree."""
+    """Refuse if a column that both files have disagrees, since rows are paired by position."""
     shared = {*labels.names} & {*data.names} if labels.headed and data.headed else set()
     other = Path(data.path).name
     for name in sorted(shared):
@@ -47,13 +47,13 @@ def _check_order(labels: Table, data: Table) -> None:
                 )
 
 
-def _size(table: Table, noun: str) -> str:
+def _size_text(table: Table, noun: str) -> str:
     header = f" below the header {listed(table.names, 2)!r}" if table.headed else ""
     return counted(len(table), noun) + header
 
 
 def _transposed(table: Table) -> Table:
-    """A table of one row as a table of one column."""
+    """Return a table of one row as a table of one column."""
     cells = Cells(table.path, [False])
     cells.add_rows([column.text(0)] for column in table.columns)
     return Table(table.path, ("label",), *cells.finish(), lambda *_: table.line(0, 0))

@@ -1,4 +1,10 @@
-"""Read one sheet of an Excel or OpenDocument workbook."""
+"""Read one sheet of an Excel or OpenDocument workbook.
+
+The calamine library reads the cells. Before it opens the workbook, the XML is scanned for what
+calamine does not tell: the memory that a sheet will take, any formula that has no saved value, and
+the merged cells of OpenDocument. Memory matters because calamine holds a sheet as a full rectangle,
+however sparse it is, and gives each cell its own copy of a text that the file stores once.
+"""
 
 import html
 import io
@@ -37,10 +43,6 @@ from linlab.data.table import Table
 from linlab.errors import LinlabError
 from linlab.wording import listed
 
-# --------------------------------------------------------------------------------------------------
-# Read one sheet of an Excel or OpenDocument workbook.
-# --------------------------------------------------------------------------------------------------
-
 DAMAGE = (
     *(CalamineError, ParseError, zipfile.BadZipFile, zlib.error),
     *(KeyError, RuntimeError, EOFError, OSError),
@@ -49,6 +51,26 @@ DAMAGE = (
 DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 Corner = tuple[int, int]  # a row and a column, counted from 0
 LONG = 40  # characters in a cell, beyond which it is a note
+
+EXCEL_SHEET = re.compile(r"xl/worksheets/[^/]+")
+EXCEL_CELL = re.compile(rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+EXCEL_STRING = re.compile(rb"<(?:\w+:)?si\b")
+EXCEL_SHARED = re.compile(rb"""\bt=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
+EXCEL_FORMULA = re.compile(
+    rb"<(?:\w+:)?c\b(?P<cell>[^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<>]*</(?:\w+:)?f>)\s*"
+    rb"(?:<(?:\w+:)?(?P<tag>v|is)\b[^<>]*>(?P<value>[^<>]*))?"
+)
+EXCEL_ROW = re.compile(rb'\br="[A-Z]+(\d{1,9})"')
+OPEN_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
+OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
+OPEN_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
+OPEN_SPANS = re.compile(rb'number-(rows|columns)-spanned="(\d{1,12})"')
+LONG_STRING = 200  # The copies of a text of up to so many bytes are left to the limit on cells.
+
+
+# --------------------------------------------------------------------------------------------------
+# Reading the cells
+# --------------------------------------------------------------------------------------------------
 
 
 @dataclass
@@ -60,12 +82,13 @@ class Markup:
 
 
 def read_workbook(path: Path, hints: Hints) -> Table:
+    """Return the table on the sheet that the hints name, or else on the one most like a table."""
     with open_bytes(path) as file:
         content = io.BytesIO(file.read())
     try:
         markups = read_markup(path, content)
         content.seek(0)
-        sheet, others = _choose(path, CalamineWorkbook.from_filelike(content), hints)
+        sheet, others = _choose_sheet(path, CalamineWorkbook.from_filelike(content), hints)
     except BaseException as error:  # a panic in calamine is no Exception, and cannot be imported
         if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
             raise
@@ -89,7 +112,7 @@ def read_workbook(path: Path, hints: Hints) -> Table:
 def _table(
     path: Path, sheet: CalamineSheet, markup: Markup, hints: Hints, codes: Collection[int]
 ) -> Table:
-    """The sheet's table. The `codes` are columns to keep as text."""
+    """Return the sheet's table, keeping as text the columns whose indices are in `codes`."""
     count = SAMPLE + (hints.header or 0)
     layout = find_layout(path, list(islice(_records(sheet, markup, "."), count)), hints)
     # Only text is in doubt about its decimal mark. Numbers are then spelled to agree with it.
@@ -111,8 +134,13 @@ def _table(
     )
 
 
-def _choose(path: Path, book: CalamineWorkbook, hints: Hints) -> tuple[CalamineSheet, list[str]]:
-    """The sheet of that name or number, else the one most like a table; and the others' names."""
+def _choose_sheet(
+    path: Path, book: CalamineWorkbook, hints: Hints
+) -> tuple[CalamineSheet, list[str]]:
+    """Return the sheet to read, and the names of the others.
+
+    It is the sheet with the name or number in the hints, or else the one most like a table.
+    """
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     read, wanted = partial(_sheet, book), hints.sheet
@@ -122,7 +150,9 @@ def _choose(path: Path, book: CalamineWorkbook, hints: Hints) -> tuple[CalamineS
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if not shown:
             raise LinlabError(f"{path}: the workbook shows no worksheet")
-        best = max(map(read, shown), key=lambda sheet: (_is_for_model(sheet, hints), _merit(sheet)))
+        best = max(
+            map(read, shown), key=lambda sheet: (_is_for_model(sheet, hints), _table_score(sheet))
+        )
         if wanted:
             problem = f"{path}: no sheet {wanted!r} among {listed(names)};"
             raise refusal(problem, path, sheet=best.name)
@@ -136,15 +166,21 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def _is_for_model(sheet: CalamineSheet, hints: Hints) -> bool:
-    """Whether it has the header that a model needs. A few new rows are outweighed by any notes."""
+    """Say whether the sheet has the header that a model needs.
+
+    This counts before size, since any sheet of notes would outweigh a few new rows.
+    """
     if not hints.trained or not sheet.height:
         return False
     rows = ([_text(cell, ".") for cell in row] for row in sheet.to_python(nrows=SAMPLE))
     return any(map(hints.trained.is_header, rows))
 
 
-def _merit(sheet: CalamineSheet) -> float:
-    """About how many values it holds in rows of several. A text counts half, and a note not."""
+def _table_score(sheet: CalamineSheet) -> float:
+    """Estimate how many values the sheet holds in rows of several cells.
+
+    A short text counts as half a value, and a long note as none.
+    """
     if not sheet.height:
         return -1
     head = sheet.to_python(nrows=SAMPLE)
@@ -155,7 +191,7 @@ def _merit(sheet: CalamineSheet) -> float:
 
 
 def _records(sheet: CalamineSheet, markup: Markup, mark: str) -> Iterator[NumberedRow]:
-    """Every row from the sheet's first, as text. A cell merged down a column fills its rows."""
+    """Yield every row of the sheet as text. A cell merged down a column fills all its rows."""
     left, spans = (sheet.start or (0, 0))[1], markup.merged
     with suppress(MergedCellsNotSupported):
         spans = sheet.merged_cell_ranges
@@ -172,7 +208,7 @@ def _records(sheet: CalamineSheet, markup: Markup, mark: str) -> Iterator[Number
 
 
 def _text(cell: object, mark: str) -> str:
-    """The cell as a CSV file would hold it. A duration or a time is a number of seconds."""
+    """Return the cell as a CSV file would hold it. A duration or a time is a number of seconds."""
     if isinstance(cell, float):
         return spelled(cell).replace(".", mark)
     if isinstance(cell, str):
@@ -188,41 +224,26 @@ def _text(cell: object, mark: str) -> str:
 
 
 # --------------------------------------------------------------------------------------------------
-# Read from a workbook's XML what calamine does not tell, before calamine opens it.
-# That is the memory that a sheet will take, any formula that has no saved value, and the merged
-# cells of OpenDocument. calamine holds a sheet as a full rectangle, however sparse it is, and gives
-# each cell its own copy of a text that the file stores once.
+# Scanning the XML
 # --------------------------------------------------------------------------------------------------
-
-EXCEL_SHEET = re.compile(r"xl/worksheets/[^/]+")
-EXCEL_CELL = re.compile(rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
-EXCEL_STRING = re.compile(rb"<(?:\w+:)?si\b")
-EXCEL_SHARED = re.compile(rb"""\bt=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
-EXCEL_FORMULA = re.compile(
-    rb"<(?:\w+:)?c\b(?P<cell>[^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<>]*</(?:\w+:)?f>)\s*"
-    rb"(?:<(?:\w+:)?(?P<tag>v|is)\b[^<>]*>(?P<value>[^<>]*))?"
-)
-EXCEL_ROW = re.compile(rb'\br="[A-Z]+(\d{1,9})"')
-OPEN_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
-OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
-OPEN_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
-OPEN_SPANS = re.compile(rb'number-(rows|columns)-spanned="(\d{1,12})"')
-LONG_STRING = 200  # The copies of a text of up to so many bytes are left to the limit on cells.
 
 
 def read_markup(path: Path, content: io.BytesIO) -> dict[str, Markup]:
-    """The markup of each sheet, by its name. A sheet that would pass a limit is refused."""
+    """Return the markup of each sheet, by its name. A sheet that would pass a limit is refused."""
     if not zipfile.is_zipfile(content):  # the old .xls, which has no XML
         return {}
     with zipfile.ZipFile(content) as archive:
         limits.check_bytes(path, sum(member.file_size for member in archive.infolist()))
         if "content.xml" in archive.namelist():
-            return _open_document(path, archive.open("content.xml"))
-        return _excel(path, archive)
+            return _opendocument_markup(path, archive.open("content.xml"))
+        return _excel_markup(path, archive)
 
 
-def _excel(path: Path, archive: zipfile.ZipFile) -> dict[str, Markup]:
-    """Some programs name the archive's members in another letter case, or with backslashes."""
+def _excel_markup(path: Path, archive: zipfile.ZipFile) -> dict[str, Markup]:
+    """Return the markup of each sheet of an Excel workbook.
+
+    Some programs name the archive's members in another letter case, or with backslashes.
+    """
     members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
     book = ElementTree.fromstring(archive.read(members["xl/workbook.xml"]))
     links = ElementTree.fromstring(archive.read(members["xl/_rels/workbook.xml.rels"]))
@@ -239,12 +260,12 @@ def _excel(path: Path, archive: zipfile.ZipFile) -> dict[str, Markup]:
     sheets = {}
     for member in filter(EXCEL_SHEET.fullmatch, members):
         name = names.get(member.rpartition("/")[2], member)
-        sheets[name] = _excel_sheet(path, archive.open(members[member]), lengths, stale)
+        sheets[name] = _excel_sheet_markup(path, archive.open(members[member]), lengths, stale)
     return sheets
 
 
 def _long_strings(strings: IO[bytes]) -> dict[int, int]:
-    """The size in bytes of each long shared string, by its number."""
+    """Return the size in bytes of each long shared string, by its number."""
     lengths: dict[int, int] = {}
     index, size = -1, 0
     for block in _blocks(strings):
@@ -255,8 +276,13 @@ def _long_strings(strings: IO[bytes]) -> dict[int, int]:
     return lengths
 
 
-def _excel_sheet(path: Path, sheet: IO[bytes], lengths: dict[int, int], stale: bool) -> Markup:
-    """A `stale` workbook asks to be recalculated. XlsxWriter's do, with 0 for every formula."""
+def _excel_sheet_markup(
+    path: Path, sheet: IO[bytes], lengths: dict[int, int], stale: bool
+) -> Markup:
+    """Return the markup of one Excel sheet, given the `lengths` of the long shared strings.
+
+    A `stale` workbook asks to be recalculated. XlsxWriter's do, and save 0 for every formula.
+    """
     rows = columns = text = 0
     unsaved = zero = None
     for block in _blocks(sheet):
@@ -276,8 +302,11 @@ def _excel_sheet(path: Path, sheet: IO[bytes], lengths: dict[int, int], stale: b
     return Markup()
 
 
-def _open_document(path: Path, content: IO[bytes]) -> dict[str, Markup]:
-    """In this format one tag may stand for a million rows or cells. All sheets are held at once."""
+def _opendocument_markup(path: Path, content: IO[bytes]) -> dict[str, Markup]:
+    """Return the markup of each sheet of an OpenDocument workbook.
+
+    In this format one tag may stand for a million rows or cells, and all sheets are held at once.
+    """
     sheets, sheet = {}, Markup()
     top = rows = height = columns = column = text = copies = 0
     for block in _blocks(content):
@@ -311,13 +340,13 @@ def _open_document(path: Path, content: IO[bytes]) -> dict[str, Markup]:
 
 
 def _merged_range(attributes: bytes, row: int, column: int) -> tuple[Corner, Corner]:
-    """The first and the last cell of the range that starts at an OpenDocument cell."""
+    """Return the first and the last cell of the range that starts at an OpenDocument cell."""
     more = {axis: max(int(span) - 1, 0) for axis, span in OPEN_SPANS.findall(attributes)}
     return (row, column), (row + more.get(b"rows", 0), column + more.get(b"columns", 0))
 
 
 def _blocks(xml: IO[bytes]) -> Iterator[bytes]:
-    """Pieces that end with a row where they hold one, and else between tags."""
+    """Yield the XML in blocks that end after a row if they hold one, and otherwise between tags."""
     with xml:
         rest = b""
         while more := xml.read(1 << 20):
