@@ -1,4 +1,9 @@
-"""Find the data sets in a folder, and the files that belong together, by their names alone."""
+"""Find the data sets in a folder, and the files that belong together, by their names alone.
+
+A data file may have a companion: a `.names` file of declarations, or a `labels-NAME.csv` file of
+labels. `find` returns the data sets, and `unread` explains why other files that look like data are
+not read.
+"""
 
 import difflib
 import os
@@ -10,10 +15,6 @@ from pathlib import Path
 
 from linlab.data.files.opening import is_packed
 from linlab.errors import LinlabError
-
-# --------------------------------------------------------------------------------------------------
-# Find the data sets in a folder, and the files that belong together, by their names alone.
-# --------------------------------------------------------------------------------------------------
 
 TABLES = (".csv", ".tsv")
 DECLARED = (".data", ".test")
@@ -30,7 +31,12 @@ TEST = re.compile(r"(?<![a-z])(test(ing)?|new|unlabell?ed|predict)(?![a-z])")
 TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission([-_ ].*)?")  # an example of an answer
 LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e|requirements)\b.*", re.I)
-CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"
+CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"  # data and expected weights, to check the IRLS fit
+
+
+# --------------------------------------------------------------------------------------------------
+# Data sets and their companion files
+# --------------------------------------------------------------------------------------------------
 
 
 class PassedOver(LinlabError):
@@ -39,7 +45,7 @@ class PassedOver(LinlabError):
 
 @dataclass(frozen=True)
 class Files:
-    """Those of one data set."""
+    """The files of one data set."""
 
     path: Path  # what to give `load`
     files: tuple[Path, ...]  # all that is then read
@@ -47,7 +53,7 @@ class Files:
 
 
 def find(path: Path) -> dict[str, Files]:
-    """The data sets in a folder, or the one in a file, sorted by name."""
+    """Return the files of each data set in a folder, or of the one in a file, sorted by name."""
     files: dict[str, Path] = {}
     for file in sorted(_data_files(path), key=_preference):
         twin = files.setdefault(key_of(file), file)
@@ -56,7 +62,7 @@ def find(path: Path) -> dict[str, Files]:
                 f"{twin} and {file} would both be the data set {name_of(file)}; rename one"
             )
     found = {
-        name_of(file): _source(file, _training(key, files))
+        name_of(file): _files_of(file, _training_file(key, files))
         for key, file in files.items()
         if key not in (CHECK, CHECK_WEIGHTS)
     }
@@ -64,25 +70,30 @@ def find(path: Path) -> dict[str, Files]:
 
 
 def find_check(path: Path) -> tuple[Files, Path] | None:
-    """The check's data and the file of its expected weights, if the folder holds both."""
+    """Return the IRLS check's data and its file of expected weights, or None without both."""
     files = {key_of(file): file for file in _data_files(path)}
     if CHECK in files and CHECK_WEIGHTS in files:
-        return _source(files[CHECK]), files[CHECK_WEIGHTS]
+        return _files_of(files[CHECK]), files[CHECK_WEIGHTS]
     return None
 
 
 def name_of(file: Path) -> str:
-    """A byte that is no text, as from an old archive, becomes a replacement character."""
-    return unicodedata.normalize("NFC", os.fsencode(_unpacked(file).stem).decode(errors="replace"))
+    """Return the name of the data set in a file, which is the file's name without its suffix.
+
+    A byte that cannot be decoded, as from an old archive, becomes a replacement character.
+    """
+    return unicodedata.normalize(
+        "NFC", os.fsencode(_without_gz(file).stem).decode(errors="replace")
+    )
 
 
 def suffix_of(file: Path) -> str:
-    """`.csv` for `a.CSV` and for `a.csv.gz`."""
-    return _unpacked(file).suffix.lower()
+    """Return the suffix of a file's format: `.csv` for `a.CSV` and for `a.csv.gz`."""
+    return _without_gz(file).suffix.lower()
 
 
 def data_file(file: Path) -> Path:
-    """The file of examples that a `.names` or labels file belongs to; any other file itself."""
+    """Return the data file that a `.names` or labels file belongs to, or any other file itself."""
     if owner := _owner(file):
         return owner
     if suffix_of(file) == ".names":
@@ -92,14 +103,14 @@ def data_file(file: Path) -> Path:
 
 
 def files_read(file: Path) -> tuple[Path, ...]:
-    """The data file, and its `.names` or labels file if it has one."""
-    return _source(file).files
+    """Return the data file, and its `.names` or labels file if it has one."""
+    return _files_of(file).files
 
 
 def labels_file(file: Path) -> Path | None:
-    """`labels-NAME.csv` for `NAME.csv`, in any letter case."""
+    """Return `labels-NAME.csv` for `NAME.csv`, in any letter case, or None if there is none."""
     found = [
-        other for other in _beside(file, *TABLES, ".txt") if labelled_by(other) == key_of(file)
+        other for other in _siblings(file, *TABLES, ".txt") if labelled_by(other) == key_of(file)
     ]
     if len(found) > 1:
         raise LinlabError(f"{found[0]} and {found[1]} both hold labels for {file.name}; remove one")
@@ -107,48 +118,55 @@ def labels_file(file: Path) -> Path | None:
 
 
 def names_file(file: Path) -> Path | None:
-    """`NAME.names` for `NAME.data` or `NAME_test.data`; else a lone one with no data of its own."""
+    """Return the `.names` file that declares a `.data` or `.test` file, or None.
+
+    It is `NAME.names` for `NAME.data` or `NAME_test.data`. Failing that, it is the folder's only
+    `.names` file, if that has no data of its own.
+    """
     if suffix_of(file) not in DECLARED:
         return None
-    candidates = _beside(file, ".names")
+    candidates = _siblings(file, ".names")
     if related := [other for other in candidates if are_related(other, file)]:
         return max(related, key=lambda other: len(other.stem))
-    taken = set(map(key_of, _beside(file, *READ)))
+    taken = set(map(key_of, _siblings(file, *READ)))
     return candidates[0] if len(candidates) == 1 and key_of(candidates[0]) not in taken else None
 
 
 def are_related(names: Path, data: Path) -> bool:
+    """Say whether the data file's name contains that of the `.names` file as a word."""
     return bool(re.search(rf"(^|[\W_]){re.escape(key_of(names))}($|[\W_\d])", key_of(data)))
 
 
 def _owner(file: Path) -> Path | None:
+    """Return what `data_file` does, but None for a companion file whose data are absent."""
     if suffix_of(file) == ".names":
-        owners = [other for other in _beside(file, ".data") if names_file(other) == file]
+        owners = [other for other in _siblings(file, ".data") if names_file(other) == file]
         return min(owners, key=lambda owner: len(owner.stem), default=None)
     if name := labelled_by(file):
-        owners = _beside(file, *TABLES, *WORKBOOKS, ".txt")
+        owners = _siblings(file, *TABLES, *WORKBOOKS, ".txt")
         return min((f for f in owners if key_of(f) == name), key=_preference, default=None)
     return file
 
 
 def labelled_by(file: Path) -> str | None:
-    """The data set whose labels the file holds, to judge by its name."""
+    """Return the key of the data set whose labels the file holds, to judge by its name; or None."""
     match = LABELS.fullmatch(key_of(file))
     return match[1] if match and suffix_of(file) in (*TABLES, ".txt") else None
 
 
-def _source(file: Path, training: Path | None = None) -> Files:
+def _files_of(file: Path, training: Path | None = None) -> Files:
     companion = names_file(file) or labels_file(file)
     files = (file, companion) if companion else (file,)
     if training and not labels_file(file):
-        return Files(file, tuple(dict.fromkeys(files + _source(training).files)), training)
+        return Files(file, tuple(dict.fromkeys(files + _files_of(training).files)), training)
     return Files(file, files)
 
 
-def _training(key: str, files: dict[str, Path]) -> Path | None:
-    """`train.csv` for `test.csv`, and `NAME_train.csv` or `NAME.csv` for `NAME_test.csv`.
+def _training_file(key: str, files: dict[str, Path]) -> Path | None:
+    """Return the training file that goes with the test file named `key`, or None.
 
-    Failing those, it is the one whose name is the same up to the word: `train_u6l` for `test_y3w`.
+    It is `train.csv` for `test.csv`, and `NAME_train.csv` or `NAME.csv` for `NAME_test.csv`.
+    Failing those, it is one whose name is the same up to that word: `train_u6l` for `test_y3w`.
     """
     if not (test := TEST.search(key)):
         return None
@@ -160,13 +178,19 @@ def _training(key: str, files: dict[str, Path]) -> Path | None:
 
 
 def _preference(file: Path) -> int:
-    """A text table goes before the archive, ARFF file or workbook that it may have come from."""
+    """Return a sort key that puts a text table before a gzip, ARFF or workbook of its name.
+
+    The text table may well have been made from that other file.
+    """
     later = READ[3:]
     return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_packed(file)
 
 
 def _data_files(path: Path, depth: int = 2) -> list[Path]:
-    """Subfolders count if the folder itself holds no data, or if they repeat its name."""
+    """Return the data files at a path.
+
+    Subfolders count if the folder itself holds no data, or if they repeat its name.
+    """
     if path.is_file():
         return [data_file(path)]
     entries = entries_of(path)
@@ -182,31 +206,36 @@ def _data_files(path: Path, depth: int = 2) -> list[Path]:
 
 
 def entries_of(folder: Path) -> list[Path]:
+    """Return a folder's entries in order, without hidden files, READMEs and similar clutter."""
     try:
         return sorted(entry for entry in folder.iterdir() if not LITTER.fullmatch(entry.name))
     except OSError:
         return []
 
 
-def _beside(file: Path, *suffixes: str) -> list[Path]:
+def _siblings(file: Path, *suffixes: str) -> list[Path]:
     return [entry for entry in entries_of(file.parent) if suffix_of(entry) in suffixes]
 
 
-def _unpacked(file: Path) -> Path:
+def _without_gz(file: Path) -> Path:
     return file.with_suffix("") if is_packed(file) else file
 
 
 def key_of(file: Path) -> str:
+    """Return the name of the data set in a file, case-folded for comparison."""
     return name_of(file).casefold()
 
 
 # --------------------------------------------------------------------------------------------------
-# The files in a data folder that may well be data, and that a run does not read.
+# Files that look like data but are not read
 # --------------------------------------------------------------------------------------------------
 
 
 def unread(folder: Path, sources: Collection[Files]) -> dict[str, list[Path]]:
-    """The files for each reason. A reason goes on from the words "not read"."""
+    """Return the files that look like data but belong to none of the `sources`, by reason.
+
+    Each reason is worded to follow "not read".
+    """
     read = {file for source in sources for file in source.files}
     names = {key_of(source.path) for source in sources}
     checks = CHECK, CHECK_WEIGHTS

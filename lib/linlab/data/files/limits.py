@@ -1,33 +1,11 @@
-"""Where a table came from, and the largest that linlab takes."""
+"""Name the source of a table in messages, and refuse data that pass the limits on size."""
 
 import sys
 from pathlib import Path
 
 from linlab.errors import LinlabError
 
-# --------------------------------------------------------------------------------------------------
-# Where a table came from, as messages name it.
-# --------------------------------------------------------------------------------------------------
-
 Source = Path | str  # a file, or what a table in memory is called
-
-
-def place(source: Source, number: int) -> str:
-    """A file's line, counted from 1, or a frame's row, counted from 0."""
-    return f"{'line' if isinstance(source, Path) else 'row'} {number}"
-
-
-def library_of(value: object, kind: str = "DataFrame") -> str | None:
-    """pandas or polars, if the value is that library's `kind`. Neither is imported to find out."""
-    for library in "pandas", "polars":
-        if isinstance(value, getattr(sys.modules.get(library), kind, ())):
-            return library
-    return None
-
-
-# --------------------------------------------------------------------------------------------------
-# The largest data set that linlab takes.
-# --------------------------------------------------------------------------------------------------
 
 MAX_COLUMNS = 20_000  # a d × d matrix is then 3.2 GB
 MAX_CELLS = 250_000_000  # X is then 2 GB
@@ -36,6 +14,22 @@ MAX_LINE = 10_000_000  # characters
 MAX_SHEET = 25_000_000  # cells of a worksheet, which is held whole while it is read
 MAX_SHEET_TEXT = 250_000_000  # bytes in a worksheet's long texts, counting every copy
 SPARE = 2  # columns of a file that do not count: the label and an identifier
+
+
+def place(source: Source, number: int) -> str:
+    """Return `line 3` for a file, whose lines count from 1, or `row 3` for a frame, from 0."""
+    return f"{'line' if isinstance(source, Path) else 'row'} {number}"
+
+
+def library_of(value: object, kind: str = "DataFrame") -> str | None:
+    """Return "pandas" or "polars" if the value is that library's `kind`, and otherwise None.
+
+    Neither library is imported to find out.
+    """
+    for library in "pandas", "polars":
+        if isinstance(value, getattr(sys.modules.get(library), kind, ())):
+            return library
+    return None
 
 
 def check_size(path: Source, rows: int, columns: int) -> None:
@@ -67,6 +61,7 @@ def check_sheet(path: Path, rows: int, columns: int, text: int) -> None:
 
 
 def check_bytes(path: Path, size: int) -> None:
+    """Refuse a file whose content has this many bytes, if that passes the limit."""
     if size > MAX_BYTES:
         raise LinlabError(
             f"{path}: its content passes the limit of {MAX_BYTES:,} bytes; use a sample of the rows"

@@ -1,4 +1,4 @@
-"""From bytes to text, and when two pieces of text are the same."""
+"""Open and decode files, and normalise text so that names can be compared."""
 
 import gzip
 import io
@@ -20,7 +20,7 @@ MOST_PACKED = 1100  # gzip shrinks nothing by more than this factor
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """The file's content, unpacked if its name ends in .gz."""
+    """Open the file to read its bytes, decompressed if its name ends in .gz."""
     try:
         size = path.stat().st_size
         limits.check_bytes(path, size)
@@ -40,11 +40,12 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 def is_packed(path: Path) -> bool:
+    """Say whether the file's name marks it as compressed with gzip."""
     return path.suffix.lower() == ".gz"
 
 
 def read_text(path: Path) -> str:
-    """The file's text, with a line feed at each line's end."""
+    """Return the file's text, in whichever of `ENCODINGS` fits, with line feeds as line ends."""
     from charset_normalizer import from_bytes  # clean numeric files never need it
 
     with open_bytes(path) as file:
@@ -58,6 +59,7 @@ def read_text(path: Path) -> str:
 
 
 def next_line(path: Path, file: TextIO) -> str:
+    """Return the file's next line, or empty text at its end. An overlong line is refused."""
     line = file.readline(limits.MAX_LINE)
     if len(line) == limits.MAX_LINE:
         raise LinlabError(f"{path}: a line passes the limit of {limits.MAX_LINE:,} characters")
@@ -65,24 +67,27 @@ def next_line(path: Path, file: TextIO) -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """One line at a time, so that a large text is never held twice."""
+    """Yield one line at a time, so that a large text is never held twice."""
     return (match[0] for match in re.finditer(r".+\n?|\n", text))
 
 
 def tidy(cell: str) -> str:
-    """The cell without what nobody sees: padding, control marks, the way accents are stored."""
+    """Return the cell without extra spaces or invisible characters, and with accents composed."""
     if cell.isascii() and cell.isprintable():
         return " ".join(cell.split())
     return " ".join(unicodedata.normalize("NFC", cell).translate(INVISIBLE).split())
 
 
 def folded(word: str) -> str:
-    """What is left of a word when letter case and width do not count."""
+    """Return the word in a form that ignores letter case and character width."""
     return unicodedata.normalize("NFKC", word).casefold()
 
 
 def position(name: str, names: Sequence[str], numbered: bool = False) -> int | None:
-    """Where `name` is among `names`: as spelled, in another letter case, or as a number from 1."""
+    """Return the index of `name` in `names`, as spelled or in another letter case; or None.
+
+    If `numbered`, the name may also be a position, counted from 1.
+    """
     if name in names:
         return names.index(name)
     wanted = folded(tidy(name))
