@@ -1,9 +1,10 @@
-"""Reading goes one way: bytes → cells → roles → matrix. `read.py` makes the calls in that order.
+"""Read data in one direction: bytes → cells → roles → matrix. `loading` makes the calls in order.
 
-bytes   `discover` finds the files that belong together, and `text` unpacks and decodes them
-cells   a module of `formats` gathers them with `cells` into a `table`, with any declared roles
-roles   `plan` asks `label`, `classes`, `leaks` and the rules in `roles` what each column is for
-matrix  `build` makes the `Dataset`, and `examples` the new rows for a model; `encode` gives both X
+bytes   `files` finds the files that belong together, and unpacks and decodes them
+cells   a module of `formats` gathers them into a `table.Table`, with any declared roles
+roles   `columns.plan` finds the label, and decides what every other column is for
+matrix  `columns.plan` builds the `dataset.Dataset`, and `columns.examples` a model's new rows
 
-`memory` is the way in from Python: for features and labels given apart, and new rows in a frame.
+`notation` and `dates` parse single values, and `overrides` holds the options that overrule the
+reader. `gaussians` generates synthetic data.
 """

@@ -12,7 +12,7 @@ from linlab.wording import counted
 
 @dataclass(frozen=True)
 class Feature(Record):
-    """A column of the file: numeric, or one of its `levels`."""
+    """A column to learn from, which is categorical if it has `levels` and otherwise numeric."""
 
     name: str
     levels: tuple[str, ...] = ()
@@ -20,11 +20,12 @@ class Feature(Record):
 
     @property
     def indicated(self) -> range:
-        """The levels that get an indicator column: all, but of two only the second."""
+        """The indices of the levels that get an indicator column: all, or the second of two."""
         return range(len(self.levels) == 2, len(self.levels))
 
     @property
     def columns(self) -> list[str]:
+        """The names of the feature's columns of X."""
         return [f"{self.name}={self.levels[i]}" for i in self.indicated] or [self.name]
 
 
@@ -55,24 +56,27 @@ class Encoding(Record):
     against_rest: bool = False  # whether t = 0 stands for every class but the positive one
     fields: tuple[str, ...] = ()  # all the file's columns, in order
     headed: bool = False  # whether the file named them itself
-    identifier: str | None = None  # the one that names the rows
+    identifier: str | None = None  # the column that names the rows
     declarations: Declarations | None = None
-    group: str | None = None  # the one whose rows belong together
-    time: str | None = None  # the one that orders the rows
+    group: str | None = None  # the column whose equal values mark rows that belong together
+    time: str | None = None  # the column that orders the rows
     members: tuple[tuple[str, ...], ...] = ()  # the labels of t = 0, of t = 1, and of neither
     missing: tuple[str, ...] | None = None  # the marks of an unknown value, if not the usual ones
-    separator: str = ","  # that of the file's cells
+    separator: str = ","  # the character between the file's cells
     decimal_marks: str = ".,"  # the file's decimal mark, or both if that is not known
     binary: tuple[str, ...] | None = None  # the numeric features of only 0 and 1, if known
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
-        """`members`; without them, each class has the one label that is its name."""
+        """The labels of t = 0, of t = 1 and of neither: `members`, or else the classes' names."""
         return self.members or ((self.classes[0],), (self.classes[1],), ())
 
     @cached_property
     def orders(self) -> list[tuple[str, ...]]:
-        """Those of new rows without a header: the file's or the features', with a label or not."""
+        """The orders of columns that new rows without a header may have.
+
+        They are the training file's columns or the features alone, each with or without the label.
+        """
         features = tuple(feature.name for feature in self.features)
         unlabelled = tuple(name for name in self.fields if name != self.label)
         return list(dict.fromkeys([self.fields, unlabelled, features, (*features, self.label)]))
@@ -91,7 +95,10 @@ class Encoding(Record):
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Record):
-    """X is n × d float64 with NaN for unknown values; t is n integers, 0 or 1."""
+    """Labelled rows, ready to learn from.
+
+    X is n × d float64, with NaN for unknown values. t holds the n classes, as integers 0 or 1.
+    """
 
     X: Array
     t: Array
@@ -105,7 +112,7 @@ class Dataset(Record):
     unused: Array | None = None  # a number for each row, shared by rows equal in left-out columns
 
     def names(self, rows: Iterable[int]) -> list[str]:
-        """The examples' identifiers or, without any, class and position: `PosExample5`."""
+        """Return the rows' identifiers, or else names from class and position, as `PosExample5`."""
         if self.identifiers is not None:
             return [str(self.identifiers[row]) for row in rows]
         return [example_name(row, self.t[row]) for row in rows]
@@ -122,15 +129,17 @@ class Examples:
 
     @property
     def names(self) -> list[str]:
-        """The identifiers or, without any, the positions: `Example5`. None tells the class."""
+        """The identifiers, or else names like `Example5`, which do not reveal the class."""
         return self.identifiers or [example_name(row, -1) for row in range(len(self.X))]
 
 
 def example_name(row: int, label: int) -> str:
+    """Return a name like `PosExample5` for a row counted from 0, with a prefix for class 0 or 1."""
     return f"{'Pos' if label == 1 else 'Neg' if label == 0 else ''}Example{row + 1}"
 
 
 def facts(data: Dataset) -> dict[str, Any]:
+    """Return a data set's size `n` and `d`, its one-line `description` and its `cautions`."""
     (n, d), (negative, positive) = data.X.shape, data.encoding.classes
     counts = [n - int(data.t.sum()), int(data.t.sum())]
     parts = (

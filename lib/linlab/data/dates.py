@@ -1,4 +1,4 @@
-"""Dates and times of day as people write them, as seconds that no time zone of ours affects."""
+"""Parse dates and times of day as people write them, whatever the local time zone is."""
 
 import re
 from contextlib import suppress
@@ -34,11 +34,16 @@ TIME_OF_DAY = re.compile(CLOCK, re.I | re.A)
 
 
 def is_date(text: str) -> bool:
+    """Say whether the text has the form of a date, with or without a time of day."""
     return any(form.fullmatch(text) for form in FORMS)
 
 
 def seconds(text: str, day_first: bool) -> float | None:
-    """Since 1970, in UTC unless the text has an offset; None if it is no date in this order."""
+    """Return the seconds since 1970, or None if the text is no date with day and month so ordered.
+
+    The text is taken to be in UTC unless it has an offset. A time of day alone is on 1 January
+    1970.
+    """
     for form in *FORMS, TIME_OF_DAY:
         if match := form.fullmatch(text):
             with suppress(ValueError, OverflowError):

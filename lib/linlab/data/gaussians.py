@@ -1,4 +1,4 @@
-"""Generated data that satisfy a generative model's assumptions, with the least possible error."""
+"""Generate data from two Gaussians, which suit a generative model and have a known Bayes error."""
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from linlab.store.record import Array
 
 ROWS, COLUMNS = 900, 12
 DRAWS = 200_000  # from each class, for the Bayes error: good to about 0.0003
-DISTINCT = {"gaussian-shared": False, "gaussian-distinct": True}
+DISTINCT = {"gaussian-shared": False, "gaussian-distinct": True}  # whether the covariances differ
 
 
 def parameters(name: str) -> tuple[Array, Array]:
-    """The two means, and for each class a matrix L with Σ = LLᵀ. No seed changes them."""
+    """Return the two means, and for each class a matrix L with Σ = LLᵀ. No seed changes them."""
     rng = stream("gaussians")
     spreads = np.geomspace(0.6, 1.7, COLUMNS)
     first, second = (np.linalg.qr(rng.standard_normal((COLUMNS,) * 2))[0] * spreads for _ in "01")
@@ -21,7 +21,10 @@ def parameters(name: str) -> tuple[Array, Array]:
 
 
 def bayes_error(means: Array, roots: Array) -> float:
-    """E[min(p(t = 0 | x), p(t = 1 | x))] for equally likely classes, by Monte Carlo."""
+    """Estimate E[min(p(t = 0 | x), p(t = 1 | x))] for equally likely classes, by Monte Carlo.
+
+    `means` and `roots` are the classes' means and matrices L, as `parameters` returns them.
+    """
     z = stream("Bayes error").standard_normal((DRAWS, COLUMNS))
     errors = []
     for own, other in ((0, 1), (1, 0)):
@@ -33,6 +36,7 @@ def bayes_error(means: Array, roots: Array) -> float:
 
 
 def generate(name: str, seed: int) -> Dataset:
+    """Draw the data set `name`, a key of `DISTINCT`, with half of its rows in each class."""
     means, roots = parameters(name)
     rng = stream(seed, name)
     t = rng.permutation(ROWS) % 2

@@ -1,4 +1,9 @@
-"""The load stage: a data set from a file or a DataFrame, and new rows for a trained model."""
+"""The load stage: read a data set from a file or a DataFrame, or new rows for a trained model.
+
+`load` is the entry point for users, and `load_source` for the workflow. Data of every format take
+the same path: bytes → cells → roles → matrix. A caller in Python may also give the features and the
+labels separately, and any advice in an error is then worded as keyword arguments.
+"""
 
 import os
 import warnings
@@ -27,11 +32,12 @@ from linlab.options import convert
 from linlab.store.record import Array
 from linlab.wording import counted
 
-# --------------------------------------------------------------------------------------------------
-# Read data of any supported format: bytes → cells → roles → matrix.
-# --------------------------------------------------------------------------------------------------
-
 FRAME = "the frame"
+
+
+# --------------------------------------------------------------------------------------------------
+# Reading files and frames
+# --------------------------------------------------------------------------------------------------
 
 
 @advising(as_keywords)
@@ -50,14 +56,32 @@ def load(
     sheet: str | int | None = None,
     names: str | Path | None = None,
 ) -> Dataset:
-    """The data set in a file of any supported format, or in a pandas or polars DataFrame.
+    """Read labelled data, and return them as a `Dataset`.
 
-    `label` names the label column. `positive` and `negative` each name one class or several; one
-    alone stands against the rest, and with both, other rows are left out. `drop` names columns to
-    leave out, `group` one whose rows belong together, and `time` one that orders the rows.
-    `columns` maps a column to its role: number, category, identifier or ignore. `header` is the
-    header's line, from 1, or False; `missing` the marks of an unknown value; `sheet` a worksheet;
-    and `names` the `.names` file, if it is not the one beside the data.
+    `path` is a file of any supported format, or a pandas or polars DataFrame. The result holds the
+    n × d matrix `X`, with indicator columns for categories and NaN for unknown values; the classes
+    `t`, as 0 or 1; the `encoding`, which names the columns and the classes; and `remarks` on what
+    the reader decided. Data that cannot be read raise a `LinlabError` that says what to do.
+
+    The options overrule the reader's own decisions:
+
+    - `label` names the label column.
+    - `positive` and `negative` each name one class or several. One alone stands against the rest,
+      and with both, the rows of other classes are left out.
+    - `drop` names columns to leave out.
+    - `group` names a column whose equal values mark rows that belong together.
+    - `time` names a column that orders the rows.
+    - `columns` maps a column to its role: number, category, identifier or ignore.
+    - `header` is the header's line, counted from 1, or False if there is none.
+    - `missing` lists the markers of an unknown value, in place of the usual ones.
+    - `sheet` is a worksheet's name or number.
+    - `names` is the `.names` file, if it is not the one beside the data.
+
+    >>> data = load("pp3data/samples/penguins.data")
+    >>> data.X.shape
+    (333, 13)
+    >>> data.encoding.classes
+    ('female', 'male')
     """
     given: dict[str, Any] = {"label": label, "positive": positive, "negative": negative}
     given |= {"drop": drop, "group": group, "time": time, "columns": columns, "missing": missing}
@@ -81,12 +105,13 @@ def read_dataset(path: Any, names: str | Path | None = None, **given: Any) -> Da
 
 
 def reading(**given: Any) -> Reading:
-    """The options, checked. None stands for one that is not given."""
+    """Check the reading options and return them as a `Reading`. None means not given."""
     values = {k: list(v) if isinstance(v, set) else v for k, v in given.items() if v is not None}
     return convert(values, Reading, "")
 
 
 def frame_reading(**given: Any) -> Reading:
+    """Check the reading options for a DataFrame, refusing those that apply only to a file."""
     for option in "header", "sheet", "names":
         if given.pop(option, None) is not None:
             raise LinlabError(f"{option}: this option is for a file; leave it out")
@@ -94,13 +119,13 @@ def frame_reading(**given: Any) -> Reading:
 
 
 def training_rows(options: Reading) -> Hints:
-    """What the options say about a table that is to be trained on."""
+    """Return the reader's hints for a table that is to be trained on."""
     categories = [name for name, role in options.columns.items() if role == "category"]
     return Hints(options.named, options.header_line, options.sheet, categories=categories)
 
 
 def new_rows(encoding: Encoding, options: Reading) -> Hints:
-    """What a model and the options say about a table that is to be classified."""
+    """Return the reader's hints for a table that a model with this encoding is to classify."""
     expected = encoding.fields if encoding.headed else ()
     return Hints(expected, options.header_line, options.sheet, trained=TrainingFile(encoding))
 
@@ -108,7 +133,7 @@ def new_rows(encoding: Encoding, options: Reading) -> Hints:
 def training_cells(
     path: Path, options: Reading, names: Path | None = None
 ) -> tuple[Table, Table | None]:
-    """A file's table and that of its labels file, if it has one."""
+    """Return a training file's table and that of its labels file or None, with unknowns marked."""
     table, labels = open_tables(path, training_rows(options), names)
     table = table.marked(options.missing)
     return (table, labels.marked(options.missing)) if labels else (table.without_empty_rows(), None)
@@ -117,7 +142,7 @@ def training_cells(
 def read_examples(
     path: str | Path, encoding: Encoding, *, names: str | Path | None = None, **given: Any
 ) -> Examples:
-    """Every row of a file, with or without labels, encoded as a model's training rows were.
+    """Return every row of a file, with or without labels, encoded as a model's training rows were.
 
     Of the reading options, `header`, `sheet` and `missing` apply.
     """
@@ -130,7 +155,7 @@ def read_examples(
 
 
 def read_numbers(path: str | Path) -> Array:
-    """A vector, written as one column or one row."""
+    """Return the vector in a file, which is written as one column or one row."""
     table = read_table(Path(path), Hints()).without_empty_rows()
     for column in table.columns:
         if column.worded.any():
@@ -139,13 +164,13 @@ def read_numbers(path: str | Path) -> Array:
 
 
 # --------------------------------------------------------------------------------------------------
-# Reading for a caller in Python, whose tables may be in memory and who is advised in keywords.
+# Features and new rows in memory
 # --------------------------------------------------------------------------------------------------
 
 
 @advising(as_keywords)
 def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
-    """The features in a frame or a matrix, and their labels, paired by position.
+    """Return the data set of features X, a frame or a matrix, and labels t, paired by position.
 
     With `keep_numbers`, no rule leaves out a column of numbers or booleans or makes it a category.
     """
@@ -167,7 +192,10 @@ def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
 
 @advising(lambda source, options: "put None in its place")
 def encoded(frame: Any, encoding: Encoding) -> Array:
-    """X for the rows of a frame. Its columns go by name, if those of the training rows did."""
+    """Return X for the rows of a frame, by a model's encoding, and warn of unexpected values.
+
+    The columns are matched by name if the training rows had names, and otherwise by position.
+    """
     index = list(index_of(frame)) if encoding.headed else []
     table = read_frame(FRAME, columns_of(frame), index, new_rows(encoding, Reading()))
     table = table.marked(encoding.missing)
@@ -188,19 +216,23 @@ def _as_number(column: Series) -> Series:
 
 
 # --------------------------------------------------------------------------------------------------
-# Tell a file of rows to predict, such as Kaggle's test.csv, from a data set.
+# Telling rows to predict, such as Kaggle's test.csv, from a data set
 # --------------------------------------------------------------------------------------------------
 
 
 def pass_over_if_unlabelled(
     path: Path, given: Mapping[str, Any], training: Mapping[str, Any]
 ) -> None:
-    """`training` holds the path and the reading options of the file that it would go with."""
+    """Raise `PassedOver` if the file has the columns of a training file, but no labels.
+
+    `given` holds the file's own reading options, and `training` holds the training file's `path`
+    and `reading` options.
+    """
     options, other = reading(**given), Path(training["path"])
     try:
         table, _ = open_tables(path, training_rows(options), need_labels=False)
         full, labels = training_cells(other, reading(**training["reading"]))
-    except LinlabError:  # which the file's own turn will report
+    except LinlabError:  # It is reported when that file itself is loaded.
         return
     if options.label and options.label != training["reading"].get("label"):
         return
@@ -215,7 +247,10 @@ def pass_over_if_unlabelled(
 
 
 def _lacks_label(table: Table, full: Table, label: str | None, apart: bool) -> bool:
-    """`apart` says that the full table has its labels in another file."""
+    """Say whether `table` has the columns of the `full` table without its label.
+
+    `apart` says that the full table has its labels in another file.
+    """
     if table.headed and full.headed:
         absent = [name for name in full.names if position(name, table.names) is None]
         if 2 * len(absent) > len(full.names):
@@ -229,11 +264,12 @@ def _lacks_label(table: Table, full: Table, label: str | None, apart: bool) -> b
 
 
 # --------------------------------------------------------------------------------------------------
-# The load stage: a data set from its source, and the facts that planning needs about it.
+# The workflow's entry point
 # --------------------------------------------------------------------------------------------------
 
 
 def load_source(settings: Mapping[str, Any]) -> Dataset:
+    """Return the data set that the workflow's settings describe, generated or read from a file."""
     if "generated" in settings:
         from linlab.data.gaussians import generate
 

@@ -1,4 +1,4 @@
-"""Values as people write them: numbers such as 1.234,5 or 12%, yes and no, and the unknown.
+"""Parse values as people write them: numbers like 1.234,5 or 12%, yes and no, and unknown values.
 
 `marks` holds the characters that may be a file's decimal mark: one if that is known, else both.
 """
@@ -31,7 +31,7 @@ PATTERNS = {
 
 
 def readings(cell: str, marks: str = EITHER) -> dict[str, float]:
-    """The cell's value under each decimal mark that makes a number of it."""
+    """Map each decimal mark under which the cell is a number to the value that it then has."""
     cell = folded(cell).strip().replace("−", "-")
     if cell.startswith("(") and cell.endswith(")"):  # an accountant's minus
         cell = "-" + cell[1:-1]
@@ -45,7 +45,7 @@ def readings(cell: str, marks: str = EITHER) -> dict[str, float]:
 
 
 def number(cell: str, marks: str = ".") -> float | None:
-    """The cell's value, or None if it has none or two."""
+    """Return the cell's value, or None if it is not a number or is ambiguous."""
     if "_" not in cell and (marks == "." or "." not in cell):  # Python reads 1_2 as twelve
         try:
             return float(cell)
@@ -56,41 +56,44 @@ def number(cell: str, marks: str = ".") -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    """Whether the cell is a number in any notation."""
+    """Say whether the cell is a number in any notation."""
     return number(cell) is not None or bool(readings(cell))
 
 
 def is_word(cell: str) -> bool:
-    """Whether the cell is neither a number nor in place of one."""
+    """Say whether the cell is neither a number nor a placeholder for an unknown one."""
     return not is_number(cell) and cell.strip().lower() not in PLACEHOLDERS
 
 
 def decimal_marks(cells: Iterable[str]) -> str:
-    """The mark that most of these cells prove, as 12,5 does and 1,250 does not; else both."""
+    """Return the mark that most cells prove, as 12,5 does and 1,250 does not; else both marks."""
     proofs = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
     return max(EITHER, key=proofs.count) if proofs else EITHER
 
 
 def spelled(value: float) -> str:
-    """The shortest text for a number: 1, not 1.0."""
+    """Return the shortest text for a number: 1, not 1.0."""
     return repr(value + 0.0).removesuffix(".0")
 
 
 def key(word: str) -> str:
-    """What the spellings of one class or category share: `Yes` and `yes.`, `+1` and `1.0`."""
+    """Return a value's canonical form, which `Yes` and `yes.` share, as do `+1` and `1.0`."""
     value = None if CODE.fullmatch(word) else number(word)
     return folded(word).removesuffix(".") if value is None else spelled(value)
 
 
 def meaning(word: str) -> int:
-    """1 for a word like yes, −1 for one like no, and 0 for any other."""
+    """Return 1 for a word like yes, −1 for one like no, and 0 for any other."""
     return bool(YES.fullmatch(key(word))) - bool(NO.fullmatch(key(word)))
 
 
 def ranked(words: Iterable[str]) -> list[str]:
-    """The most positive last: the larger number, else by meaning, else by sort order."""
+    """Sort labels so that the likeliest positive class is last.
+
+    Numbers are sorted by value. Words are sorted from no to yes, and then alphabetically.
+    """
     keys = {word: key(word) for word in words}
     if all(number(word) is not None for word in keys):
         return sorted(keys, key=lambda word: (number(word), word))
-    denials = {prefix + other for other in keys.values() for prefix in ("no", "non", "not")}
-    return sorted(keys, key=lambda w: (-1 if keys[w] in denials else meaning(w), keys[w], w))
+    negations = {prefix + other for other in keys.values() for prefix in ("no", "non", "not")}
+    return sorted(keys, key=lambda w: (-1 if keys[w] in negations else meaning(w), keys[w], w))

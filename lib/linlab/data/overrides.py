@@ -1,4 +1,7 @@
-"""The options that overrule the reader, and how a message advises one."""
+"""The options that overrule the reader, and the wording of messages that advise one.
+
+Advice is worded as the user would type it: as flags, as keys of config.yaml or as keywords.
+"""
 
 import difflib
 import json
@@ -26,6 +29,8 @@ LINE = Rule(
 
 @dataclass(frozen=True)
 class Reading:
+    """The options for reading a data set, which `linlab.data.loading.load` describes."""
+
     label: str = ""
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
@@ -41,7 +46,7 @@ class Reading:
 
     @property
     def header_line(self) -> int | None:
-        """0 for no header, and None if the reader is to find it."""
+        """The header's line from 1; or 0 if there is none, or None if the reader is to find it."""
         return int(HEADERS.get(self.header.lower(), self.header)) if self.header else None
 
     @property
@@ -51,14 +56,14 @@ class Reading:
 
 
 def refusal(problem: str, path: Source, **options: Any) -> LinlabError:
-    """`problem`, and then the options as they must be typed for the data set in `path`."""
+    """Return an error that states `problem` and advises `options` for the data set in `path`."""
     return LinlabError(f"{problem} {advice(path, **options)}")
 
 
 def no_column(
     path: Source, names: Sequence[str], option: str, name: str, role: str = ""
 ) -> LinlabError:
-    """For an option that names a column which the file lacks."""
+    """Return the error for an option that names an absent column, suggesting any close name."""
     problem = f"{path}: {option} names {name!r}, not a column here;"
     for close in difflib.get_close_matches(name, names[:2000], n=1):
         value = {"columns": {close: role}, "drop": [close]}.get(option, close)
@@ -67,13 +72,14 @@ def no_column(
 
 
 def inspection(path: Source) -> str:
-    """The end of a message that has no option to advise."""
+    """Return advice to inspect the data, to end a message that has no option to advise."""
     if isinstance(path, Path):
         return f"see `linlab inspect {shlex.quote(str(path))}`"
     return "look over the columns and their values"
 
 
 def as_flags(path: Source, options: Mapping[str, Any]) -> str:
+    """Word the options as advice for the command line."""
     pairs = []
     for key, value in options.items():
         if key == "columns":
@@ -85,11 +91,13 @@ def as_flags(path: Source, options: Mapping[str, Any]) -> str:
 
 
 def as_flags_or_keys(path: Source, options: Mapping[str, Any]) -> str:
+    """Word the options as advice for both the command line and config.yaml."""
     line = f"reading: {_yaml({name_of(Path(path)): options})}"
     return f"{as_flags(path, options)}, or in config.yaml `{line}`"
 
 
 def as_keywords(path: Source, options: Mapping[str, Any]) -> str:
+    """Word the options as advice for a call from Python."""
     words = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in options.items())
     return f"use `{', '.join(words)}`"
 
@@ -100,7 +108,7 @@ WORDING: ContextVar[Wording] = ContextVar("wording", default=as_flags_or_keys)
 
 @contextmanager
 def advising(wording: Wording) -> Iterator[None]:
-    """Inside the block, or the function that this decorates, advice is so worded."""
+    """Use this wording for advice inside the block, or inside the function that this decorates."""
     token = WORDING.set(wording)
     try:
         yield
@@ -109,16 +117,18 @@ def advising(wording: Wording) -> Iterator[None]:
 
 
 def advice(path: Source, **options: Any) -> str:
+    """Return advice to use these options, in the current wording."""
     return WORDING.get()(path, options)
 
 
 def hint(path: Source, **options: Any) -> str:
-    """Advice in passing, for which one spelling is enough."""
+    """Return brief advice for a remark: like `advice`, but without the form for config.yaml."""
     wording = WORDING.get()
     return (as_flags if wording is as_flags_or_keys else wording)(path, options)
 
 
 def _yaml(value: Any) -> str:
+    """Return the value as YAML on one line."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_yaml(k)}: {_yaml(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):

@@ -1,4 +1,8 @@
-"""The cells of a file, whatever its format: a matrix of numbers, and the words beside it."""
+"""The cells of a file, whatever its format: a matrix of numbers, and the words beside it.
+
+A cell that is not a number is NaN in the matrix, so a file of numbers is already X. A `Table` holds
+all the cells. A `Column` is a view of one column, which computes its summaries on demand.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +19,7 @@ from linlab.data.notation import MISSING, PLACEHOLDERS, key, number, spelled
 from linlab.store.record import Array
 
 # --------------------------------------------------------------------------------------------------
-# One column of a table: its numbers, its words, and which of its cells are unknown.
+# Columns
 # --------------------------------------------------------------------------------------------------
 
 
@@ -32,6 +36,12 @@ NO_WORDS = Words(np.empty(0, np.intp), np.empty(0, np.intp), ())
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column of a table: its numbers, its words, and which of its cells are unknown.
+
+    `index` is its position in the table, and `declared` is what the file declares of it. The other
+    fields are this column's part of those of `Table`.
+    """
+
     path: Source
     line: Callable[[int, int], int]
     index: int
@@ -54,7 +64,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> tuple[list[str], Array]:
-        """The different cells as text, and for each row which of them it holds."""
+        """The distinct cells as text, and for each row the index of its cell among them."""
         if not len(self.words.rows):
             found, codes = _unique(self.values)
             return list(map(_spelled, found.tolist())), codes
@@ -70,7 +80,7 @@ class Column:
         return [self.words.texts[code] for code in used.tolist()], places
 
     def where(self, test: Callable[[str], object]) -> Array:
-        """For each row, whether it holds a word, and no number, that passes the test."""
+        """Return for each row whether it holds a word, and no number, that passes the test."""
         texts, places = self._vocabulary
         found = np.zeros(len(self), bool)
         found[self.words.rows] = np.array([bool(test(text)) for text in texts], bool)[places]
@@ -84,10 +94,12 @@ class Column:
 
     @cached_property
     def _marks(self) -> frozenset[str]:
+        """The markers of an unknown value, which among numbers include placeholders like a dash."""
         numeric = len(self.numbers) and np.ptp(self.numbers / 2) and not self.strays.any()
         return self.markers | PLACEHOLDERS if numeric else self.markers
 
     def is_unknown(self, text: str) -> bool:
+        """Say whether the text stands for an unknown value in this column."""
         if self.plain or (self.declared and text in self.declared.values):
             return False
         return text.lower() in self._marks
@@ -109,32 +121,34 @@ class Column:
 
     @cached_property
     def known(self) -> int:
-        """How many of its cells hold a value."""
+        """The number of cells that hold a value."""
         return len(self) if self.plain else int((self.worded | ~np.isnan(self.values)).sum())
 
     @cached_property
     def different(self) -> int:
-        """How many different values it holds."""
+        """The number of distinct known values."""
         if self.worded.any() or len(self.words.rows) == len(self):
             return len(self.counts)
         return len(_unique(self.numbers)[0])
 
     def map(self, function: Callable[[str], int]) -> Array:
-        """The function of each row's text, computed once for each different text."""
+        """Return the function of each row's text, computed once for each distinct text."""
         texts, codes = self.distinct
         return np.array([function(text) for text in texts], np.int64)[codes]
 
     def text(self, row: int | np.integer) -> str:
+        """Return the cell in this row as text."""
         rows, codes, texts = self.words
         i = int(np.searchsorted(rows, row))
         worded = i < len(rows) and rows[i] == row
         return texts[codes[i]] if worded else _spelled(float(self.values[row]))
 
     def cell(self, row: int) -> str:
-        """The start of a message about one cell: where it is, and what it holds."""
+        """Return the start of a message about one cell: where it is, and what it holds."""
         return f"{self.path}, {self.place(row)}, column {self.name}: {self.text(row)[:60]!r}"
 
     def place(self, row: int) -> str:
+        """Return where the row is in its source, such as `line 12`."""
         return place(self.path, self.line(row, self.index))
 
 
@@ -143,7 +157,10 @@ def _spelled(value: float) -> str:
 
 
 def _unique(values: Array) -> tuple[Array, Array]:
-    """`np.unique` with its inverse, and without the sorting for the two values of a label."""
+    """Return the sorted distinct values and the inverse index, as `np.unique` does.
+
+    Two values, as a label has, are found without sorting.
+    """
     values = np.ascontiguousarray(values)
     if len(values):
         low, high = values.min(), values.max()
@@ -156,13 +173,14 @@ def _unique(values: Array) -> tuple[Array, Array]:
 
 
 # --------------------------------------------------------------------------------------------------
-# The cells of a file, whatever its format: a matrix of numbers, and the words beside it.
-# A cell that is no number is NaN in the matrix. So a file of numbers is already X.
+# Tables
 # --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The cells of a file or a frame: n × d `values`, and the `words` that are kept as text."""
+
     path: Source
     names: tuple[str, ...]
     values: Array
@@ -173,7 +191,7 @@ class Table:
     declarations: Declarations | None = None
     markers: frozenset[str] = MISSING  # the words for an unknown value, in lower case
     stored: Mapping[int, str] = field(default_factory=dict)  # index, categorical or group
-    separator: str = ","  # that of its cells; a table that has none is like a CSV file
+    separator: str = ","  # between its cells; a comma if the format has none
     decimal_marks: str = "."  # both, if the file leaves its decimal mark in doubt
     _columns: dict[int, Column] = field(default_factory=dict, init=False)
 
@@ -182,7 +200,7 @@ class Table:
 
     @property
     def labels_file(self) -> str | None:
-        """What a file of its labels would be called."""
+        """The name that a separate file of its labels would have, or None for a frame."""
         return f"labels-{self.path.name}" if isinstance(self.path, Path) else None
 
     @cached_property
@@ -192,7 +210,7 @@ class Table:
             return np.isfinite(np.ones(len(self)) @ self.values)
 
     def column(self, j: int) -> Column:
-        """Made on demand, since most columns of a wide table need no closer look."""
+        """Return column j. It is made on demand, as most in a wide table need no closer look."""
         if j not in self._columns:
             self._columns[j] = Column(
                 self.path,
@@ -214,7 +232,7 @@ class Table:
         return [self.column(j) for j in range(len(self.names))]
 
     def take(self, rows: Array) -> "Table":
-        """These rows, which must be in order."""
+        """Return the table of these rows, whose indices must be in increasing order."""
         place = np.full(len(self), -1)
         place[rows] = np.arange(len(rows))
         words = {}
@@ -235,7 +253,10 @@ class Table:
         return self if filled.all() else self.take(np.flatnonzero(filled))
 
     def marked(self, missing: Collection[str] | None) -> "Table":
-        """With these marks of an unknown value in place of the usual. It overwrites the numbers."""
+        """Return the table with these markers of an unknown value in place of the usual ones.
+
+        A number that is such a marker is overwritten with NaN, in this table too.
+        """
         if missing is None:
             return self
         for value in map(number, missing):
@@ -246,7 +267,7 @@ class Table:
 
 
 def column_names(header: Sequence[str]) -> tuple[str, ...]:
-    """A different name for every column; `x3` for the third if it has none."""
+    """Return a distinct name for every column, such as `x3` for the third if it has none."""
     names: dict[str, None] = {}
     for j, cell in enumerate(header, 1):
         name = cell or f"x{j}"
@@ -257,7 +278,7 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
 
 
 def headings(names: Sequence[str]) -> list[str]:
-    """The header that `column_names` was given, with its repeated names."""
+    """Return the header that `column_names` was given, with its repeated names restored."""
     first = {name: j for j, name in enumerate(names, 1)}
     stems = (name.removesuffix(f".{j}") for j, name in enumerate(names, 1))
     return [s if first.get(s, j) < j else names[j - 1] for j, s in enumerate(stems, 1)]
