@@ -23,12 +23,13 @@ R = TypeVar("R", bound=Record)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    """Write the arrays to an `.npz` file, with the format's version and without pickles."""
     with path.open("wb") as file:  # given a name, numpy would append ".npz" to it
         np.savez(file, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)
 
 
 def read_arrays(path: Path, ending: str = "") -> dict[str, Array]:
-    """The arrays whose names have this `ending`, with the format's version and any layout.
+    """Return the arrays whose names have this `ending`, with the format's version and any layout.
 
     Of a file that has a layout, only the arrays to which the layout refers are read.
     """
@@ -49,14 +50,14 @@ def read_arrays(path: Path, ending: str = "") -> dict[str, Array]:
 
 
 def _nodes(arrays: Mapping[str, Array]) -> list[dict[str, Any]]:
-    """Every object in the layout, at any depth. An object within one is given as None."""
+    """Return every JSON object in the layout, at any depth, with objects inside it set to None."""
     nodes: list[dict[str, Any]] = []
     json.loads(str(arrays["layout"]), object_hook=nodes.append)
     return nodes
 
 
 def save(path: Path, record: Record) -> None:
-    """Store each array under its path in the tree, and all else as JSON under `layout`."""
+    """Save a record: each array under its path in the tree, and the rest as JSON in `layout`."""
     arrays: dict[str, Array] = {}
 
     def flatten(value: Any, key: str) -> Any:
@@ -98,10 +99,11 @@ def restore(
     foreign: Finder = lambda module, name: None,
     trust: Collection[str] = (),
 ) -> R:
-    """The record that `save` stored, which must be a `kind`.
+    """Return the record that `save` stored, which must be an instance of `kind`.
 
-    A file makes us import only the modules that `linlab.store.names` lists. For any other class
-    that is not yet imported, `foreign` is asked. `trust` must cover what skops does not.
+    A file can cause only the modules that `linlab.store.names` lists to be imported. `foreign` is
+    asked for any other class that is not yet imported. `trust` must name each type in a saved
+    estimator that skops does not trust, or its module.
     """
     arrays = read_arrays(path)
     types = estimators.require_trust(arrays, trust, path)
@@ -115,10 +117,13 @@ def rebuild(
     foreign: Finder,
     unpack: Callable[[Array], Any] = lambda data: None,
 ) -> R:
-    """`restore`, from arrays already read from `path`. Estimators are left to `unpack`."""
+    """Return the record in arrays that were already read from `path`, as `restore` does.
+
+    `unpack` turns the bytes of each saved estimator into the estimator.
+    """
 
     @cache
-    def maker(name: str) -> Callable[..., Record]:
+    def class_named(name: str) -> Callable[..., Record]:
         module, attribute = home_of(name)
         if HOMES.get(attribute) == module:
             importlib.import_module(module)
@@ -138,7 +143,7 @@ def rebuild(
         if "map" in node:
             return {name: build(value) for name, value in node["map"].items()}
         fields = {name: build(value) for name, value in node["fields"].items()}
-        return maker(node["type"])(**fields)
+        return class_named(node["type"])(**fields)
 
     record = build(json.loads(str(arrays.get("layout", "null"))))
     if not isinstance(record, kind):
@@ -147,11 +152,12 @@ def rebuild(
 
 
 def foreign_modules(arrays: Mapping[str, Array]) -> list[str]:
-    """Those that define the classes in a file which are not linlab's."""
+    """Return the modules that define a file's classes, other than linlab's own."""
     homes = (home_of(node["type"]) for node in _nodes(arrays) if node.keys() == {"type", "fields"})
     return list(dict.fromkeys(module for module, name in homes if HOMES.get(name) != module))
 
 
 def imported_record(module: str, name: str) -> type[Record] | None:
+    """Return the record class of this name if its module is already imported, or else None."""
     found = vars(sys.modules[module]).get(name) if module in sys.modules else None
     return found if isinstance(found, type) and issubclass(found, Record) else None

@@ -1,4 +1,4 @@
-"""Other people's estimators in an archive: each is the bytes of a skops file, never a pickle."""
+"""Store other libraries' estimators in an archive, as the bytes of skops files, not as pickles."""
 
 import io
 import re
@@ -16,12 +16,16 @@ from linlab.errors import LinlabError, in_one_line, say
 from linlab.imports import blaming_users_code, import_module
 from linlab.store.record import Array
 
-SUFFIX = ".skops"  # of the key of such an array
+SUFFIX = ".skops"  # ends the key of an array that holds an estimator
 VERSION = re.compile(rb'"_sklearn_version":\s*\{[^{}]*?"content":\s*"\\"([\w.+]+)\\""')
 
 
 def packed(estimator: Any) -> Array:
-    """It is opened again at once, since skops writes some things, like a lambda, that it cannot."""
+    """Return the estimator as the bytes of a skops file.
+
+    They are loaded again at once, since skops writes some things, like a lambda, that it cannot
+    read.
+    """
     name = type(estimator).__name__
     skops = import_module("skops.io", f"saving {name}")
     with blaming_users_code(foreign=True, culprit=f"skops cannot save this {name}"):
@@ -31,7 +35,7 @@ def packed(estimator: Any) -> Array:
 
 
 def untrusted(arrays: Mapping[str, Array], path: Path) -> list[str]:
-    """The types in an archive for which skops does not vouch. None is imported to find out."""
+    """Return the types in an archive that skops does not trust, without importing any of them."""
     found = set()
     for key in (key for key in arrays if key.endswith(SUFFIX)):
         skops = import_module("skops.io", str(path))
@@ -41,12 +45,12 @@ def untrusted(arrays: Mapping[str, Array], path: Path) -> list[str]:
 
 
 def flags(types: Collection[str]) -> str:
-    """What `linlab predict` needs to open a file with these untrusted types."""
+    """Return the flags that `linlab predict` needs to open a file with these untrusted types."""
     return " ".join(f"--trust {shlex.quote(name)}" for name in types)
 
 
 def require_trust(arrays: Mapping[str, Array], trust: Collection[str], path: Path) -> list[str]:
-    """The archive's untrusted types. `trust` must name each of them, or its module."""
+    """Return the archive's untrusted types, and refuse unless `trust` names each or its module."""
     types = untrusted(arrays, path)
     if any(name not in trust and name.rpartition(".")[0] not in trust for name in types):
         mismatch = version_mismatch(arrays)  # Another version has other names for some types.
@@ -59,7 +63,10 @@ def require_trust(arrays: Mapping[str, Array], trust: Collection[str], path: Pat
 
 
 def unpacked(array: Array, trusted: Collection[str], path: Path) -> Any:
-    """The modules of the `trusted` types are imported, from the working folder if need be."""
+    """Return the estimator in the bytes of a skops file.
+
+    The modules of the `trusted` types are imported, from the working folder if need be.
+    """
     skops = import_module("skops.io", str(path))
     with (
         _opening(array, path, "skops cannot open it"),
@@ -73,7 +80,7 @@ def unpacked(array: Array, trusted: Collection[str], path: Path) -> Any:
 
 
 def version_mismatch(arrays: Mapping[str, Array]) -> str | None:
-    """The end of a message, if another version of scikit-learn saved one of the estimators."""
+    """Return the end of a message if another scikit-learn version saved an estimator, or None."""
     for key in (key for key in arrays if key.endswith(SUFFIX)):
         if saved := _saved_version(arrays[key]):
             installed = import_module("sklearn.base", "a saved estimator").__version__
@@ -87,7 +94,7 @@ def version_mismatch(arrays: Mapping[str, Array]) -> str | None:
 
 @contextmanager
 def naming_version(mismatch: str, path: Path) -> Iterator[None]:
-    """Put any failure inside the block down to the `mismatch` of versions."""
+    """Report any failure inside the block as caused by the `mismatch` of versions."""
     try:
         yield
     except Exception as error:
@@ -97,7 +104,7 @@ def naming_version(mismatch: str, path: Path) -> Iterator[None]:
 
 @contextmanager
 def _opening(array: Array, path: Path, failure: str) -> Iterator[None]:
-    """A failure of skops becomes one line, which names the version to install if that differs."""
+    """Turn a failure of skops into one line, which names the version to install if that differs."""
     try:
         with blaming_users_code(foreign=True, culprit=f"{path}: {failure}"):
             yield
@@ -109,7 +116,7 @@ def _opening(array: Array, path: Path, failure: str) -> Iterator[None]:
 
 
 def _saved_version(array: Array) -> str | None:
-    """The version that scikit-learn writes into the state of each of its own estimators."""
+    """Return the version that scikit-learn writes into the state of its own estimators, or None."""
     with suppress(BadZipFile, KeyError), ZipFile(io.BytesIO(array.tobytes())) as file:
         if match := VERSION.search(file.read("schema.json")):
             return match[1].decode()

@@ -41,7 +41,7 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
 
 def _remove_abandoned_drafts(folder: Path) -> None:
     for draft in folder.glob(f"{DRAFT}[0-9]*"):
-        from psutil import pid_exists  # which is seldom needed
+        from psutil import pid_exists  # imported late, as it is seldom needed
 
         process = draft.name.removeprefix(DRAFT).partition(".")[0]
         if process.isdecimal() and not pid_exists(int(process)):

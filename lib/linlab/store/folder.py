@@ -42,7 +42,11 @@ def _digest(path: Path) -> str:
 
 @dataclass(frozen=True)
 class AnswerFolder:
-    """`files_of` gives the paths, inside the folder, of an answer about the named data set."""
+    """An output folder, in which one answer at a time is published.
+
+    `files_of` gives the paths, inside the folder, of an answer about the named data set. `inputs`
+    are files that must never be replaced.
+    """
 
     path: Path
     files_of: Callable[[str], Collection[str]] = lambda _: ()
@@ -54,7 +58,7 @@ class AnswerFolder:
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise LinlabError(f"-o {self.path}: expected a folder that can be written to")
         with self._lock() if (self.path / PRIVATE).is_dir() else nullcontext():
-            self._check(dataset, self._earlier())
+            self._check(dataset, self._current_manifest())
 
     def publish(self, dataset: str, question: str, write: Callable[[Path], None]) -> Path | None:
         """Put an answer in place, which `write` makes in the empty folder that it is given.
@@ -74,9 +78,9 @@ class AnswerFolder:
                 manifest = Manifest(dataset, question, written)
                 (new / MANIFEST).write_text(json.dumps(asdict(manifest)))
 
-                self._check(dataset, earlier := self._earlier())
-                aside = self._aside(earlier) if earlier.question != question else None
-                leaving = self._leaving(earlier, aside or draft / "replaced")
+                self._check(dataset, earlier := self._current_manifest())
+                aside = self._backup_folder(earlier) if earlier.question != question else None
+                leaving = self._outgoing_moves(earlier, aside or draft / "replaced")
                 arriving = [MANIFEST, *sorted(written, key=lambda name: name == REPORT)]
                 _move_all([*leaving, *((new / name, self.path / name) for name in arriving)])
             finally:
@@ -86,22 +90,22 @@ class AnswerFolder:
     def vacate(self) -> Path | None:
         """Move aside the answer that the manifest lists, and return its new folder."""
         with self._lock():
-            if aside := self._aside(earlier := self._earlier()):
-                _move_all(list(self._leaving(earlier, aside)))
+            if aside := self._backup_folder(earlier := self._current_manifest()):
+                _move_all(list(self._outgoing_moves(earlier, aside)))
             (self.path / MANIFEST).unlink(missing_ok=True)
         return aside
 
     def _lock(self) -> FileLock:
-        """Runs that overlap take turns. The system releases the lock of one that is killed."""
+        """Return the lock by which overlapping runs take turns. A killed run's is released."""
         (self.path / PRIVATE).mkdir(parents=True, exist_ok=True)
         return FileLock(self.path / PRIVATE / "lock")
 
-    def _earlier(self) -> Manifest:
+    def _current_manifest(self) -> Manifest:
         """Return the answer that is in the folder, less any file that was changed since."""
         try:
             listed = Manifest(**json.loads((self.path / MANIFEST).read_bytes()))
         except (OSError, ValueError, TypeError):
-            return self._unlisted()
+            return self._inferred_manifest()
         intact = {
             name: digest
             for name, digest in listed.digests.items()
@@ -110,7 +114,7 @@ class AnswerFolder:
         }
         return Manifest(listed.dataset, listed.question, intact)
 
-    def _unlisted(self) -> Manifest:
+    def _inferred_manifest(self) -> Manifest:
         """Recognise the workflow's answer, which has no manifest, by its recommendation table.
 
         Such an answer's question is unknown, so it is moved aside and never replaced.
@@ -135,14 +139,17 @@ class AnswerFolder:
                     f"as linlab compare wrote it; move it, or {FIX}"
                 )
 
-    def _aside(self, earlier: Manifest) -> Path | None:
+    def _backup_folder(self, earlier: Manifest) -> Path | None:
         """Choose a new folder for the earlier answer, if there is one."""
         stem = self.path / "earlier" / Path(earlier.dataset).name
         places = (Path(f"{stem}-{k}") if k > 1 else stem for k in count(1))
         return next(p for p in places if not os.path.lexists(p)) if earlier.digests else None
 
-    def _leaving(self, earlier: Manifest, target: Path) -> Iterator[tuple[Path, Path]]:
-        """The report leaves first, as it arrives last: it never stands beside half an answer."""
+    def _outgoing_moves(self, earlier: Manifest, target: Path) -> Iterator[tuple[Path, Path]]:
+        """Yield the source and the destination of each file of the earlier answer.
+
+        The report leaves first, and arrives last, so that it never stands beside half an answer.
+        """
         for name in [*sorted(earlier.digests, key=lambda name: name != REPORT), MANIFEST]:
             if (self.path / name).exists():
                 yield self.path / name, target / name

@@ -1,6 +1,6 @@
-"""What a record's class is called in a file. The name stays when the class moves."""
+"""The names under which files store record classes. A name stays the same when its class moves."""
 
-MODULES = {  # of linlab, with the classes that its files may hold
+MODULES = {  # linlab's modules, each with its classes that files may hold
     "classifier": ("Classifier",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
     "experiment.records": (
@@ -42,15 +42,16 @@ HOMES = {name: f"linlab.{module}" for module, names in MODULES.items() for name 
 
 
 def name_of(kind: type) -> str:
-    """`Linear` for a class listed above, and `module:Class` for any other."""
+    """Return a class's stored name: `Linear` for one listed above, else `module:Class`."""
     listed = HOMES.get(kind.__name__) == kind.__module__
     return kind.__name__ if listed else f"{kind.__module__}:{kind.__name__}"
 
 
 def home_of(name: str) -> tuple[str, str]:
-    """The module and the class that a name stands for.
+    """Return the module and the class that a stored name stands for.
 
-    Format 1 wrote the module of that time before each of linlab's own classes; it is passed over.
+    Format 1 wrote a module before each of linlab's own classes. It is ignored, as the class may
+    have moved.
     """
     module, _, kind = name.rpartition(":")
     if kind in HOMES and (not module or module.startswith("linlab.")):

@@ -30,7 +30,7 @@ def figure_folders(dataset: str, settings: Mapping[str, Any]) -> dict[str, str]:
     The first kind is the study's main one, and has none: its entry is "".
     """
     folders = {kind: f"{kind}/" for kind in settings["figures"]}
-    if not (settings["recommend"] and dataset.casefold() == "report"):  # the name of its pages
+    if not (settings["recommend"] and dataset.casefold() == "report"):  # report.pdf is taken
         folders[settings["figures"][0]] = ""
     return folders
 

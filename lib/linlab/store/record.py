@@ -30,7 +30,7 @@ def now(value: Deferred[T]) -> T: ...
 @overload
 def now(value: T | Deferred[T]) -> T: ...
 def now(value: T | Deferred[T]) -> T:
-    """`value` itself, or what it stands for."""
+    """Return `value` itself or, if it is deferred, its result, which is computed on first use."""
     if not isinstance(value, Deferred):
         return value
     if call := value.call:
