@@ -12,6 +12,7 @@ from linlab.errors import one_line_errors
 
 
 def parser() -> argparse.ArgumentParser:
+    """Return the parser of `linlab` and its subcommands. `linlab run` has a parser of its own."""
     top = argparse.ArgumentParser(
         prog="linlab", description="Which classifier, with how much data, trained how?"
     )
@@ -74,11 +75,12 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    """Parse the command line and call `main` in the subcommand's module."""
     options: dict[str, Any] = {"command": "run", "arguments": sys.argv[2:]}
-    if sys.argv[1:2] != ["run"]:  # whose arguments are Snakemake's to parse
+    if sys.argv[1:2] != ["run"]:  # `run` passes most of its arguments on to Snakemake.
         options = vars(parser().parse_args())
     command = options.pop("command")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a file
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The terminal may not encode every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     with one_line_errors("linlab"):
         importlib.import_module(f"linlab.commands.{command}").main(**options)

@@ -1,4 +1,4 @@
-"""`linlab compare`: one table in, the answer out, on the terminal and as the study's files."""
+"""`linlab compare`: compare learners on one table, print the advice and write its files."""
 
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ def main(
     configfile: Path | None,
     **reading: Any,
 ) -> None:
+    """Run the comparison and write its files into `output`. Exit with 1 if a learner failed."""
     names = learners and [name.strip() for name in learners.split(",")]
     study = {key: v for key, v in (("measure", measure), ("learners", names)) if v}
     flags = {key: v for key, v in (("threshold", threshold), ("seed", seed)) if v}

@@ -34,24 +34,25 @@ def main(
     configfile: Path | None,
     **reading: Any,
 ) -> None:
+    """Train `learner` on the file `data`, save the model to `output`, and print a summary."""
     if output.suffix != ".npz" or not output.parent.is_dir():
         raise LinlabError(f"-o {output}: expected a name ending in .npz, in a folder that exists")
     protect_inputs([*files_read(data_file(data)), configfile], [output], "choose another -o")
     config = parse(gather([configfile] if configfile else [], {"seed": seed} if seed else {}))
     if malformed := [option for option in set if "=" not in option]:
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
-    definition = define(learner, config, "LEARNER", dict(map(_option, set)))
+    definition = define(learner, config, "LEARNER", dict(map(_parse_option, set)))
     definition = for_data(definition, config, data_file(data))
     dataset = read_dataset(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
         step = fit(assemble(definition), dataset.X, dataset.t, config["seed"], dataset.groups)
-        right = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
+        correct = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
     history = (
-        ("Learner", ", ".join([learner, *_options(definition), f"seed {config['seed']}"])),
+        ("Learner", ", ".join([learner, *_describe_options(definition), f"seed {config['seed']}"])),
         ("Data", f"{data.name}: {facts(dataset)['description']}"),
         *(("Caution", caution) for caution in dataset.cautions),
-        ("Fit", "; ".join(_outcome(step))),
-        ("Training accuracy", f"{right / len(dataset.t):.4f} ({right}/{len(dataset.t)})"),
+        ("Fit", "; ".join(_describe_fit(step))),
+        ("Training accuracy", f"{correct / len(dataset.t):.4f} ({correct}/{len(dataset.t)})"),
     )
     classifier = Classifier(step.model, dataset.encoding, history)
     classifier.save(output)
@@ -60,20 +61,23 @@ def main(
         print(f"To open it, linlab predict needs {flags}")
 
 
-def _option(text: str) -> tuple[str, str | list[str]]:
+def _parse_option(text: str) -> tuple[str, str | list[str]]:
+    """Parse OPTION=VALUE. A value with commas or in square brackets becomes a list."""
     name, _, value = text.partition("=")
     items = [item.strip() for item in value.strip("[]").split(",")]
     return name, items if "," in value or value.startswith("[") else value
 
 
-def _options(definition: Definition) -> Iterator[str]:
+def _describe_options(definition: Definition) -> Iterator[str]:
+    """Yield a phrase for each of a learner's options, and then for its base and its options."""
     yield from (f"{option} {value}" for option, value in definition["options"].items())
     if base := definition["base"]:
         yield f"over {str(base['use']).rpartition(':')[2]}"
-        yield from _options(base)
+        yield from _describe_options(base)
 
 
-def _outcome(step: Step) -> Iterator[str]:
+def _describe_fit(step: Step) -> Iterator[str]:
+    """Yield phrases on how a fit ended, and on each of its notes that is a number or text."""
     yield f"{step.status} after {counted(step.iteration, 'iteration')}"
     for name, deferred in step.notes.items():
         if name != "status" and isinstance(note := now(deferred), str | numbers.Real):

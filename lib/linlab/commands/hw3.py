@@ -55,10 +55,11 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    """Run the command and print its report."""
     gc.disable()  # importing numba makes many objects and little garbage
     with one_line_errors("HW3"), advising(as_flags):
         print("\n".join(report(parser().parse_intermixed_args())), flush=True)
-    gc.freeze()  # nor need they be searched at exit
+    gc.freeze()  # so that the collector does not search those objects at exit
 
 
 def report(arguments: argparse.Namespace) -> Iterator[str]:
@@ -93,6 +94,7 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
 
 
 def sigma_lines(notes: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the lines on the tuning accuracy of each kernel width σ, and the width chosen."""
     yield f"\nGaussian kernel with {notes.get('capped') or str(notes['exemplars']) + ' exemplars'}:"
     for sigma, accuracy in zip(notes["sigmas"], notes["sigma_accuracy"], strict=True):
         yield f"  sigma = {sigma:<4g}  kernelTune accuracy = {accuracy:.4f}"
@@ -100,6 +102,7 @@ def sigma_lines(notes: Mapping[str, Any]) -> Iterator[str]:
 
 
 def epoch_lines(step: Step) -> Iterator[str]:
+    """Yield the lines on the learning rate by epoch, and on the epoch chosen by early stopping."""
     yield "\nLearning rate:"
     for epoch in [*range(ETA_EVERY, step.iteration, ETA_EVERY), step.iteration]:
         yield f"  epoch {epoch:>4}  eta = {step.notes['eta'][epoch - 1]:.4g}"
@@ -110,6 +113,7 @@ def epoch_lines(step: Step) -> Iterator[str]:
 
 
 def weight_lines(model: Model, data: Dataset) -> Iterator[str]:
+    """Yield the lines on the perceptron's bias and its large weights, the largest first."""
     features = data.encoding.columns
     offset = 0.0
     for layer in layers(model):  # down to the perceptron's own weights
@@ -126,7 +130,8 @@ def weight_lines(model: Model, data: Dataset) -> Iterator[str]:
 
 
 def result_lines(wrong: Array, names: Sequence[str]) -> Iterator[str]:
-    right = np.count_nonzero(~wrong)
-    yield f"\nTest-set accuracy: {right / len(wrong):.4f} ({right}/{len(wrong)})"
-    yield f"Misclassified test examples ({len(wrong) - right}):"
+    """Yield the lines on the test accuracy, and the `names` of the examples that are `wrong`."""
+    correct = np.count_nonzero(~wrong)
+    yield f"\nTest-set accuracy: {correct / len(wrong):.4f} ({correct}/{len(wrong)})"
+    yield f"Misclassified test examples ({len(wrong) - correct}):"
     yield from (f"  {name}" for name in itertools.compress(names, wrong))

@@ -1,4 +1,4 @@
-"""`linlab inspect`: what was decided about each column of a file, and why."""
+"""`linlab inspect`: print the role that each column of a file was given, and why."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,18 +31,18 @@ def main(data: Path, configfile: Path | None, **flags: Any) -> None:
 
 
 def lines(table: Table, labels: Table | None, options: Reading) -> Iterator[str]:
-    """A row for each column, then the data set that they make or else what stands in the way."""
+    """Yield a line for each column, then a summary of the data set or why it cannot be built."""
     try:
         plan = make_plan(table, labels, options)
     except LinlabError as error:
         settled: dict[int, Decision] = {}
         with suppress(LinlabError):
             settle(table, labels, options, settled)
-        yield from _columns(table, assign(table, settled, not options.group))
+        yield from _column_lines(table, assign(table, settled, not options.group))
         yield "\n" + "; ".join([counted(len(table), "row"), *table.remarks])
         yield f"Not ready to train on: {error}"
         return
-    yield from _columns(plan.table, plan.roles)
+    yield from _column_lines(plan.table, plan.roles)
     try:
         data = build(plan, options)
     except LinlabError as error:
@@ -52,7 +52,7 @@ def lines(table: Table, labels: Table | None, options: Reading) -> Iterator[str]
     yield from (f"Caution: {caution}" for caution in data.cautions)
 
 
-def _columns(table: Table, roles: Sequence[Decision]) -> Iterator[str]:
+def _column_lines(table: Table, roles: Sequence[Decision]) -> Iterator[str]:
     rows = [HEADER, *map(_row, table.columns, roles)]
     widths = [max(len(row[j]) for row in rows) for j in range(len(HEADER))]
     for row in rows:
@@ -61,7 +61,11 @@ def _columns(table: Table, roles: Sequence[Decision]) -> Iterator[str]:
 
 
 def _row(column: Column, decision: Decision) -> tuple[str, ...]:
-    """The examples are the commonest values of a category, and the first of any other column."""
+    """Return the cells under `HEADER` for one column.
+
+    The examples are the commonest values of a category or a label, and the first of any other
+    column.
+    """
     if decision.role in ("category", "label"):
         values = list(tally(column))
         distinct, unknown = len(values), len(column) - column.known
@@ -70,11 +74,11 @@ def _row(column: Column, decision: Decision) -> tuple[str, ...]:
         values = list(dict.fromkeys(text for text in texts if not column.is_unknown(text)))
         known = len(column.numbers) if decision == ("number", OPTION) else column.known
         distinct, unknown = column.different, len(column) - known
-    examples = ", ".join(_short(value, LONGEST) for value in values[:EXAMPLES])
-    return _short(column.name, 60), *decision, f"{distinct:,}", f"{unknown:,}", examples
+    examples = ", ".join(_truncate(value, LONGEST) for value in values[:EXAMPLES])
+    return _truncate(column.name, 60), *decision, f"{distinct:,}", f"{unknown:,}", examples
 
 
-def _short(text: str, most: int) -> str:
-    """Without the control characters that a terminal would obey."""
+def _truncate(text: str, most: int) -> str:
+    """Cut `text` to `most` characters, and replace control characters, which a terminal obeys."""
     text = "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[: most + 1])
     return text if len(text) <= most else text[: most - 1] + "…"

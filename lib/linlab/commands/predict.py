@@ -1,4 +1,4 @@
-"""`linlab predict`: a saved model's verdict on each row of a file. Remarks go to standard error."""
+"""`linlab predict`: classify each row of a file with a saved model."""
 
 import sys
 from dataclasses import replace
@@ -18,6 +18,7 @@ from linlab.store.rows import write_rows
 
 
 def main(model: Path, data: Path, trust: list[str], threshold: str | None, **reading: Any) -> None:
+    """Write the predictions as CSV to standard output, and any remarks to standard error."""
     classifier = load_model(model, trust)
     if threshold is not None:
         if not classifier.probabilistic:
@@ -38,8 +39,8 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
             called = f"called from {classifier.threshold:g} on"
             remarks.append(f"probability is that of class {classes[1]!r}, {called}")
     if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):
-        right = np.count_nonzero(predicted == examples.t)
-        remarks.append(f"accuracy {right / labelled:.4f} ({right}/{labelled})")
+        correct = np.count_nonzero(predicted == examples.t)
+        remarks.append(f"accuracy {correct / labelled:.4f} ({correct}/{labelled})")
     write_rows(sys.stdout, list(table), zip(*table.values(), strict=True))
     if remarks:
         say(f"{data.name}: {'; '.join(remarks)}")

@@ -22,6 +22,7 @@ OPTIONS = {
 
 
 def add_options(parser: argparse.ArgumentParser, keys: Iterable[str] = OPTIONS) -> None:
+    """Add to `parser` the flags of the reading options named by `keys`."""
     add = parser.add_argument_group("reading the data").add_argument
     for key in keys:
         flag, argument, repeats, text = OPTIONS[key]
@@ -29,14 +30,14 @@ def add_options(parser: argparse.ArgumentParser, keys: Iterable[str] = OPTIONS) 
 
 
 def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The reading options among parsed arguments, as config.yaml would hold them."""
+    """Return the reading options among parsed arguments, as config.yaml would hold them."""
     options = {key: arguments[key] for key in OPTIONS if arguments.get(key) is not None}
     if "columns" in options:
-        options["columns"] = dict(map(_column, options["columns"]))
+        options["columns"] = dict(map(_parse_column_role, options["columns"]))
     return options
 
 
-def _column(text: str) -> tuple[str, str]:
+def _parse_column_role(text: str) -> tuple[str, str]:
     name, _, role = text.rpartition("=")
     if not name:
         raise LinlabError(f"--column {text}: expected COLUMN=ROLE, as in --column zip=category")

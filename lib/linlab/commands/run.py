@@ -1,4 +1,4 @@
-"""`linlab run`: Snakemake, pointed at the workflow that ships with the package."""
+"""`linlab run`: start Snakemake on the workflow that ships with the package."""
 
 import argparse
 import json
@@ -29,6 +29,7 @@ EPILOGUE = """Any other option goes to Snakemake (see `snakemake --help`), such 
 
 
 def parser() -> argparse.ArgumentParser:
+    """Return the parser of the options that linlab handles. Any others are Snakemake's."""
     parser = argparse.ArgumentParser(
         "linlab run",
         "linlab run [TARGET …] [options]",
@@ -56,6 +57,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    """Translate the `arguments` into a Snakemake command, which replaces this process."""
     ours, theirs = parser().parse_known_args(arguments)
     for word in theirs[:1]:  # a later word may be an option's value
         if Path(word).exists() and not {"figures", "intermediate", "submission"} & set(
@@ -68,21 +70,25 @@ def main(arguments: list[str]) -> None:
         for key in ("data", "measure", "threshold", "seed")
         if (value := getattr(ours, key))
     }
-    entries = [*map(_entry, ours.config or ()), *(f"{k}={_text(v)}" for k, v in settings.items())]
+    entries = [
+        *map(_config_entry, ours.config or ()),
+        *(f"{k}={_yaml_document(v)}" for k, v in settings.items()),
+    ]
     for file in ours.configfile or ():
-        read_yaml(Path(file))  # Snakemake would answer a slip in it with a traceback
-    words = [sys.executable, "-P", "-m", "snakemake"]
-    words += [] if any(map(CORES.fullmatch, theirs)) else ["-j4"]
+        read_yaml(Path(file))  # Snakemake would report a mistake in it with a traceback.
+    command = [sys.executable, "-P", "-m", "snakemake"]
+    command += [] if any(map(CORES.fullmatch, theirs)) else ["-j4"]
     if any(map(DRY_RUN.fullmatch, theirs)) and not any(map(VERBOSITY.fullmatch, theirs)):
-        words += ["--quiet=rules"]  # for which the Snakefile prints its short list
-    words += [f"--snakefile={HOME}/Snakefile", *theirs]
-    words += ["--configfile", *ours.configfile] if ours.configfile else []
-    words += ["--config", *entries] if entries else []
+        command += ["--quiet=rules"]  # The Snakefile then prints its own short list of jobs.
+    command += [f"--snakefile={HOME}/Snakefile", *theirs]
+    command += ["--configfile", *ours.configfile] if ours.configfile else []
+    command += ["--config", *entries] if entries else []
     lend_caches()
-    os.execv(sys.executable, words)
+    os.execv(sys.executable, command)
 
 
-def _entry(word: str) -> str:
+def _config_entry(word: str) -> str:
+    """Return an argument of --config, after checking that it has the form KEY=VALUE."""
     if not re.match(r"[A-Za-z_][\w-]*\w=", word):
         raise LinlabError(
             f"--config {word}: expected KEY=VALUE, as in alpha=1 or "
@@ -91,6 +97,9 @@ def _entry(word: str) -> str:
     return word
 
 
-def _text(value: object) -> str:
-    """A whole YAML document, so that Snakemake strips no quotes and 1.10 stays 1.10."""
+def _yaml_document(value: object) -> str:
+    """Return `value` as a whole YAML document.
+
+    Snakemake then strips no quotes from it, and 1.10 stays 1.10.
+    """
     return f"--- {json.dumps(value, ensure_ascii=False)} #"

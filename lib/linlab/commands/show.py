@@ -1,4 +1,4 @@
-"""`linlab show`: a saved model, or any artifact of the workflow, for people to read."""
+"""`linlab show`: print a saved model, or any artifact of the workflow, for people to read."""
 
 import json
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from linlab.store.rows import Rows, aligned, read_table
 
 
 class Unopened(SimpleNamespace, Record):
-    """The fields of a class of someone else's, whose code need not run for them to be shown."""
+    """A stand-in that holds the fields of a user's class, so that its code need not be run."""
 
 
 def main(file: Path) -> None:
@@ -24,6 +24,7 @@ def main(file: Path) -> None:
 
 
 def lines(file: Path) -> Iterator[str]:
+    """Yield the lines that describe a .csv or .npz file that linlab wrote."""
     if file.suffix == ".csv":
         try:
             rows = read_table(file)
@@ -53,6 +54,7 @@ def lines(file: Path) -> Iterator[str]:
 
 
 def classifier_lines(classifier: Classifier) -> Iterator[str]:
+    """Yield a model's history and, if it is linear, a table of its weights."""
     yield repr(classifier)
     weights: Array | None = getattr(classifier, "weights", None)
     if weights is not None and np.shape(weights) == (len(classifier.columns) + 1,):
