@@ -14,13 +14,17 @@ READY = "linlab.learners.foreign"  # the learners that fit an estimator of sciki
 
 
 class Fittable(Protocol):
+    """An estimator in the manner of scikit-learn."""
+
     def fit(self, X: Any, y: Any, /) -> Any: ...
 
 
-Use = str | Callable[..., Any] | Fittable  # an import path or, from Python, the thing itself
+Use = str | Callable[..., Any] | Fittable  # an import path or, from Python, the learner itself
 
 
 class Definition(TypedDict):
+    """A learner's function or import path, its checked options, and its base if it has one."""
+
     use: Use
     options: dict[str, Any]
     base: "Definition | None"  # the learner that a wrapper wraps
@@ -34,10 +38,13 @@ def define(
     within: tuple[Use, ...] = (),
     loose: Any = Guess,
 ) -> Definition:
-    """Look `name` up under `learners`, or take it as an import path, and check its options.
+    """Return the definition of the learner `name`, with its options checked.
 
-    `extra` options overrule the configured ones; one of no known type is taken as a `loose`.
-    One such as `base__C` is an option of the wrapper's base.
+    `name` is looked up under `learners` in `config`, unless it is an import path, a function or an
+    estimator. The `extra` options override the configured ones, and one such as `base__C` is an
+    option of the wrapper's base. An option of unknown type is converted to the type `loose`.
+    `within` lists the wrappers around this learner, to detect a cycle. An error message starts with
+    `where`.
     """
     options: Any = {"use": name}
     if isinstance(name, str) and ":" not in name:
@@ -56,15 +63,15 @@ def define(
     use = options.pop("use")
     function = imported(use, where)
     nested = [key for key in options if key.startswith("base__") and "base" in options]
-    of_base = {key.removeprefix("base__"): options.pop(key) for key in nested}
-    options = _checked(function, options, where, loose)
+    base_options = {key.removeprefix("base__"): options.pop(key) for key in nested}
+    options = _checked_options(function, options, where, loose)
     if traits_of(function).prior:
         options.setdefault("scale", "auto")
     if (base := options.pop("base", None)) is not None:
         base = base if callable(base) or is_estimator(base) else str(base)
-        base = define(base, config, f"{where}.base", of_base, (*within, name))
+        base = define(base, config, f"{where}.base", base_options, (*within, name))
     if traits_of(function).searches:
-        options["grid"] = _grid(
+        options["grid"] = _checked_grid(
             defaults(function, traits_of(function).arguments) | options,
             base,
             f"{where}.grid",
@@ -73,35 +80,39 @@ def define(
     return {"use": use, "options": options, "base": base}
 
 
-def _checked(learner: Any, options: dict[str, Any], where: str, loose: Any) -> dict[str, Any]:
-    """The options of a function, or of the estimator that `learner` is or fits."""
+def _checked_options(
+    learner: Any, options: dict[str, Any], where: str, loose: Any
+) -> dict[str, Any]:
+    """Return the `options`, checked against a function or the estimator that it is or fits."""
     if options and (path := traits_of(learner).estimator):
-        learner = imported(path, where)  # only now, as the defaults must work without it
+        learner = imported(path, where)  # only now: the defaults must load without scikit-learn
     if not is_estimator(learner):
         return checked(learner, options, where, skip=traits_of(learner).arguments, loose=loose)
-    from linlab.learners.foreign import checked_options  # which imports numpy
+    from linlab.learners.foreign import checked_options  # imported late, as it imports numpy
 
     return checked_options(learner, options, where, loose)
 
 
-def _grid(
+def _checked_grid(
     options: dict[str, Any], base: Definition | None, where: str, loose: Any
 ) -> dict[str, tuple[Any, ...]]:
-    """The option `grid`, with each value checked as an option of the base."""
+    """Return the option `grid`, with each value checked as an option of the base."""
     function = imported(base["use"], where) if base else options["base"]
     fixed = base["options"] if base else {}
     if "base" in options["grid"]:
         raise LinlabError(f"{where}.base: a grid holds options; to compare bases, define each")
     return {
-        key: tuple(_checked(function, fixed | {key: one}, where, loose)[key] for one in values)
+        key: tuple(
+            _checked_options(function, fixed | {key: one}, where, loose)[key] for one in values
+        )
         for key, values in options["grid"].items()
     }
 
 
 def for_data(definition: Definition, config: Mapping[str, Any], file: Path | None) -> Definition:
-    """The definition with `scale: auto` decided, for the data set in `file`.
+    """Return the definition with `scale: auto` resolved for the data set in `file`.
 
-    A wrapper's base sees the wrapper's features, which the settings for the data do not concern.
+    A wrapper's base is left as it is, since it sees the wrapper's features and not the data's.
     """
     if definition["options"].get("scale") != "auto":
         return definition
@@ -112,11 +123,11 @@ def for_data(definition: Definition, config: Mapping[str, Any], file: Path | Non
 
 
 def modules(definition: Definition) -> list[str]:
-    """The modules that assembling it imports."""
+    """Return the modules that must be imported to assemble the learner and its bases."""
     inner = modules(definition["base"]) if definition["base"] else []
     return [module_name(str(definition["use"])), *inner]
 
 
 def is_foreign(definition: Definition) -> bool:
-    """Whether it runs any code but linlab's."""
+    """Say whether the learner runs any code other than linlab's."""
     return any(name == READY or not name.startswith("linlab.") for name in modules(definition))

@@ -1,12 +1,15 @@
-"""The kinds of figure. Listing them imports none, as matplotlib is slow to import."""
+"""The kinds of figure. Each function is named by its path, as matplotlib is slow to import."""
 
 from typing import NamedTuple
 
 
 class Kind(NamedTuple):
-    draw: (
-        str  # the import path of a function: Subject ↦ a figure, or a sentence on why there is none
-    )
+    """How a kind of figure is drawn, what it needs, and how the report shows it.
+
+    The function `draw` takes a `Subject`, and returns a figure or a sentence on why there is none.
+    """
+
+    draw: str  # an import path
     caption: str  # {measure} stands for the measure's title
     printed: int = 1  # on how many data sets the report shows it
     traced: bool = False  # whether it needs every step of a fit

@@ -12,6 +12,8 @@ Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) =
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
+    """The keys of one entry under `study`."""
+
     title: str = ""
     split: dict[str, Any]
     learners: Annotated[Names, NOT_EMPTY]
@@ -25,6 +27,8 @@ class StudySettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Config(Reading):
+    """The top-level keys, which include the reading options."""
+
     data: Annotated[str, Rule("a folder or a file", bool)]
     datasets: Names
     studies: Names
@@ -45,7 +49,7 @@ KEYS = {field.name for field in fields(Config)}
 
 
 def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings with their proper types; an unknown key or a bad value is refused by name."""
+    """Return the settings with their proper types. Refuse an unknown key or a bad value."""
     config = asdict(convert(settings, Config, ""))
     config["reading"] = {
         name: checked(Reading, options, f"reading.{name}")
@@ -57,7 +61,10 @@ def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
 def reading_of(
     config: Mapping[str, Any], dataset: str, flags: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """The options of `linlab.load`: the top-level ones, the data set's own, then any flags."""
+    """Return the options of `linlab.load` for a data set.
+
+    The data set's entry under `reading` overrides the top-level options, and `flags` override both.
+    """
     options = {field.name: config[field.name] for field in fields(Reading)}
     own = [
         given for name, given in config["reading"].items() if name.casefold() == dataset.casefold()

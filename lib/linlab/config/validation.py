@@ -26,9 +26,10 @@ RESERVED = {"data", "jobs", "receipts", "splits", "all"}
 
 
 def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
-    """Plain data in which each learner is a `Definition` and each default is filled in.
+    """Check the settings and return them as plain data, with every default filled in.
 
-    For `only` one study, the learners that it does not use are left out, and so not imported.
+    Each learner becomes a `Definition` and gets a colour. If `only` names a study, the other
+    studies and the learners that it does not use are left out, and so are not imported.
     """
     config = parse(settings)
     wanted = list(config["learners"])
@@ -46,7 +47,7 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
         where = f"study.{name}"
         _check_name(name, where)
         study["title"] = study["title"] or name
-        study["split"] = _split(dict(study["split"]), f"{where}.split")
+        study["split"] = _checked_split(dict(study["split"]), f"{where}.split")
         _check_members(study["figures"], KINDS, f"{where}.figures")
         for kind in study["figures"]:
             if KINDS[kind].traced and not study["trace"]:
@@ -58,7 +59,9 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
             study["measure"] = "auc"  # the threshold is chosen afterwards
         _check_members([study["measure"]], ["auto", *MEASURES], f"{where}.measure")
         _check_members(study["generated"], DISTINCT, f"{where}.generated")
-        study["learners"] = [_join(n, learners, config, where) for n in study["learners"]]
+        study["learners"] = [
+            _register_learner(n, learners, config, where) for n in study["learners"]
+        ]
         convert(study["learners"], Names, f"{where}.learners")
     _check_members(config["studies"], config["study"], "studies")
     for name in learners:
@@ -74,8 +77,13 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
     return config | {"studies": studies, "learners": learners, "colours": colours}
 
 
-def _join(entry: str, learners: dict[str, Any], config: dict[str, Any], where: str) -> str:
-    """The name of a study's learner. One given by import path goes by its function's name."""
+def _register_learner(
+    entry: str, learners: dict[str, Any], config: dict[str, Any], where: str
+) -> str:
+    """Return the name of a study's learner.
+
+    One given by import path is added to `learners` under its function's name.
+    """
     if entry in config["learners"]:
         return entry
     definition = define(entry, config, f"{where}.learners")
@@ -88,7 +96,8 @@ def _join(entry: str, learners: dict[str, Any], config: dict[str, Any], where: s
     return name
 
 
-def _split(options: dict[str, Any], where: str) -> dict[str, Any]:
+def _checked_split(options: dict[str, Any], where: str) -> dict[str, Any]:
+    """Return a study's `split` settings, checked and with the splitter's defaults filled in."""
     method = convert(options.pop("method", ""), str, f"{where}.method")
     _check_members([method], SPLITTERS, f"{where}.method")
     fractions = convert(options.pop("fractions", 1), Fractions, f"{where}.fractions")
@@ -110,6 +119,7 @@ def _check_members(names: Any, known: Any, where: str) -> None:
 
 
 def _check_name(name: str, where: str) -> None:
+    """Refuse a study's or a learner's name if it cannot be part of a file name."""
     if name in RESERVED or not re.fullmatch(r"\w[^/\\{}<>:\n]*", name):
         raise LinlabError(
             f"{where}: this name goes into file names; start it with a letter or digit, "
