@@ -1,1 +1,4 @@
-"""The plot stage. `kinds` lists the figures; each has a module with a function `draw`."""
+"""The plot stage. `linlab.config.kinds` lists the figures and the function that draws each.
+
+Such a function takes a `style.Subject`, and returns a figure or a sentence on why there is none.
+"""

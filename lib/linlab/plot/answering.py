@@ -1,4 +1,4 @@
-"""The figures of a recommendation: more data, what matters, its shapes, and thresholds."""
+"""The figures of a recommendation: learning curves, importances, effects and thresholds."""
 
 from typing import Any
 
@@ -27,6 +27,7 @@ RATE_COLOURS = ("#0072B2", "#D55E00", "#009E73")
 
 
 def growth(subject: Subject) -> Figure:
+    """Draw the best learners' learning curves, and the leader's forecast for more rows."""
     outcome, found = subject.outcome, subject.answer
     expected = found.growth.expected if found.growth else ()
     note = f"Bars are 95% intervals for {short(found.leader)}."
@@ -41,14 +42,16 @@ def growth(subject: Subject) -> Figure:
     baseline = [outcome.baseline(at) for at in range(len(sizes))]
     entries.append((axes.plot(sizes, baseline, **BASELINE)[0], outcome.measure.baseline))
     look, curve = subject.look(found.leader), outcome.learners[found.leader].curve
-    ahead = [sizes[-1] * one.factor for one in expected]
+    forecast_sizes = [sizes[-1] * one.factor for one in expected]
     bars = [found.interval, *((e.low, e.high) for e in expected)]
-    axes.vlines([sizes[-1], *ahead], *np.transpose(bars), color=look["color"], lw=1, alpha=0.6)
+    axes.vlines(
+        [sizes[-1], *forecast_sizes], *np.transpose(bars), color=look["color"], lw=1, alpha=0.6
+    )
     scores = [curve[-1].score, *(one.score for one in expected)]
     hollow: dict[str, Any] = look | {"mfc": "white", "markevery": slice(1, None), "clip_on": False}
-    axes.plot([sizes[-1], *ahead], scores, ls=":", **hollow)
+    axes.plot([sizes[-1], *forecast_sizes], scores, ls=":", **hollow)
     axes.set(xscale="log", xlabel="Training rows")
-    axes.set_xticks(sizes + ahead, [f"{n:,}" for n in sizes + ahead])
+    axes.set_xticks(sizes + forecast_sizes, [f"{n:,}" for n in sizes + forecast_sizes])
     axes.minorticks_off()
     score_axis(axes, "y", outcome.measure, "Held-out")
     legend(figure, entries)
@@ -56,6 +59,7 @@ def growth(subject: Subject) -> Figure:
 
 
 def importance(subject: Subject) -> Figure | str:
+    """Draw the permutation importance of the leading features, with 95% intervals."""
     measure, found = subject.outcome.proof, subject.answer
     if not found.best:
         return NOTHING
@@ -84,6 +88,7 @@ def _label(one: Importance) -> str:
 
 
 def shapes(subject: Subject) -> Figure | str:
+    """Draw each leading numeric feature's contribution to the additive model's log odds."""
     found = subject.answer
     if not found.shapes:
         return (
@@ -97,14 +102,10 @@ def shapes(subject: Subject) -> Figure | str:
     count = len(found.shapes)
     figure, row = panels(subject, "shapes", note, count, 1.5, WIDE if count > 1 else 0, sharey=True)
     for axes, shape in zip(row, found.shapes, strict=True):
-        x, y, reach, colour = (
-            shape.values,
-            shape.effect,
-            NORMAL_QUANTILE * shape.std,
-            RATE_COLOURS[0],
-        )
+        x, y = shape.values, shape.effect
+        margin, colour = NORMAL_QUANTILE * shape.std, RATE_COLOURS[0]
         axes.axhline(0, color=GREY, lw=0.8)
-        axes.fill_between(x, y - reach, y + reach, color=colour, alpha=0.15, lw=0)
+        axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.15, lw=0)
         axes.plot(x, y, color=colour)
         axes.plot(x, 0 * x + 0.02, "|", color=GREY, mew=0.6, transform=axes.get_xaxis_transform())
         axes.set_xlabel(short(shape.feature, 22))
@@ -115,6 +116,7 @@ def shapes(subject: Subject) -> Figure | str:
 
 
 def use(subject: Subject) -> Figure | str:
+    """Draw the recommended learner's reliability diagram, and its rates against the threshold."""
     outcome, found = subject.outcome, subject.answer
     if not (found.best and found.rates):
         return NOTHING

@@ -9,15 +9,24 @@ from matplotlib.ticker import MaxNLocator
 from linlab.experiment.records import Weights
 from linlab.plot.style import BASELINE, GREY, Subject, decades, legend, panels, percent, short
 
-# --------------------------------------------------------------------------------------------------
-# Early stopping at work: η, and training and tuning error, by epoch.
-# --------------------------------------------------------------------------------------------------
-
 EPOCHS_TITLE = "early stopping"
+
+SIGMA_TITLE = "choosing σ"
+
+WEIGHTS_TITLE = "weights"
+MOST_BARS = 12
+BASES = {True: "from the posterior", False: "by the jackknife over the runs"}
+
+# --------------------------------------------------------------------------------------------------
+# Early stopping
+# --------------------------------------------------------------------------------------------------
 
 
 def draw_epochs(subject: Subject) -> Figure | str:
-    """Of the learners that run in epochs, it shows the best with an η and the best without."""
+    """Draw the learning rate η and the training and tuning errors by epoch.
+
+    Of the learners that stop early, the figure shows the best with an η and the best without.
+    """
     train, tune, etas = map(subject.outcome.vectors, ("train_error", "tune_error", "eta"))
     finals = {learner: own.final.notes for learner, own in subject.outcome.learners.items()}
     stopping = [
@@ -57,13 +66,12 @@ def draw_epochs(subject: Subject) -> Figure | str:
 
 
 # --------------------------------------------------------------------------------------------------
-# Choosing the kernel's width: accuracy on kernelTune for each σ.
+# Kernel width
 # --------------------------------------------------------------------------------------------------
-
-SIGMA_TITLE = "choosing σ"
 
 
 def draw_sigma(subject: Subject) -> Figure | str:
+    """Draw the accuracy on the tuning rows (kernelTune) for each kernel width σ."""
     sigmas, accuracies = map(subject.outcome.vectors, ("sigmas", "sigma_accuracy"))
     if not accuracies:
         return "No learner in this study tunes a kernel's width."
@@ -95,17 +103,16 @@ def draw_sigma(subject: Subject) -> Figure | str:
 
 
 # --------------------------------------------------------------------------------------------------
-# What the linear learners learned: their weights, as an image if the columns are pixels.
+# Weights
 # --------------------------------------------------------------------------------------------------
-
-WEIGHTS_TITLE = "weights"
-MOST_BARS = 12
-BASES = {True: "from the posterior", False: "by the jackknife over the runs"}
 
 
 def draw_weights(subject: Subject) -> Figure | str:
-    """The study's best four linear learners. Times its column's spread, a weight says how far
-    that column moves the score."""
+    """Draw the weights of the four best linear learners, as images if the columns are pixels.
+
+    Each weight is multiplied by its column's standard deviation, so that it says how far that
+    column moves the score.
+    """
     linear = [
         (k, found)
         for k in subject.outcome.ranked()
@@ -113,37 +120,41 @@ def draw_weights(subject: Subject) -> Figure | str:
     ]
     if not linear:
         return "No learner in this study is linear."
-    return (_images if subject.outcome.data.side else _intervals)(subject, dict(linear[:4]))
+    return (_weight_images if subject.outcome.data.side else _weight_intervals)(
+        subject, dict(linear[:4])
+    )
 
 
-def _images(subject: Subject, weights: dict[str, Weights]) -> Figure:
+def _weight_images(subject: Subject, weights: dict[str, Weights]) -> Figure:
+    """Draw each learner's mean weights as a square image."""
     data = subject.outcome.data
     negative, positive = (short(name, 20) for name in data.encoding.classes)
     note = f"Mean over the runs, by pixel. Red favours class {positive}; blue, {negative}."
     figure, row = panels(subject, WEIGHTS_TITLE, note, len(weights), 2.1)
     for axes, (learner, own) in zip(row, weights.items(), strict=True):
         image = (own.mean[1:] * data.spreads).reshape(data.side, data.side)
-        reach = np.quantile(np.abs(image), 0.98) or 1.0
-        drawn = axes.imshow(image, cmap="RdBu_r", vmin=-reach, vmax=reach, interpolation="none")
+        limit = np.quantile(np.abs(image), 0.98) or 1.0
+        drawn = axes.imshow(image, cmap="RdBu_r", vmin=-limit, vmax=limit, interpolation="none")
         axes.set(title=short(learner, 20), xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
         figure.colorbar(drawn, ax=axes, shrink=0.85, extend="both", label="Weight × pixel's s.d.")
     return figure
 
 
-def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
+def _weight_intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
+    """Draw each learner's weights for the leading columns, with 95% intervals if it has them."""
     data = subject.outcome.data
-    judge = max(weights, key=lambda k: (weights[k].from_posterior, weights[k].std is not None))
-    top = weights[judge].by_evidence(data.spreads)[:MOST_BARS]
+    reference = max(weights, key=lambda k: (weights[k].from_posterior, weights[k].std is not None))
+    top = weights[reference].by_evidence(data.spreads)[:MOST_BARS]
     which = f"The first {len(top)} of {data.d:,} columns" if data.d > len(top) else "Columns"
-    order = "size" if weights[judge].std is None else "weight over standard error"
+    order = "size" if weights[reference].std is None else "weight over standard error"
     bases: dict[bool, list[str]] = {}
     for learner, own in weights.items():
         if own.std is not None:
             bases.setdefault(own.from_posterior, []).append(short(learner, 20))
     lines = "; ".join(f"{BASES[basis]} for {', '.join(names)}" for basis, names in bases.items())
     note = (
-        f"{which}, by {order} in {short(judge, 20)}. To the right they favour class "
+        f"{which}, by {order} in {short(reference, 20)}. To the right they favour class "
         f"{short(data.encoding.classes[1], 20)}. "
         + (f"95% intervals are {lines}; hollow where one reaches 0." if lines else "")
     )
@@ -153,10 +164,10 @@ def _intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
     for axes, (learner, own) in zip(row, weights.items(), strict=True):
         mean, y = own.mean[1:][top] * data.spreads[top], np.arange(len(top))
         colour = subject.colours[learner]
-        reach = 0 * mean if own.std is None else 1.96 * own.std[1:][top] * data.spreads[top]
+        margin = 0 * mean if own.std is None else 1.96 * own.std[1:][top] * data.spreads[top]
         axes.axvline(0, color=GREY, lw=0.8)
-        axes.hlines(y, mean - reach, mean + reach, color=colour, lw=1.3)
-        faces = np.where(np.abs(mean) > reach, colour, "white")
+        axes.hlines(y, mean - margin, mean + margin, color=colour, lw=1.3)
+        faces = np.where(np.abs(mean) > margin, colour, "white")
         axes.scatter(mean, y, 16, faces, edgecolors=colour, zorder=3)
         axes.set(title=short(learner, 20), xlabel="Weight × column's s.d.")
         axes.locator_params(axis="x", nbins=4)

@@ -1,4 +1,4 @@
-"""Figures of scores at every threshold: ROC curves and calibration."""
+"""Figures of held-out scores: ROC curves, precision–recall curves and calibration."""
 
 from typing import Any
 
@@ -12,15 +12,20 @@ from linlab.learners.base import sigmoid
 from linlab.plot.style import BASELINE, GREY, Subject, legend, panels, percent, short
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# What any threshold on the scores would give: ROC and precision–recall curves.
-# --------------------------------------------------------------------------------------------------
-
-MOST = 6
+MOST = 6  # learners in the ROC figure
 GRID = np.linspace(0, 1, 201)
+
+EDGES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95)  # of a reliability diagram's bins
+FEWEST = 5
+NOTE = (
+    f"Held-out probabilities in bins of {FEWEST} rows or more, with 95% intervals; "
+    "the diagonal is perfect."
+)
+TITLE = "calibration"
 
 
 def draw_roc(subject: Subject) -> Figure | str:
+    """Draw the ROC and precision–recall curves of the best learners."""
     outcome = subject.outcome
     if "auc" not in outcome.baselines[-1]:
         return "No run tests rows of both classes."
@@ -34,8 +39,8 @@ def draw_roc(subject: Subject) -> Figure | str:
     entries = []
     for learner in shown:
         own, style = outcome.learners[learner], subject.look(learner)
-        alarms, recall, precision = curves(outcome, own.scores)
-        [line] = left.plot(alarms, recall, lw=1.1, markevery=[], **style)
+        fpr, recall, precision = curves(outcome, own.scores)
+        [line] = left.plot(fpr, recall, lw=1.1, markevery=[], **style)
         right.plot(recall[1:], precision[1:], lw=1.1, color=style["color"])
         point = own.curve[-1]
         marker: dict[str, Any] = style | {
@@ -64,56 +69,29 @@ def draw_roc(subject: Subject) -> Figure | str:
 
 
 def curves(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
-    """The false-positive rate, recall and precision as the threshold falls.
+    """Return the false-positive rate, recall and precision as the threshold falls.
 
-    Runs have scales of their own, so a score stands for the share of its run that lies above it.
+    Each run's scores have their own scale, so before the runs are pooled, a score is replaced by
+    the share of its run's scores that are at least as high.
     """
     classes, shares = [], []
     for t, a in outcome.held_out(scores):
         classes.append(t)
         shares.append(1 - np.searchsorted(np.sort(a), a, side="left") / len(a))
     order = np.argsort(share := np.concatenate(shares))
-    called = np.flatnonzero(np.diff(share[order], append=2)) + 1
-    found = np.cumsum(np.concatenate(classes)[order])[called - 1]
-    alarms, recall = (called - found) / (called - found)[-1], found / found[-1]
-    kept = np.unique(np.searchsorted((alarms + recall) / 2, GRID))
-    return tuple(np.append(0, part[kept]) for part in (alarms, recall, found / called))  # type: ignore[return-value]
-
-
-# --------------------------------------------------------------------------------------------------
-# Predicted probabilities against how often the event then happened.
-# --------------------------------------------------------------------------------------------------
-
-EDGES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95)
-FEWEST = 5
-NOTE = (
-    f"Held-out probabilities in bins of {FEWEST} rows or more, with 95% intervals; "
-    "the diagonal is perfect."
-)
-
-
-def reliability(axes: Axes, p: Array, rows: Array, outcome: Outcome, style: dict[str, Any]) -> Any:
-    """For the intervals, a row that was tested several times counts once, and so does a group."""
-    bins, t, units = np.digitize(p, EDGES), outcome.t[rows], outcome.units_of(rows)
-    points = []
-    for inside in (bins == i for i in range(len(EDGES) + 1)):
-        if len(np.unique(rows[inside])) >= FEWEST:
-            share, count = t[inside].mean(), len(np.unique(units[inside]))
-            points.append((p[inside].mean(), share, *wilson(share, count)))
-    x, y, low, high = np.reshape(points, (-1, 4)).T
-    axes.vlines(x, low, high, color=style["color"], lw=0.7, alpha=style.get("alpha", 1) * 0.7)
-    return axes.plot(x, y, lw=1.1, **style)[0]
-
-
-# --------------------------------------------------------------------------------------------------
-# Do events given probability p happen that often? Moderated predictions beside plug-in ones.
-# --------------------------------------------------------------------------------------------------
-
-TITLE = "calibration"
+    predicted = np.flatnonzero(np.diff(share[order], append=2)) + 1
+    true_positives = np.cumsum(np.concatenate(classes)[order])[predicted - 1]
+    fpr = (predicted - true_positives) / (predicted - true_positives)[-1]
+    recall = true_positives / true_positives[-1]
+    kept = np.unique(np.searchsorted((fpr + recall) / 2, GRID))
+    return tuple(np.append(0, part[kept]) for part in (fpr, recall, true_positives / predicted))  # type: ignore[return-value]
 
 
 def draw_calibration(subject: Subject) -> Figure | str:
-    """A panel for each learner that gives probabilities, up to the best four."""
+    """Draw reliability diagrams for up to four of the best learners that give probabilities.
+
+    A learner's moderated predictions are shown beside its plug-in ones, if they differ.
+    """
     outcome = subject.outcome
     ranked = ((learner, outcome.learners[learner]) for learner in outcome.ranked())
     shown = [(learner, own) for learner, own in ranked if own.probabilistic][:4]
@@ -139,3 +117,20 @@ def draw_calibration(subject: Subject) -> Figure | str:
     row[0].set_ylabel("Share that were positive")
     legend(figure, entries)
     return figure
+
+
+def reliability(axes: Axes, p: Array, rows: Array, outcome: Outcome, style: dict[str, Any]) -> Any:
+    """Draw a reliability diagram for the probabilities `p` of the `rows`, and return its line.
+
+    Each bin's mean probability is plotted against its share of positives, with a Wilson interval.
+    For that interval, a row that was tested several times counts once, and so does a group.
+    """
+    bins, t, units = np.digitize(p, EDGES), outcome.t[rows], outcome.units_of(rows)
+    points = []
+    for inside in (bins == i for i in range(len(EDGES) + 1)):
+        if len(np.unique(rows[inside])) >= FEWEST:
+            share, count = t[inside].mean(), len(np.unique(units[inside]))
+            points.append((p[inside].mean(), share, *wilson(share, count)))
+    x, y, low, high = np.reshape(points, (-1, 4)).T
+    axes.vlines(x, low, high, color=style["color"], lw=0.7, alpha=style.get("alpha", 1) * 0.7)
+    return axes.plot(x, y, lw=1.1, **style)[0]

@@ -10,14 +10,11 @@ from linlab.experiment.records import Fit, Outcome, ending
 from linlab.plot.style import BASELINE, GREY, Subject, decades, legend, panels, score_axis, short
 from linlab.wording import counted
 
-# --------------------------------------------------------------------------------------------------
-# The race: the test score against time, and beside it the distance from the optimum.
-# --------------------------------------------------------------------------------------------------
-
-FLOOR = 1e-6
+FLOOR = 1e-6  # the least distance from the optimum that the log axis shows
 
 
 def draw_race(subject: Subject) -> Figure:
+    """Draw the test score against training time, and beside it the distance from the optimum."""
     outcome = subject.outcome
     gaps = any("optimum" in own.final.notes for own in outcome.scored.values())
     figure, (left, *right) = panels(subject, "the race", split_note(outcome), 2 if gaps else 1)
@@ -35,48 +32,11 @@ def draw_race(subject: Subject) -> Figure:
     return figure
 
 
-def split_note(outcome: Outcome) -> str:
-    fit = next(iter(outcome.learners.values())).final
-    which = f"In the first {outcome.noun}, " if outcome.runs > 1 else ""
-    return f"{outcome.description} {which}{fit.n_train:,} rows train and {fit.n_test:,} test."
-
-
-def ended(fit: Fit) -> str:
-    return f"{ending(fit)} ({counted(fit.iteration, 'update')})"
-
-
-def trace(axes: Axes, subject: Subject, learner: str, x: str, y: list[float]) -> Any:
-    """A line through a learner's steps. Only the last is marked, unless there are few."""
-    xs = [getattr(moment, x) for moment in subject.outcome.learners[learner].trace]
-    marked = None if len(xs) <= 20 else [-1]
-    turns = min(np.count_nonzero(np.diff(y) > 0), np.count_nonzero(np.diff(y) < 0))
-    line: dict[str, Any] = (
-        {"lw": 0.4, "zorder": 2.6} if turns > 100 else {"lw": 1.2, "zorder": 3}
-    )  # hides no other
-    return axes.plot(
-        xs, y, markevery=marked, ms=4.5, clip_on=False, **subject.look(learner) | line
-    )[0]
-
-
-def distances(axes: Axes, subject: Subject, x: str, label: str) -> dict[str, Any]:
-    """Draw how far each optimiser's objective is above its minimum."""
-    lines = {}
-    for learner, own in subject.outcome.scored.items():
-        if "optimum" in own.final.notes:
-            gaps = [max(m.notes["objective"] - m.notes["optimum"], FLOOR) for m in own.trace]
-            lines[learner] = trace(axes, subject, learner, x, gaps)
-    axes.set(xlabel=label, ylabel="Objective − optimum (floor 10⁻⁶)")
-    decades(axes, "x")
-    decades(axes, "y")
-    return lines
-
-
-# --------------------------------------------------------------------------------------------------
-# Fixed steps of many sizes against optimisers that choose their own.
-# --------------------------------------------------------------------------------------------------
-
-
 def draw_steps(subject: Subject) -> Figure | str:
+    """Compare fixed step sizes with optimisers that choose their own.
+
+    One panel shows the distance from the optimum by update, the other the final score by step size.
+    """
     outcome = subject.outcome
     finals = {k: own.final for k, own in outcome.scored.items() if "optimum" in own.final.notes}
     fixed = sorted((fit.notes["eta"], k) for k, fit in finals.items() if "eta" in fit.notes)
@@ -105,3 +65,43 @@ def draw_steps(subject: Subject) -> Figure | str:
     score_axis(right, "y", outcome.measure, "Final test")
     legend(figure, entries)
     return figure
+
+
+def split_note(outcome: Outcome) -> str:
+    """Return a note on how the rows were split into training and test sets."""
+    fit = next(iter(outcome.learners.values())).final
+    which = f"In the first {outcome.noun}, " if outcome.runs > 1 else ""
+    return f"{outcome.description} {which}{fit.n_train:,} rows train and {fit.n_test:,} test."
+
+
+def ended(fit: Fit) -> str:
+    """Return how a fit ended and after how many updates, for a legend."""
+    return f"{ending(fit)} ({counted(fit.iteration, 'update')})"
+
+
+def trace(axes: Axes, subject: Subject, learner: str, x: str, y: list[float]) -> Any:
+    """Draw `y` against the attribute `x` of a learner's recorded steps, and return the line.
+
+    Only the last step is marked, unless there are few.
+    """
+    xs = [getattr(moment, x) for moment in subject.outcome.learners[learner].trace]
+    marked = None if len(xs) <= 20 else [-1]
+    turns = min(np.count_nonzero(np.diff(y) > 0), np.count_nonzero(np.diff(y) < 0))
+    # An oscillating line is drawn thin and underneath, so that it hides no other.
+    line: dict[str, Any] = {"lw": 0.4, "zorder": 2.6} if turns > 100 else {"lw": 1.2, "zorder": 3}
+    return axes.plot(
+        xs, y, markevery=marked, ms=4.5, clip_on=False, **subject.look(learner) | line
+    )[0]
+
+
+def distances(axes: Axes, subject: Subject, x: str, label: str) -> dict[str, Any]:
+    """Draw how far each optimiser's objective is above its minimum. Return the lines by learner."""
+    lines = {}
+    for learner, own in subject.outcome.scored.items():
+        if "optimum" in own.final.notes:
+            gaps = [max(m.notes["objective"] - m.notes["optimum"], FLOOR) for m in own.trace]
+            lines[learner] = trace(axes, subject, learner, x, gaps)
+    axes.set(xlabel=label, ylabel="Objective − optimum (floor 10⁻⁶)")
+    decades(axes, "x")
+    decades(axes, "y")
+    return lines

@@ -8,20 +8,17 @@ from linlab.experiment.records import NORMAL, ending, tally
 from linlab.plot.style import BASELINE, GREY, WIDE, Subject, legend, panels, score_axis, short
 from linlab.wording import counted
 
-# --------------------------------------------------------------------------------------------------
-# Learning curves: the test score against training size.
-# --------------------------------------------------------------------------------------------------
-
 
 def draw_curve(subject: Subject) -> Figure:
+    """Draw the learning curves: each learner's mean test score against the training size."""
     outcome = subject.outcome
     sizes, measure = np.array(outcome.sizes), outcome.measure
-    odd = {
+    abnormal = {
         learner: np.array([any(ending(f) not in NORMAL for f in at.fits) for at in own.curve])
         for learner, own in outcome.scored.items()
     }
     alike: dict[str, list[str]] = {}
-    for learner in filter(lambda learner: odd[learner].any(), odd):
+    for learner in filter(lambda learner: abnormal[learner].any(), abnormal):
         alike.setdefault(tally(outcome.learners[learner].fits), []).append(short(learner))
     notes = [f"{', '.join(names)}: {endings}." for endings, names in alike.items()]
     fits = [fit for own in outcome.scored.values() for fit in own.fits]
@@ -35,7 +32,7 @@ def draw_curve(subject: Subject) -> Figure:
         axes.fill_between(sizes, *band, color=style["color"], alpha=0.15, lw=0)
         [line] = axes.plot(sizes, mean, clip_on=False, zorder=3, **style)
         entries.append((line, short(learner)))
-        if (where := odd[learner]).any():
+        if (where := abnormal[learner]).any():
             rings = axes.plot(sizes[where], mean[where], "o", ms=8, mfc="none", mec="k", mew=0.7)
     baseline = [outcome.baseline(at) for at in range(len(sizes))]
     [line] = axes.plot(sizes, baseline, marker="_" if len(sizes) == 1 else "", **BASELINE)
@@ -53,12 +50,8 @@ def draw_curve(subject: Subject) -> Figure:
     return figure
 
 
-# --------------------------------------------------------------------------------------------------
-# Each learner's score in every run, with its mean and interval.
-# --------------------------------------------------------------------------------------------------
-
-
 def draw_folds(subject: Subject) -> Figure:
+    """Draw each learner's score in every run, with its mean and 95% interval."""
     outcome = subject.outcome
     ranked, measure = outcome.ranked(), outcome.measure
     note = (
@@ -70,9 +63,9 @@ def draw_folds(subject: Subject) -> Figure:
     captions = []
     for y, learner in enumerate(ranked):
         point, colour = outcome.learners[learner].curve[-1], subject.colours[learner]
-        spread = y + np.linspace(-0.28, 0.28, outcome.runs)
+        jitter = y + np.linspace(-0.28, 0.28, outcome.runs)
         scores = [fit.score for fit in point.fits]
-        axes.plot(scores, spread, "o", color=colour, ms=2.6, mew=0, alpha=0.55, clip_on=False)
+        axes.plot(scores, jitter, "o", color=colour, ms=2.6, mew=0, alpha=0.55, clip_on=False)
         axes.plot(point.interval, [y, y], color=colour, lw=1.6, solid_capstyle="butt")
         axes.plot(point.score, y, "D", color=colour, ms=5.5, mec="white", mew=0.6, clip_on=False)
         captions.append(f"{measure.text(point.score)}\N{EM SPACE}{tally(point.fits)}")

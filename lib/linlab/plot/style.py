@@ -1,4 +1,8 @@
-"""The look that all figures share, and saving them."""
+"""Draw and save a figure of any kind, in the style that all figures share.
+
+A figure is saved as PNG and as PDF. The PDF is made from an SVG by Typst, because matplotlib's own
+PDF writer is slow to embed fonts.
+"""
 
 import io
 import math
@@ -25,10 +29,6 @@ from linlab.config.kinds import KINDS
 from linlab.experiment.measures import Measure
 from linlab.experiment.records import Outcome
 from linlab.recommend.recommendation import Recommendation
-
-# --------------------------------------------------------------------------------------------------
-# The look that all figures share, and saving them.
-# --------------------------------------------------------------------------------------------------
 
 DPI = 200
 NARROW, WIDE = 4.2, 7.4  # inches: two to a line of the report, or one
@@ -60,6 +60,17 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
 }
 
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+PAGE = b"""
+#set document(date: none)
+#set page(width: auto, height: auto, margin: 0pt, fill: none)
+#image(bytes(sys.inputs.svg), format: "svg")
+"""
+
+# --------------------------------------------------------------------------------------------------
+# Drawing and saving a figure
+# --------------------------------------------------------------------------------------------------
+
 
 class Subject(NamedTuple):
     """What a figure is drawn from."""
@@ -70,18 +81,21 @@ class Subject(NamedTuple):
 
     @property
     def answer(self) -> Recommendation:
+        """The recommendation, which the study must have made."""
         assert self.recommendation, "only a study that recommends has one"
         return self.recommendation
 
     def look(self, learner: str) -> dict[str, Any]:
-        """A learner's colour, and a marker so that colour is never the only cue."""
+        """Return a learner's colour, and a marker so that colour is never the only cue."""
         place = list(self.colours).index(learner)
         return {"color": self.colours[learner], "marker": MARKERS[place % len(MARKERS)]}
 
 
 class Sheet(Figure):
+    """A figure that a notebook can display, although pyplot did not make it."""
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        """For a notebook, which knows how to show only pyplot's figures."""
+        """Return the figure as a PNG image, with its display width."""
         self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue(), {"width": round(100 * self.get_figwidth())}
 
@@ -94,7 +108,10 @@ def _styled() -> Iterator[None]:
 
 
 def drawn(kind: str, subject: Subject) -> tuple[Figure, float]:
-    """The figure and its width in points; or 0, if it only says why there was nothing to draw."""
+    """Draw the figure of this `kind`, and return it with its width in points.
+
+    The width is 0 if the figure only says why there was nothing to draw.
+    """
     with _styled():
         made = figure = resolve_name(KINDS[kind].draw)(subject)
         if isinstance(made, str):
@@ -106,12 +123,17 @@ def drawn(kind: str, subject: Subject) -> tuple[Figure, float]:
 
 
 def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
-    """Its width, as `drawn` gives it."""
+    """Draw a figure, save it to `png` and `pdf`, and return its width as `drawn` does."""
     figure, width = drawn(kind, subject)
     with _styled():
         figure.savefig(png, format="png", dpi=DPI)
         pdf.write_bytes(as_pdf(as_svg(figure)))
     return width
+
+
+# --------------------------------------------------------------------------------------------------
+# Layout, legends and axes
+# --------------------------------------------------------------------------------------------------
 
 
 def panels(
@@ -123,7 +145,10 @@ def panels(
     width: float = 0,
     **share: Any,
 ) -> tuple[Figure, list[Axes]]:
-    """A row of axes under the data set's name, a title and a note."""
+    """Return a figure and its row of `count` axes, under the data set's name, a title and a note.
+
+    `height` and `width` are in inches. `share` goes to `Figure.subplots`, as in `sharey=True`.
+    """
     width = width or (NARROW if count == 1 else WIDE)
     heading = textwrap.wrap(f"{short(subject.outcome.dataset)}: {title}", int(width * 10.5))
     lines = textwrap.wrap(note, int(width * 16.5))
@@ -138,7 +163,7 @@ def panels(
 
 
 def legend(figure: Figure, entries: list[tuple[Any, str]]) -> None:
-    """Below the axes, where it covers nothing; the figure grows to make room."""
+    """Add a legend of (handle, label) `entries` below the axes, enlarging the figure for it."""
     width, height = figure.get_size_inches()
     widths = [0.48 + 0.06 * len(label) for _, label in entries]  # inches, roughly
     columns = len(entries) if sum(widths) < width else max(1, int(width / max(widths)))
@@ -155,17 +180,22 @@ def legend(figure: Figure, entries: list[tuple[Any, str]]) -> None:
 
 
 def short(name: str, most: int = 32) -> str:
+    """Return `name` in at most `most` characters, with an ellipsis in the middle if it is cut."""
     name = " ".join(name.split())
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
 def percent(axis: Axis) -> None:
+    """Label an axis of proportions in per cent."""
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))
 
 
 def score_axis(axes: Axes, which: str, measure: Measure, prefix: str = "Test") -> None:
-    """Label an axis for a measure, once its data are drawn, and run it to the best possible."""
+    """Label the axis `which` ("x" or "y") for a measure, and extend it to the best score possible.
+
+    Call this after the data are drawn.
+    """
     (low, high), (least, most) = getattr(axes, f"get_{which}lim")(), measure.range
     limits = (max(low, least), most) if measure.higher else (least, min(high, most))
     axes.set(**{f"{which}label": f"{prefix} {measure.title}", f"{which}lim": limits})
@@ -174,7 +204,10 @@ def score_axis(axes: Axes, which: str, measure: Measure, prefix: str = "Test") -
 
 
 def decades(axes: Axes, which: str) -> None:
-    """Make an axis logarithmic, once its data are drawn. Its labels need no mathtext."""
+    """Make the axis `which` ("x" or "y") logarithmic, with labels that need no mathtext.
+
+    Call this after the data are drawn.
+    """
     getattr(axes, f"set_{which}scale")("log")
     low, high = getattr(axes, f"get_{which}lim")()
     axis = getattr(axes, f"{which}axis")
@@ -185,6 +218,7 @@ def decades(axes: Axes, which: str) -> None:
 
 
 def power(value: float, always: bool = False) -> str:
+    """Format a tick, as in 2×10⁻⁵ if it is very small or large, or if `always` is true."""
     if 1e-3 <= value <= 1e4 and not always:
         return f"{value:,g}"
     digits, exponent = f"{value:.2e}".split("e")
@@ -193,19 +227,15 @@ def power(value: float, always: bool = False) -> str:
 
 
 # --------------------------------------------------------------------------------------------------
-# A figure as a PDF file, by way of SVG: matplotlib's own PDFs spend long on their fonts.
+# Conversion to PDF
 # --------------------------------------------------------------------------------------------------
-
-FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
-PAGE = b"""
-#set document(date: none)
-#set page(width: auto, height: auto, margin: 0pt, fill: none)
-#image(bytes(sys.inputs.svg), format: "svg")
-"""
 
 
 def as_svg(figure: Figure) -> str:
-    """A line that DejaVu Sans cannot set becomes outlines: Typst mixes an SVG's fonts badly."""
+    """Return the figure as SVG.
+
+    Text that DejaVu Sans cannot set becomes outlines, because Typst mixes an SVG's fonts badly.
+    """
     for text in figure.findobj(Text):
         if not _letters().issuperset(text.get_text()):
             text.set_path_effects([Normal()])
@@ -225,4 +255,5 @@ def _fonts() -> typst.Fonts:
 
 @cache
 def _letters() -> set[str]:
+    """Return the characters that DejaVu Sans can set."""
     return {"\n", *map(chr, get_font(FONTS / "DejaVuSans.ttf").get_charmap())}
