@@ -1,4 +1,4 @@
-"""The answer in plain sentences, the same on the terminal, in Python and on the page."""
+"""A recommendation in plain sentences, the same on the terminal, in Python and in the report."""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -14,8 +14,17 @@ from linlab.wording import alike, joined, listed
 MOST_NAMED = 5  # features
 
 
+def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
+    """Return the advice as a paragraph under each heading, leaving out those that do not apply."""
+    parts = {"Which": which(outcome, found), "How much data": how_much(outcome, found)}
+    if found.best:
+        parts["What matters"] = what_matters(outcome, found)
+        parts["How to use it"] = how_to_use(outcome, found)
+    return {heading: text for heading, text in parts.items() if text}
+
+
 def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str]) -> list[str]:
-    """Leaks first."""
+    """Return a sentence for each caution. Those about the data, such as leaks, come first."""
 
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
@@ -34,6 +43,7 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
 
 
 def which(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on which learner is recommended, and how the others compare with it."""
     measure, text = outcome.measure, outcome.measure.text
     score = (
         f"{measure.title} {text(outcome.score(found.leader))} "
@@ -49,7 +59,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
             f"No learner is detectably better than {baseline}, so none is recommended. "
             f"The nearest, {found.leader}, has {score}."
         )
-    if measure.proof:  # which says nothing without the rate for the other class
+    if measure.proof:  # Sensitivity or specificity says nothing without the other.
         assert found.rates
         other = "specificity" if outcome.measure_name == "sensitivity" else "sensitivity"
         sentences = [
@@ -70,6 +80,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
 
 
 def how_much(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on what more rows would gain, or "" if that was not estimated."""
     if not (growth := found.growth):
         return ""
     measure, text = outcome.measure, outcome.measure.text
@@ -94,10 +105,11 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
 
 
 def what_matters(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on the features with the highest permutation importance."""
     measure, features = outcome.proof, len(outcome.data.encoding.features)
-    sure = [one for one in found.distinct_importance if one.low > 0]
-    named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in sure]
-    if sure:
+    significant = [one for one in found.distinct_importance if one.low > 0]
+    named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in significant]
+    if significant:
         leading, basis = joined(named[:MOST_NAMED]), f"what shuffling each costs in {measure.title}"
         text = f"The model relies most on {leading}, by {basis}."
     else:
@@ -105,7 +117,7 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "
             f"most ({measure.gap(found.importance[0].loss)})."
         )
-    if (more := len(sure) - MOST_NAMED) > 0:
+    if (more := len(significant) - MOST_NAMED) > 0:
         text += f" {more:,} more {'is' if more == 1 else 'are'} detectably needed."
     if len(found.importance) < features:
         text += (
@@ -134,11 +146,12 @@ def rate_names(outcome: Outcome) -> dict[str, str]:
 
 
 def as_percent(rate: float) -> str:
-    """A whole per cent, or two digits of a rate that would round to none."""
+    """Format a rate as a whole percentage, or to two significant digits if it is under 1%."""
     return f"{100 * rate:.2g}%" if 1e-6 < rate < 0.01 else f"{rate:.0%}"
 
 
 def how_to_use(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on the decision threshold and the held-out rates that it gives."""
     threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
     assert threshold
     rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
@@ -150,21 +163,13 @@ def how_to_use(outcome: Outcome, found: Recommendation) -> str:
 
 
 def command(model: Path, draft: Path | None = None) -> str:
-    """The command that uses a saved model, which for the moment may still be at `draft`."""
+    """Return the `linlab predict` command for the `model`, whose file may still be at `draft`."""
     flags = trust_flags(draft or model)
     return f"linlab predict {shlex.quote(str(model))} new.csv {flags}".strip()
 
 
-def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
-    parts = {"Which": which(outcome, found), "How much data": how_much(outcome, found)}
-    if found.best:
-        parts["What matters"] = what_matters(outcome, found)
-        parts["How to use it"] = how_to_use(outcome, found)
-    return {heading: text for heading, text in parts.items() if text}
-
-
 def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
-    """A learner against the leader, in a few words."""
+    """Return a few words on how a learner compares with the leader."""
     if (verdict := found.verdicts[learner]) == Verdict.LEADER:
         return str(verdict)
     test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap

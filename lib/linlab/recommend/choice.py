@@ -1,4 +1,9 @@
-"""Which learner to recommend, and how much more data would help it."""
+"""Which learner to recommend, and how much more data would help it.
+
+The leader is the learner with the best mean held-out score. It is recommended only if it beats the
+baseline, which ignores the features. Its learning curve tells what the last doubling of the rows
+gained, and a power law forecasts the next two.
+"""
 
 import math
 from statistics import NormalDist
@@ -11,9 +16,9 @@ from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.recommend.recommendation import Expected, Growth, Verdict
 
-# --------------------------------------------------------------------------------------------------
-# Which learner: the leader, how the others stand to it, and whether it beats the baseline.
-# --------------------------------------------------------------------------------------------------
+EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
+MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
+FEWEST = 20  # rows of the rarer class, below which a curve is mostly noise
 
 
 def verdicts(outcome: Outcome) -> dict[str, str]:
@@ -30,11 +35,11 @@ def verdicts(outcome: Outcome) -> dict[str, str]:
 
 
 def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
-    """Whether the leader is to be recommended.
+    """Say whether the leader is detectably better than the baseline, and so is recommended.
 
-    It must pass a one-sided test, whose level is shared out among the learners, and its own
-    interval must leave the baseline out. On noise, two rows that chance makes alike each help to
-    classify the other, which up to doubles the variance; so the test takes twice the variance.
+    It must pass a one-sided test, Bonferroni-corrected for the number of learners, and its own
+    interval must exclude the baseline. On pure noise, two rows that are alike by chance each help
+    to classify the other, which up to doubles the variance; so the test takes twice the variance.
     """
     measure, leader = outcome.proof, outcome.ranked()[0]
     runs, shift = map(splits.run, range(outcome.runs)), splits.prior_shift
@@ -44,60 +49,60 @@ def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
     ]
     if all(np.isnan(terms[0]) for terms in baseline):
         return False
-    judge = Inference(splits, -1, outcome.t, measure)
-    gap = judge.difference(outcome.terms(leader, measure), baseline, as_trained=True, inflation=2)
-    ends = _leaders_interval(outcome, judge)
-    level = measure.loss(outcome.baselines[-1][outcome.measure.proof or outcome.measure_name])
-    return len(outcome.scored) * gap.p / 2 < LEVEL and max(map(measure.loss, ends)) < level
+    inference = Inference(splits, -1, outcome.t, measure)
+    gap = inference.difference(
+        outcome.terms(leader, measure), baseline, as_trained=True, inflation=2
+    )
+    ends = _leaders_interval(outcome, inference)
+    baseline_loss = measure.loss(
+        outcome.baselines[-1][outcome.measure.proof or outcome.measure_name]
+    )
+    return len(outcome.scored) * gap.p / 2 < LEVEL and max(map(measure.loss, ends)) < baseline_loss
 
 
 def intervals(outcome: Outcome, splits: Splits, proven: bool) -> dict[str, tuple[float, float]]:
-    """For each learner as trained on this table, the 95% interval of its score on fresh rows.
+    """Return the 95% interval of each learner's score on new rows, as trained on this table.
 
-    Near chance a score varies more than its test rows show. So unless the leader is `proven` to
-    beat the baseline, every interval reaches to that.
+    Near chance, a score varies more than its test rows show. So unless the leader is `proven` to
+    beat the baseline, every interval is extended to include the baseline's score. Sensitivity and
+    specificity are exempt, as another measure compares them with the baseline.
     """
     (leader, *others), measure = outcome.ranked(), outcome.measure
-    judge = Inference(splits, -1, outcome.t, measure)
-    found = {k: judge.interval(outcome.terms(k, measure), as_trained=True) for k in others}
-    found[leader] = _leaders_interval(outcome, judge)
+    inference = Inference(splits, -1, outcome.t, measure)
+    found = {k: inference.interval(outcome.terms(k, measure), as_trained=True) for k in others}
+    found[leader] = _leaders_interval(outcome, inference)
     if proven or measure.proof:
         return found
-    level = outcome.baseline()
+    baseline = outcome.baseline()
     return {
-        k: (min(low, level), high) if measure.higher else (low, max(high, level))
+        k: (min(low, baseline), high) if measure.higher else (low, max(high, baseline))
         for k, (low, high) in found.items()
     }
 
 
-def _leaders_interval(outcome: Outcome, judge: Inference) -> tuple[float, float]:
-    """By the deciding measure, its worse end moves out by the luck of having been chosen.
+def _leaders_interval(outcome: Outcome, inference: Inference) -> tuple[float, float]:
+    """Return the leader's 95% interval, corrected for selection bias (the winner's curse).
 
-    The best of k equals is too good by the expected largest of k normal errors (Blom's formula),
-    each error being the part that a learner does not share with the leader.
+    The best of k equally good learners looks too good by the expected maximum of k normal errors
+    (Blom's formula), each error being the part that a learner does not share with the leader. The
+    interval's worse end moves out by that much, but only for the measure that chose the leader.
     """
-    (leader, *others), measure = outcome.ranked(), judge.measure
-    low, high = judge.interval(outcome.terms(leader, measure), as_trained=True)
+    (leader, *others), measure = outcome.ranked(), inference.measure
+    low, high = inference.interval(outcome.terms(leader, measure), as_trained=True)
     tests = [outcome.tests(leader, k)[-1] for k in others if k not in outcome.beaten(leader)]
     if not tests or measure is not outcome.measure:
         return low, high
     error = np.mean([test.high - test.low for test in tests]) / (2 * NORMAL_QUANTILE * math.sqrt(2))
     k, (least, most) = len(tests) + 1, measure.range
-    luck = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * float(error)
-    return (max(low - luck, least), high) if measure.higher else (low, min(high + luck, most))
-
-
-# --------------------------------------------------------------------------------------------------
-# How much data: what the last doubling of the rows gained, and what the next two may.
-# --------------------------------------------------------------------------------------------------
-
-EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
-MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
-FEWEST = 20  # rows of the rarer class, below which a curve is mostly noise
+    bias = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * float(error)
+    return (max(low - bias, least), high) if measure.higher else (low, min(high + bias, most))
 
 
 def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Growth | None:
-    """`interval` is that of the learner's score at the largest size."""
+    """Return what the last doubling of the rows gained and, where possible, a forecast for more.
+
+    `interval` is that of the learner's score at the largest size. A study of one size gives None.
+    """
     if len(outcome.sizes) < 2:
         return None
     curve, measure = outcome.learners[learner].curve, outcome.measure
@@ -107,18 +112,24 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
     gain = float(np.mean(gains))
     rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
     data, capped = outcome.data, outcome.learners[learner].capped
-    able = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
-    whole = outcome.fractions[-1] == 1 and not (data.encoding.time or outcome.sampled or capped)
+    enough_data = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
+    all_rows_used = outcome.fractions[-1] == 1 and not (
+        data.encoding.time or outcome.sampled or capped
+    )
     expected = (
-        _expected(outcome, learner, interval, k) for k in ((2, 4) if able and whole else ())
+        _forecast(outcome, learner, interval, k)
+        for k in ((2, 4) if enough_data and all_rows_used else ())
     )
     return Growth(outcome.sizes[half], gain, rising, tuple(expected))
 
 
-def _expected(
+def _forecast(
     outcome: Outcome, learner: str, interval: tuple[float, float], factor: int
 ) -> Expected:
-    """A power law through the curve. The interval runs from no gain at all to twice the gain."""
+    """Forecast the score with `factor` times the rows, from a power law fitted to the curve.
+
+    The forecast's interval covers `interval` moved by anything from no gain to twice the gain.
+    """
     measure, sizes = outcome.measure, np.array(outcome.sizes) / outcome.sizes[-1]
     losses = np.array([measure.loss(point.score) for point in outcome.learners[learner].curve])
     slope = max(np.polyfit(sizes**-EXPONENT, losses, 1, w=sizes)[0], 0)

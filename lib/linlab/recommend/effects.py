@@ -1,4 +1,8 @@
-"""Which way each feature points: odds ratios from a linear model, shapes from an additive one."""
+"""The features' effects: odds ratios from a linear model, and shapes from an additive one.
+
+The odds ratios come from a logistic regression of their own, which is fitted to give valid
+confidence intervals and not to predict.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -19,18 +23,25 @@ from linlab.resampling import at_most
 from linlab.seeds import stream
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# Which way each feature points: odds ratios from a linear model, shapes from an additive one.
-# --------------------------------------------------------------------------------------------------
-
-MOST_LEVELS = 12  # of a feature, the commonest, that get an odds ratio
+MOST_LEVELS = 12  # Only a feature's commonest levels get an odds ratio.
 QUANTILES = np.linspace(0.02, 0.98, 33)
 MOST_ROWS = 100_000  # for finding a column's spread and quantiles
-THE_SAME = 0.9999  # a correlation, from which one feature cannot vary while the other is fixed
+THE_SAME = 0.9999  # the correlation at which a feature cannot vary while the other is fixed
+
+PRIOR = 0.01  # a precision: a standard deviation of 10 in the log odds, for each scaled column
+FITTED_ROWS = 100_000  # the most rows on which the regression is fitted
+WORK = 1.5e10  # the most multiplications in one Hessian, or in the whole jackknife
+FEWEST_BLOCKS, MOST_BLOCKS = 10, 200
+MOST_UPDATES = 50
+LONGEST_STEP = 5.0  # the most that one update may change any row's log odds
+
+# --------------------------------------------------------------------------------------------------
+# Odds ratios and shapes
+# --------------------------------------------------------------------------------------------------
 
 
 def by_evidence(model: Model, data: Dataset) -> list[int]:
-    """The features, first the one with a weight most standard errors from 0."""
+    """Return the features' indices, in falling order of their largest |weight| / standard error."""
     weights, std = model.weights[1:], model.weights_std[1:]  # type: ignore[attr-defined]
     evidence = np.abs(weights) / np.where(std > 0, std, np.inf)
     return np.argsort(
@@ -79,10 +90,11 @@ class Effects:
                 yield Shape(self.encoding.features[j].name, values, effect, std * widening)
 
     def _changes(self, j: int) -> Iterator[tuple[str, Array, float]]:
-        """Yield each change in words, as a vector to add to a row, and as a number's step.
+        """Yield the changes to feature j that get an odds ratio.
 
-        A category replaces the commonest. A number rises by a round step near its spread or, if it
-        has two values, from the one to the other.
+        Each is given in words, as a vector to add to a row, and as a step size (0 for a category).
+        A category replaces the commonest. A number rises by a round step near its standard
+        deviation or, if it has two values, from the lower to the higher.
         """
         levels, start = self.encoding.features[j].levels, self.encoding.spans[j].start
         if len(levels) == 2:
@@ -111,19 +123,16 @@ class Effects:
 
 
 # --------------------------------------------------------------------------------------------------
-# The logistic regression behind the odds ratios, made for honest intervals and not to predict.
+# The logistic regression behind the odds ratios
 # --------------------------------------------------------------------------------------------------
-
-PRIOR = 0.01  # a precision: a standard deviation of 10 in the log odds, for each scaled column
-FITTED_ROWS, WORK = 100_000, 1.5e10  # multiplications in one Hessian, or in the whole jackknife
-FEWEST_BLOCKS, MOST_BLOCKS = 10, 200
-MOST_UPDATES, LONGEST_STEP = 50, 5.0  # the latter in any row's log odds
 
 
 class Contrast(NamedTuple):
+    """The estimated change in the log odds for a given change in a row."""
+
     log_odds: float
     margin: float  # half the width of the 95% interval
-    widening: float  # of that interval, because the rows are not independent
+    widening: float  # the factor by which dependence between rows widens that interval
 
 
 class Regression:
@@ -139,10 +148,8 @@ class Regression:
         X, t = X[np.ix_(rows, columns)], t[rows]
         X = np.where(np.isnan(X), known_means(X), X)
         centre, self.scale = comparable(X)
-        self.columns, Phi = (
-            columns,
-            np.column_stack([np.ones(len(t)), rescale(X, centre, self.scale)]),
-        )
+        self.columns = columns
+        Phi = np.column_stack([np.ones(len(t)), rescale(X, centre, self.scale)])
         self.weights = _firth(Phi, t)
         p = sigmoid(Phi @ self.weights)
         root = np.sqrt(p * (1 - p))
@@ -150,9 +157,12 @@ class Regression:
         self.quantile = t_quantile(max(len(t) - len(self.weights), 1))
         self.changes = None  # to the weights, as each block of units is left out
         if units is not None:
-            blocks = _blocks(units[rows], Phi.shape[1], rng)
+            blocks = _jackknife_blocks(units[rows], Phi.shape[1], rng)
             self.changes = np.array(
-                [_without(whole, Phi[b], root[b]).solve((t - p)[b] @ Phi[b]) for b in blocks]
+                [
+                    _information_without(whole, Phi[b], root[b]).solve((t - p)[b] @ Phi[b])
+                    for b in blocks
+                ]
             )
 
     def contrast(self, change: Array) -> Contrast:
@@ -166,12 +176,15 @@ class Regression:
 
 
 def is_determined(rows: int, columns: int) -> bool:
-    """Whether the rows could fix one column's weight with all the others held fixed."""
+    """Say whether there are enough rows to estimate each weight with the others held fixed."""
     return min(rows, affordable_rows(columns, FITTED_ROWS, WORK)) > columns + 1
 
 
 def _firth(Phi: Array, t: Array) -> Array:
-    """Newton's method, in which a row of leverage h gains h/2 of a row of each class."""
+    """Return the weights of Firth's logistic regression, found by Newton's method.
+
+    Firth's penalty acts as if a row of leverage h gained h/2 of a row of each class.
+    """
     w, leverage = np.zeros(Phi.shape[1]), np.zeros(len(t))
     w[0] = math.log(t.mean() / (1 - t.mean()))
     for _ in range(MOST_UPDATES):
@@ -186,15 +199,18 @@ def _firth(Phi: Array, t: Array) -> Array:
     return w
 
 
-def _blocks(units: Array, columns: int, rng: np.random.Generator) -> list[Array]:
-    """The rows of each unit. Too many units are dealt into blocks, which are independent too."""
+def _jackknife_blocks(units: Array, columns: int, rng: np.random.Generator) -> list[Array]:
+    """Return the rows of each block that the jackknife leaves out.
+
+    A block is one unit. Too many units are dealt at random into blocks, which are independent too.
+    """
     codes = np.unique(units, return_inverse=True)[1]
     count = min(int(np.clip(WORK / columns**3, FEWEST_BLOCKS, MOST_BLOCKS)), codes.max() + 1)
     block = rng.permutation(codes.max() + 1)[codes] % count
     return [np.flatnonzero(block == k) for k in range(count)]
 
 
-def _without(whole: Product, Phi: Array, root: Array) -> Gram:
-    """The information matrix without the rows Φ."""
+def _information_without(whole: Product, Phi: Array, root: Array) -> Gram:
+    """Return the information matrix without the rows Φ, whose √(p(1 − p)) are `root`."""
     weighted = Phi * root[:, None]
     return gram(Product(whole.square - weighted.T @ weighted), PRIOR)

@@ -1,4 +1,4 @@
-"""A recommendation as the rows of tables, and as CSV files."""
+"""A recommendation as tables and CSV files, for the workflow and for `linlab compare` alike."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields
@@ -14,13 +14,9 @@ from linlab.recommend import advice
 from linlab.recommend.recommendation import Recommendation
 from linlab.store.rows import Row, write_rows, write_table
 
-# --------------------------------------------------------------------------------------------------
-# A recommendation as the rows of tables.
-# --------------------------------------------------------------------------------------------------
-
 
 def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
-    """The learners at the largest size, the best first, and then the baseline."""
+    """Yield a row for each learner at the largest size, best first, and then the baseline's."""
     thresholds = {k: own.threshold.value for k, own in outcome.scored.items() if own.threshold}
     moved = any(value != 0.5 for value in thresholds.values())  # then the error depends on it
     for learner in outcome.ranked():
@@ -31,7 +27,7 @@ def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
             outcome.measure_name: point.score,
             "low": low,
             "high": high,
-            **{name: point.mean(name) for name in _others(outcome)},
+            **{name: point.mean(name) for name in _other_measures(outcome)},
             **({"threshold": thresholds[learner]} if moved else {}),
             "verdict": advice.standing(outcome, found, learner),
         }
@@ -42,16 +38,16 @@ def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
         "low": None,
         "high": None,
     }
-    row |= {name: baseline.get(name) for name in _others(outcome)}
+    row |= {name: baseline.get(name) for name in _other_measures(outcome)}
     yield row | ({"threshold": None} if moved else {}) | {"verdict": None}
 
 
-def _others(outcome: Outcome) -> list[str]:
+def _other_measures(outcome: Outcome) -> list[str]:
     return [name for name in ("auc", "error", "log_loss") if name != outcome.measure_name]
 
 
 def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
-    """`learner` is empty where nothing beats the baseline."""
+    """Yield the one row that sums up the advice. `learner` is None if none beats the baseline."""
     row = {
         "learner": found.best,
         "measure": outcome.measure_name,
@@ -71,19 +67,22 @@ def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
 
 
 def importance(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    """Yield a row for each feature's permutation importance."""
     for one in found.importance:
         yield asdict(one) | {"shuffled_with": "; ".join(one.shuffled_with)}
 
 
 def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
+    """Yield a row for each point of each feature's additive effect, with its 95% interval."""
     for shape in found.shapes:
         for i in np.unique(shape.values, return_index=True)[1]:
-            effect, reach = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
+            effect, margin = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
             row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
-            yield row | {"low": effect - reach, "high": effect + reach}
+            yield row | {"low": effect - margin, "high": effect + margin}
 
 
 def _listing(part: str) -> Callable[[Outcome, Recommendation], Iterator[Row]]:
+    """Return a table function that yields a row for each item of the field `part`."""
     return lambda _, found: map(asdict, getattr(found, part))
 
 
@@ -97,19 +96,15 @@ TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
 
 
 def predictions(data: Dataset, found: Recommendation) -> Iterator[tuple[str, str, float, str]]:
-    """Each example that was held out: its class, its probability, and what it would be called."""
+    """Yield each held-out example's name, true class, probability and predicted class."""
     rows, classes = np.flatnonzero(~np.isnan(found.probabilities)), data.encoding.classes
     columns = (data.names(rows.tolist()), data.t[rows].tolist(), found.probabilities[rows].tolist())
     for name, k, p in zip(*columns, strict=True):
         yield name, classes[k], p, classes[p >= found.rates.threshold] if found.rates else ""
 
 
-# --------------------------------------------------------------------------------------------------
-# Writing an answer's model and tables, for the workflow and for `linlab compare` alike.
-# --------------------------------------------------------------------------------------------------
-
-
 def write_predictions(path: Path, data: Dataset, found: Recommendation) -> None:
+    """Write the held-out predictions to `path` as CSV."""
     with path.open("w", encoding="utf-8", newline="") as file:
         header = ("example", "class", "probability", "predicted")
         write_rows(file, header, predictions(data, found))
@@ -118,6 +113,7 @@ def write_predictions(path: Path, data: Dataset, found: Recommendation) -> None:
 def write_answer_tables(
     paths: Sequence[Path], answers: Sequence[tuple[Outcome, Recommendation]]
 ) -> None:
+    """Write each of `TABLES` to its path, with the rows of all the data sets in `answers`."""
     for path, table in zip(paths, TABLES.values(), strict=True):
         rows = [{"dataset": o.dataset} | row for o, found in answers for row in table(o, found)]
         write_table(path, rows, ["dataset"])

@@ -10,7 +10,7 @@ from linlab.store.record import Array, Record
 
 @dataclass(frozen=True)
 class Expected(Record):
-    """The score with `factor` times the rows, and its 95% interval."""
+    """The forecast score with `factor` times the rows, and its 95% interval."""
 
     factor: int
     score: float
@@ -20,10 +20,12 @@ class Expected(Record):
 
 @dataclass(frozen=True)
 class Growth(Record):
+    """What the learning curve says about the value of more rows."""
+
     start: int  # the training size nearest to half the largest
     gain: float  # from there to the largest; above 0 if the rows helped
     rising: bool | None  # whether that is more than noise; None if one run cannot tell
-    expected: tuple[Expected, ...]  # empty where the curve cannot be carried on
+    expected: tuple[Expected, ...]  # empty where the curve cannot be extrapolated
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Importance(Record):
 
 @dataclass(frozen=True)
 class Odds(Record):
-    """The factor on the odds of the positive class, with the other features held fixed."""
+    """An odds ratio for the positive class and its 95% interval, with the other features fixed."""
 
     feature: str
     change: str  # such as "+10" or "red, not green"
@@ -60,7 +62,7 @@ class Shape(Record):
 
 
 class Verdict(StrEnum):
-    """How a learner stands to the leader."""
+    """How a learner compares with the leader, which is the one with the best mean score."""
 
     LEADER = "leader"
     WORSE = "worse"  # by a paired test
@@ -70,10 +72,13 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Recommendation(Record):
-    """If nothing beats the baseline, `best` is None and the parts from `rates` on are empty."""
+    """The choice of learner on one data set, and the evidence on how to use it.
 
-    leader: str
-    best: str | None
+    If nothing beats the baseline, `best` is None and the fields from `rates` on are empty.
+    """
+
+    leader: str  # the learner with the best mean score
+    best: str | None  # the leader, if it beats the baseline
     intervals: Mapping[str, tuple[float, float]]  # of each learner's score on fresh rows
     verdicts: Mapping[str, str]  # a `Verdict` for each learner, the best first
     simplest: str  # of the leader and those equivalent to it
@@ -89,6 +94,7 @@ class Recommendation(Record):
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The 95% interval of the leader's score."""
         return self.intervals[self.leader]
 
     @property
@@ -97,6 +103,7 @@ class Recommendation(Record):
         return self.having(Verdict.EQUIVALENT, Verdict.UNDECIDED)
 
     def having(self, *verdicts: Verdict) -> tuple[str, ...]:
+        """Return the learners that have any of these verdicts, the best first."""
         return tuple(learner for learner, own in self.verdicts.items() if own in verdicts)
 
     @property

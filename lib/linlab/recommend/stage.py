@@ -1,4 +1,4 @@
-"""The recommend stage: from a study's outcome to advice, and a model to act on it."""
+"""The recommend stage: turn a study's outcome into advice and a final model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +18,6 @@ from linlab.learners.assembly import assemble, fit
 from linlab.learners.base import Model, sigmoid
 from linlab.learners.traits import traits_of
 from linlab.recommend import choice
-from linlab.recommend.choice import growth
 from linlab.recommend.effects import Effects, by_evidence
 from linlab.recommend.importance import how_many, importance
 from linlab.recommend.recommendation import Recommendation, Verdict
@@ -27,7 +26,7 @@ from linlab.store.record import Array
 if TYPE_CHECKING:
     from linlab.config.definitions import Definition
 
-# These explain, whatever the study's learners are, or are called.
+# These two learners explain the features, whichever learners the study compares.
 LINEAR: "Definition" = {"use": "linlab.learners.auto.linear:blr_auto", "options": {}, "base": None}
 ADDITIVE: "Definition" = {
     "use": "linlab.learners.auto.additive:additive",
@@ -63,22 +62,22 @@ def recommend(
         intervals=intervals,
         verdicts=verdicts,
         simplest=min(as_good, key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity),
-        growth=growth(outcome, leader, interval) if proven else None,
+        growth=choice.growth(outcome, leader, interval) if proven else None,
         probabilities=_held_out_probabilities(outcome, leader),
     )
     if not proven:
         return found, None
 
-    learner, threshold = (
-        assemble(learners[leader], calibrate=True),
-        outcome.learners[leader].threshold,
-    )
+    learner = assemble(learners[leader], calibrate=True)
+    threshold = outcome.learners[leader].threshold
     assert threshold
     final = fit(learner, data.X, data.t, seed, splits.groups)
 
-    def fitted(own: "Definition") -> Model:
+    def fitted(definition: "Definition") -> Model:
         return (
-            final if own == learners[leader] else fit(assemble(own), data.X, data.t, seed)
+            final
+            if definition == learners[leader]
+            else fit(assemble(definition), data.X, data.t, seed)
         ).model
 
     screened = list(range(len(data.encoding.features)))
@@ -86,9 +85,9 @@ def recommend(
         screened = by_evidence(fitted(LINEAR), data)
     runs = models[leader] if models else list(refitted(learner, data, splits, dataset, seed))
     tried = screened[: how_many(data)]
-    matters, rows = importance(runs, data, splits, outcome.proof, threshold, tried)
+    importances, rows = importance(runs, data, splits, outcome.proof, threshold, tried)
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
-    leading = [*dict.fromkeys([*(places[one.feature] for one in matters), *screened])]
+    leading = [*dict.fromkeys([*(places[one.feature] for one in importances), *screened])]
     effects = Effects(data, leading[:MOST_ODDS], splits.units)
     if effects.kept.all():
         additive = fitted(ADDITIVE)
@@ -99,7 +98,7 @@ def recommend(
         found,
         rates=rates(found.probabilities, data.t, threshold.value),
         other_rates=tuple(rates(found.probabilities, data.t, step) for step in steps),
-        importance=matters,
+        importance=importances,
         shuffled_rows=rows,
         odds=tuple(effects.odds()),
         shapes=tuple(islice(effects.shapes(additive), MOST_SHAPES)),
@@ -119,7 +118,7 @@ def recommend(
 
 
 def _held_out_probabilities(outcome: Outcome, learner: str) -> Array:
-    """Each row's mean probability in the runs that held it out, or NaN if none did."""
+    """Return each row's mean probability in the runs that held it out, or NaN if none did."""
     tested = outcome.test >= 0
     rows, p = outcome.test[tested], sigmoid(outcome.learners[learner].scores[tested].astype(float))
     sums, counts = (np.bincount(rows, weights, len(outcome.t)) for weights in (p, None))
