@@ -1,4 +1,4 @@
-"""The pages of a recommendation: cautions, which, how much data, what matters, how to use it."""
+"""The pages of a recommendation: cautions, the ranking, more data, features and thresholds."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -19,45 +19,51 @@ THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
 class Answer(NamedTuple):
+    """Everything that the pages about one data set are made from."""
+
     outcome: Outcome
     found: Recommendation
     pictures: Mapping[str, Picture]  # by kind
-    command: str  # that uses the saved model, if there is one
+    command: str  # the `linlab predict` command for the saved model, if there is one
     failures: Mapping[str, str]
     glosses: Mapping[str, str]  # a few words on each learner
 
 
 def pages(answer: Answer) -> list[Block]:
+    """Return the blocks of one recommendation's pages, ending with a page break."""
     outcome, found = answer.outcome, answer.found
-    said = {k: f"#lead[{k}.] {plain(v)}" for k, v in advice.sections(outcome, found).items()}
+    paragraphs = {k: f"#lead[{k}.] {plain(v)}" for k, v in advice.sections(outcome, found).items()}
     warnings = advice.cautions(outcome, found, answer.failures)
     blocks = [
         heading(f"Which classifier for {words.dataset(outcome.dataset)}?") | {"numbered": False},
-        *prose([when(warnings, f"#lead[Cautions.] {plain(' '.join(warnings))}"), said["Which"]]),
-        _ranking(answer),
-        *prose([said.get("How much data", ""), said.get("What matters", "")]),
-        *_line(answer, "growth", "importance"),
+        *prose(
+            [when(warnings, f"#lead[Cautions.] {plain(' '.join(warnings))}"), paragraphs["Which"]]
+        ),
+        _ranking_table(answer),
+        *prose([paragraphs.get("How much data", ""), paragraphs.get("What matters", "")]),
+        *_figure_row(answer, "growth", "importance"),
     ]
     if found.best:
-        blocks += [*_odds(answer), *_line(answer, "shapes")]
+        blocks += [*_odds_table(answer), *_figure_row(answer, "shapes")]
         command = f"#raw({words.literal(answer.command)}, block: true)"
         refitted = (
             f" {words.code(found.best)} was refitted on all the rows and saved. For new ones:"
         )
-        blocks += prose([said["How to use it"] + refitted + command])
-        blocks += [*_line(answer, "use"), _thresholds(outcome, found)]
+        blocks += prose([paragraphs["How to use it"] + refitted + command])
+        blocks += [*_figure_row(answer, "use"), _threshold_table(outcome, found)]
     others = [
         kind for kind in answer.pictures if kind not in ("growth", "importance", "shapes", "use")
     ]
-    blocks += [block for kind in others for block in _line(answer, kind)]
-    return [*blocks, *prose([_method(answer)]), {"kind": "break"}]
+    blocks += [block for kind in others for block in _figure_row(answer, kind)]
+    return [*blocks, *prose([_method_note(answer)]), {"kind": "break"}]
 
 
 def _plain_table(note: str, *parts: Block) -> Block:
     return {"kind": "panel", "grids": parts, "images": [], "note": note}
 
 
-def _line(answer: Answer, *kinds: str) -> list[Block]:
+def _figure_row(answer: Answer, *kinds: str) -> list[Block]:
+    """Return a panel with those of the figures `kinds` that were drawn, side by side."""
     drawn = [
         answer.pictures[k]._asdict()
         for k in kinds
@@ -66,7 +72,8 @@ def _line(answer: Answer, *kinds: str) -> list[Block]:
     return [{"kind": "panel", "grids": [], "images": drawn, "note": ""}] if drawn else []
 
 
-def _ranking(answer: Answer) -> Block:
+def _ranking_table(answer: Answer) -> Block:
+    """Return the table of the learners' scores and verdicts, with the baseline last."""
     outcome, rows = answer.outcome, list(ranking(answer.outcome, answer.found))
     first, *others = measures = [name for name in rows[0] if name in MEASURES]
     lines = []
@@ -78,8 +85,10 @@ def _ranking(answer: Answer) -> Block:
             who, span = ["_baseline_", "ignoring the features"], ""
         else:
             span = "~to~".join(map(outcome.measure.text, ends))
-        cut = [f"{row['threshold']:g}" if row["threshold"] else ""] if "threshold" in row else []
-        lines.append([*who, scores[0], span, *scores[1:], *cut, plain(row["verdict"] or "")])
+        threshold = (
+            [f"{row['threshold']:g}" if row["threshold"] else ""] if "threshold" in row else []
+        )
+        lines.append([*who, scores[0], span, *scores[1:], *threshold, plain(row["verdict"] or "")])
     titles = [words.sentences(MEASURES[name].title) for name in (first, *others)]
     titles += ["Threshold"] if "threshold" in rows[0] else []
     header = ["Learner", "", titles[0], "95% interval", *titles[1:], "Against the leader"]
@@ -88,8 +97,11 @@ def _ranking(answer: Answer) -> Block:
     )
 
 
-def _odds(answer: Answer) -> list[Block]:
-    """For the leading features; of a category's values, the two that differ most surely."""
+def _odds_table(answer: Answer) -> list[Block]:
+    """Return the table of the leading features' odds ratios, if there are any.
+
+    Of a category's levels, it shows the two whose intervals lie furthest from 1.
+    """
     found, shown = answer.found, []
     for feature in dict.fromkeys(one.feature for one in found.odds):
         own = [one for one in found.odds if one.feature == feature]
@@ -122,11 +134,13 @@ def _factor(value: float) -> str:
 
 
 def _ratio(odds: Odds) -> str:
+    """Format an odds ratio, in bold if its interval excludes 1."""
     text = _factor(odds.ratio)
     return text if odds.low <= 1 <= odds.high else f"*{text}*"
 
 
-def _thresholds(outcome: Outcome, found: Recommendation) -> Block:
+def _threshold_table(outcome: Outcome, found: Recommendation) -> Block:
+    """Return the table of held-out rates at several thresholds, with the saved one in bold."""
     assert found.rates
     saved = found.rates.threshold
     shown = [one for one in found.other_rates if one.threshold in (*THRESHOLDS, saved)]
@@ -143,7 +157,8 @@ def _thresholds(outcome: Outcome, found: Recommendation) -> Block:
     return _plain_table(note, grid("l" + "r" * len(shown), header, [rows]))
 
 
-def _method(answer: Answer) -> str:
+def _method_note(answer: Answer) -> str:
+    """Return the closing paragraph on the data and the method, in small print."""
     outcome, found = answer.outcome, answer.found
     data, (negative, positive) = outcome.data, outcome.data.encoding.classes
     text = words.sentences(

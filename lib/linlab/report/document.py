@@ -25,7 +25,11 @@ TITLE_ROOM = 32  # characters
 def write_report(
     settings: Mapping[str, Any], made: Collection[Path], failures: Mapping[str, str], output: Path
 ) -> None:
-    """`settings` are those of `StageSettings.report`. `failures` say why less was `made`."""
+    """Write the whole report to the PDF file `output`.
+
+    `settings` come from `StageSettings.report`. `made` holds the files that the earlier stages
+    made, and `failures` gives the cause for each result that is missing.
+    """
     studies = [study for name in settings["studies"] if (study := study_of(name, settings, made))]
     if not studies:
         raise LinlabError("no study has any results to tell")
@@ -48,7 +52,7 @@ def write_report(
 
 
 def write_answers(answers: Sequence[Answer], author: str, output: Path) -> None:
-    """The pages of the recommendations alone."""
+    """Write only the pages of the recommendations to the PDF file `output`."""
     blocks = [block for answer in answers for block in pages(answer)]
     _typeset(Typesetter(), {"title": "", "author": author}, blocks, output)
 
@@ -56,6 +60,7 @@ def write_answers(answers: Sequence[Answer], author: str, output: Path) -> None:
 def _typeset(
     typesetter: Typesetter, front: dict[str, str], blocks: list[Block], output: Path
 ) -> None:
+    """Attach the blocks' images and write the PDF. `front` holds its title and author."""
     for block in (inner for outer in blocks for inner in outer.get("blocks", [outer])):
         for image in block.get("images", ()):
             image["file"] = typesetter.attach(Path(image["file"]))
@@ -63,29 +68,34 @@ def _typeset(
 
 
 def _outcomes(studies: Sequence[Study]) -> dict[str, Outcome]:
-    """One for each data set."""
+    """Return one outcome for each data set, from the last study that used it."""
     return {name: outcome for study in studies for name, outcome in study.outcomes.items()}
 
 
 def body(
     studies: Sequence[Study], samples: bool, failures: Mapping[str, str] | None = None
 ) -> list[Block]:
+    """Return the blocks of the sections Findings, Data, Methods and Results.
+
+    `samples` says whether the studies ran on linlab's sample data.
+    """
     results, findings, said = [], [], set[str]()
     overview = data_section(_outcomes(studies), studies)
     counts = Counter(block["kind"] for block in overview)
     if failures:
         findings.append(f"- *Missing.* {missing(failures)}")
-    told = [study for study in studies if not study.settings["recommend"]]  # the rest have pages
-    if warnings := cautions(told):
+    # A study that recommends has its own pages instead.
+    reported = [study for study in studies if not study.settings["recommend"]]
+    if warnings := cautions(reported):
         findings.append(f"- *Cautions.* {warnings}")
-    for study in told:
+    for study in reported:
         blocks, finding = section(study, counts, said)
         results += blocks
         findings.append(f"- *{words.plain(study.settings['title'].rstrip('.'))}.* {finding}")
     outcomes = [outcome for study in studies for outcome in study.outcomes.values()]
     summary: list[Block] = []
     if findings:
-        paragraphs = [_opening(told, outcomes, samples), "\n\n".join(findings)]
+        paragraphs = [_opening(reported, outcomes, samples), "\n\n".join(findings)]
         summary = [heading("Findings"), *prose(paragraphs)]
     return [
         *summary,
@@ -98,6 +108,7 @@ def body(
 
 
 def _opening(studies: Sequence[Study], outcomes: Sequence[Outcome], samples: bool) -> str:
+    """Return the paragraph that introduces the findings."""
     return words.sentences(
         when(
             samples,
@@ -105,7 +116,7 @@ def _opening(studies: Sequence[Study], outcomes: Sequence[Outcome], samples: boo
         ),
         _glossary(studies),
         "Scores are measured on held-out rows, and $n$ is the number of training rows.",
-        _rare(studies),
+        _rare_class_note(studies),
         when(
             any(outcome.comparisons for outcome in outcomes),
             "A learner is called better only when a paired test, adjusted for the number of "
@@ -115,14 +126,15 @@ def _opening(studies: Sequence[Study], outcomes: Sequence[Outcome], samples: boo
 
 
 def _glossary(studies: Sequence[Study]) -> str:
-    """The findings come before the methods, so the names that need it are explained."""
+    """Return a sentence that explains the learners' names, as the findings precede the methods."""
     plain = {k: m for s in studies for k, m in s.methods.items() if not m.has(shrink=True)}
     groups = words.alike(plain, lambda name: plain[name].traits.gloss)
     parts = [f"{words.code(names[0])} is {words.plain(gloss)}" for gloss, names in groups.items()]
     return f"Here {words.joined(parts)}." if parts else ""
 
 
-def _rare(studies: Sequence[Study]) -> str:
+def _rare_class_note(studies: Sequence[Study]) -> str:
+    """Return a sentence on the data sets that are judged by AUC because one class is rare."""
     automatic = [study for study in studies if study.settings["measure"] == "auto"]
     names = [*{k: None for s in automatic for k in s.datasets if s[k].measure_name == "auc"}]
     if not names:

@@ -1,4 +1,4 @@
-"""From the files that the earlier stages made to the records that the documents are about."""
+"""Load the files that the earlier stages made into the records that the report describes."""
 
 import json
 from collections.abc import Collection, Mapping

@@ -1,4 +1,4 @@
-"""What each learner is, going by its definition and traits. methods.typ holds the words."""
+"""Describe each learner from its definition and traits. The wording is in typeset/methods.typ."""
 
 import importlib.metadata
 import inspect
@@ -19,22 +19,24 @@ SHARES = ("tune", "exemplars")  # options that read best as percentages
 
 @dataclass(frozen=True)
 class Method:
+    """A configured learner as the report describes it."""
+
     name: str
     use: str
     traits: Traits
     options: dict[str, Any]  # defaults included
     base: "Method | None" = None
     doc: str = ""
-    library: str = ""  # whose estimator it fits, with its version
+    library: str = ""  # the name and version of the library whose estimator it fits
 
     def has(self, **wanted: Any) -> bool:
-        """Whether these are its traits and options."""
+        """Say whether the learner's traits and options have all the `wanted` values."""
         own = self.options | vars(self.traits)
         return all(own.get(key) == value for key, value in wanted.items())
 
 
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
-    """`known` learners lend their names to a wrapper's base."""
+    """Return the description of a learner. A wrapper's base is named as it is among the `known`."""
     function = imported(definition["use"], name)
     if path := str(definition["use"]) if is_estimator(function) else traits_of(function).estimator:
         return _estimator(name, definition, function, path)
@@ -46,36 +48,47 @@ def method(name: str, definition: Definition, known: Mapping[str, Definition]) -
         called = next((k for k in known if known[k] == inner), str(inner["use"]).partition(":")[2])
         base = method(called, inner, known)
     options |= definition["options"]
-    return Method(name, str(definition["use"]), traits_of(function), options, base, _doc(function))
+    return Method(
+        name, str(definition["use"]), traits_of(function), options, base, _summary(function)
+    )
 
 
 def _estimator(name: str, definition: Definition, found: Any, path: str) -> Method:
-    """Only the options that were set are told: the library's version stands for the rest."""
+    """Return the description of another library's estimator.
+
+    It lists only the options that were set, since the library's version determines the rest.
+    """
     instance = is_estimator(found) and not isinstance(found, type)
     package = (type(found).__module__ if instance else path).partition(":")[0].partition(".")[0]
     owners = importlib.metadata.packages_distributions().get(package, [])
     library = "".join(f"{owner} {importlib.metadata.version(owner)}" for owner in owners[:1])
-    doc = " ".join(repr(found).split()) if instance else _doc(found)
+    doc = " ".join(repr(found).split()) if instance else _summary(found)
     traits = replace(traits_of(found), estimator=path)
     return Method(name, str(definition["use"]), traits, definition["options"], None, doc, library)
 
 
-def _doc(function: Any) -> str:
+def _summary(function: Any) -> str:
+    """Return the first paragraph of a function's docstring, on one line."""
     return " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
 
 
 def glosses(learners: Mapping[str, Definition]) -> dict[str, str]:
+    """Return a few words that describe each learner."""
     return {name: traits_of(imported(own["use"], name)).gloss for name, own in learners.items()}
 
 
 def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
-    """For each function in use, who uses it and with which values of each option."""
+    """Return the block from which the Methods section is typeset.
+
+    For each method in use, it lists the learners that use it and their values of each option. It
+    also names the statistical tests that were made.
+    """
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
     entries = {}
     passages = words.alike(everyone, lambda k: everyone[k].traits.passage or everyone[k].use)
     for passage, names in passages.items():
         users = [everyone[name] for name in names]
-        options = {key: _values(key, users) for user in users for key in user.options}
+        options = {key: _option_values(key, users) for user in users for key in user.options}
         bases = dict.fromkeys(m.base.name for m in users if m.base)
         entries[passage] = {
             "who": words.learners(names),
@@ -105,20 +118,22 @@ def _named(methods: Iterable[Method]) -> str:
     return words.learners(names) if names else ""
 
 
-def _values(option: str, users: list[Method]) -> str:
+def _option_values(option: str, users: list[Method]) -> str:
+    """Return the distinct values of an option among the `users`, as "a, b or c"."""
     values = [user.options[option] for user in users if option in user.options]
     if all(isinstance(value, float) for value in values):
         values.sort()
     share = option in SHARES and users[0].traits.passage
-    texts = (f"{100 * value:g}%" if share else _value(value) for value in values)
+    texts = (f"{100 * value:g}%" if share else _format_value(value) for value in values)
     return words.joined(dict.fromkeys(texts), "or")
 
 
-def _value(value: Any) -> str:
+def _format_value(value: Any) -> str:
+    """Format an option's value as Typst markup."""
     if isinstance(value, Mapping):
-        return "; ".join(f"{words.plain(key)} = {_value(one)}" for key, one in value.items())
+        return "; ".join(f"{words.plain(key)} = {_format_value(one)}" for key, one in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(map(_value, value))
+        return ", ".join(map(_format_value, value))
     if isinstance(value, int | float) and not isinstance(value, bool):
         return words.rounded(value, 6) if isinstance(value, float) else f"{value:,}"
     return words.plain(getattr(value, "__name__", str(value)))

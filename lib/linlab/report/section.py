@@ -1,4 +1,8 @@
-"""A study's section of the report, with its figures."""
+"""A study's section of the report: its text, tables and figures.
+
+The study's kinds of figure, and not its name, decide which topics are covered. Only some of its
+figures are printed, and a caption points to the rest.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,22 +10,18 @@ from pathlib import Path
 
 from linlab.config.kinds import KINDS
 from linlab.report.study import Study
-from linlab.report.topics import protocol
 from linlab.report.topics.comparisons import ranking
 from linlab.report.topics.curves import curves
 from linlab.report.topics.optimisers import race, steps
 from linlab.report.topics.predictions import calibration, decisions
-from linlab.report.topics.protocol import epochs, sigma, weights
+from linlab.report.topics.protocol import epochs, protocol, sigma, weights
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, heading, prose
 
-# --------------------------------------------------------------------------------------------------
-# A study's section. Its kinds of figure, not its name, decide what is said.
-# --------------------------------------------------------------------------------------------------
-
-Teller = Callable[[Study], Topic]
-RESULTS: dict[str, Teller] = {"curve": curves, "race": race, "steps": steps, "folds": ranking}
-DETAILS: dict[str, Teller] = {  # a kind of figure that is in neither is printed without comment
+TopicWriter = Callable[[Study], Topic]
+# The topic that goes with each kind of figure. A kind in neither table is printed without comment.
+RESULTS: dict[str, TopicWriter] = {"curve": curves, "race": race, "steps": steps, "folds": ranking}
+DETAILS: dict[str, TopicWriter] = {
     "roc": decisions,
     "epochs": epochs,
     "sigma": sigma,
@@ -29,23 +29,30 @@ DETAILS: dict[str, Teller] = {  # a kind of figure that is in neither is printed
     "weights": weights,
 }
 
+HALF_LINE = 400  # points: a narrower figure goes two to a line
+MANY = 6  # data sets, beyond which a third fewer of their figures are printed
+
 
 def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Block], str]:
-    """The blocks and the findings. Numbers go on from `counts`; nothing `said` is repeated."""
+    """Return a study's blocks, and its sentences for the Findings section.
+
+    `counts` holds the numbers of figures and tables so far, and `said` the asides already printed,
+    which are not repeated. Both are updated.
+    """
     kinds = sorted(study.pictures, key=lambda kind: kind not in RESULTS)
-    tellers = {kind: (RESULTS | DETAILS).get(kind, lambda _: Topic()) for kind in kinds}
+    writers = {kind: (RESULTS | DETAILS).get(kind, lambda _: Topic()) for kind in kinds}
     if kinds[0] not in RESULTS:
-        tellers = {"": curves} | tellers
+        writers = {"": curves} | writers
     blocks, findings = [heading(words.plain(study.settings["title"]), 2)], []
-    here: set[str] = set()
-    opening, parts = [protocol.protocol(study)], study.parts()
+    printed: set[str] = set()
+    opening, parts = [protocol(study)], study.parts()
     for part in parts:
         if len(parts) > 1:
             title = f"{words.datasets(part.datasets)}, by {part.measure.title}"
             blocks += [*prose(opening), heading(title, 3)]
             opening = []
-        for kind, teller in tellers.items():
-            topic = teller(part)
+        for kind, writer in writers.items():
+            topic = writer(part)
             pictures = figures(part, kind) if kind else []
             shown = [block.get("grids") for block in blocks]
             topic.tables = [table for table in topic.tables if table["grids"] not in shown]
@@ -53,8 +60,8 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
             for exhibit in exhibits:
                 counts[exhibit["kind"]] += 1
                 exhibit["number"] = counts[exhibit["kind"]]
-            paragraphs = [*opening, *(t for t in topic.paragraphs if t and t not in here)]
-            here.update(paragraphs)
+            paragraphs = [*opening, *(t for t in topic.paragraphs if t and t not in printed)]
+            printed.update(paragraphs)
             paragraphs += [text for text in topic.asides if text and text not in said]
             said.update(topic.asides)
             if paragraphs and exhibits:
@@ -66,6 +73,7 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
 
 
 def _references(pictures: list[Block], tables: list[Block]) -> str:
+    """Return a reference to the blocks by number, such as "Figures 1–3 and Table 2"."""
     parts = []
     for noun, blocks in (("Figure", pictures), ("Table", tables)):
         if ends := list(dict.fromkeys(str(b["number"]) for b in blocks[:1] + blocks[-1:])):
@@ -73,16 +81,12 @@ def _references(pictures: list[Block], tables: list[Block]) -> str:
     return " and ".join(parts)
 
 
-# --------------------------------------------------------------------------------------------------
-# Which of a study's figures are printed, and their captions. The rest are pointed to.
-# --------------------------------------------------------------------------------------------------
-
-HALF_LINE = 400  # points: a narrower figure goes two to a line
-MANY = 6  # data sets, beyond which a third fewer of their figures are printed
-
-
 def figures(study: Study, kind: str) -> list[Block]:
-    """A block for each line of figures. With too many, the widest of the user's data are shown."""
+    """Return a block for each row of figures of this `kind`, with its caption.
+
+    If there are too many, the user's data sets come before generated ones, and then those with the
+    most columns.
+    """
     pictures, most = study.pictures[kind], KINDS[kind].printed
     drawn = [name for name in study.datasets if pictures[name].width]
     if len(study.among) > MANY:

@@ -10,15 +10,18 @@ from linlab.report.typeset import words
 
 
 class Picture(NamedTuple):
+    """A figure's file and its width."""
+
     file: str
     width: float  # in points; 0 if there was nothing to draw
 
 
 @dataclass
 class Study:
-    """`settings` is its entry in the configuration, and `pictures` go by kind and data set.
+    """A study's results on its data sets, with helpers for writing about them.
 
-    `at`, here and in the topics, is a place among the training sizes.
+    `settings` is its entry in the configuration, and `pictures` is keyed by kind and then by data
+    set. Here and in the topics, `at` is an index into the training sizes, and -1 is the largest.
     """
 
     name: str
@@ -37,17 +40,20 @@ class Study:
         return self.outcomes[dataset]
 
     def parts(self) -> list["Study"]:
-        """The data sets that share a measure and learners. Each topic is told of one such part."""
+        """Split the study into groups of data sets that share a measure and learners.
+
+        Each topic is written about one such part at a time.
+        """
         alike = words.alike(self.datasets, lambda k: (self[k].measure_name, *self[k].scored))
         return [replace(self, outcomes={k: self[k] for k in names}) for names in alike.values()]
 
     def only(self, names: Sequence[str]) -> "Study":
-        """For the rest of a sentence that has named these data sets."""
+        """Return the study restricted to these data sets, for a sentence that has named them."""
         outcomes = {name: self[name] for name in names}
         return replace(self, outcomes=outcomes, among=list(outcomes))
 
     def having(self, **wanted: Any) -> list[str]:
-        """The learners with these traits and options."""
+        """Return the learners with these traits and options."""
         return [name for name in self.learners if self.methods[name].has(**wanted)]
 
     def point(self, dataset: str, learner: str, at: int = -1) -> CurvePoint:
@@ -57,28 +63,31 @@ class Study:
         return self[dataset].learners[learner].final
 
     def fits(self) -> Iterator[tuple[str, str, Fit]]:
-        """Every fit, after its data set and its learner."""
+        """Yield (data set, learner, fit) for every fit."""
         for name, outcome in self.outcomes.items():
             for learner, own in outcome.learners.items():
                 yield from ((name, learner, fit) for fit in own.fits)
 
     def loss(self, dataset: str, learner: str, at: int = -1) -> float:
+        """Return a learner's mean score, signed so that lower is better."""
         return self.measure.loss(self[dataset].score(learner, at))
 
     def said(self, dataset: str, learner: str, at: int = -1) -> str:
+        """Return a learner's mean score as text."""
         return self.measure.text(self[dataset].score(learner, at))
 
     def size(self, dataset: str, at: int) -> str:
+        """Return a training size as markup, such as "n = 100"."""
         return words.size(self[dataset].sizes[at])
 
     def on(self, *names: str) -> str:
-        """` on A and B`, for the end of a clause; nothing, if there is only one data set."""
+        """Return " on A and B" to end a clause, or "" if the study has only one data set."""
         return f" on {words.datasets(names, self.among)}" if len(self.among) > 1 else ""
 
     def opening(self, *names: str) -> str:
-        """The same for the start of a sentence: `on A and B, `."""
+        """Return "on A and B, " to start a sentence, or "" if the study has only one data set."""
         return f"{self.on(*names).lstrip()}, " if len(self.among) > 1 else ""
 
     def each(self, texts: Iterable[tuple[str, str]]) -> str:
-        """`1 on A and 2 on B`, from each data set and its text."""
+        """Return "1 on A and 2 on B", given pairs of a data set and its text."""
         return words.joined(text + self.on(name) for name, text in texts)

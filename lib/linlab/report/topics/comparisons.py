@@ -1,4 +1,9 @@
-"""Sentences and tables that compare learners, by the tests of their differences."""
+"""Sentences and tables that compare learners, by paired tests of their differences.
+
+A learner is called better only where the test, adjusted for multiple comparisons, finds it so.
+Where it finds no difference, the text says whether the learners are shown to be equivalent, or the
+data are too few to tell. The leader is the learner with the best mean score.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +17,131 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Cells, Topic, bands, grid, table, titled
 from linlab.report.typeset.words import when
 
+DIFFERENCE = ["Difference", "95% interval"]
+FULL_RANKINGS = 3  # the most data sets for which a table ranks every learner
+
 # --------------------------------------------------------------------------------------------------
-# Who is better than whom. That word is used only where the adjusted test has found it.
+# The ranking at one training size, as in cross-validation
+# --------------------------------------------------------------------------------------------------
+
+
+def ranking(study: Study) -> Topic:
+    """Return the topic that ranks the learners at the largest training size."""
+    finding = leaders(study)
+    if len(study.learners) == 1:
+        return Topic([finding], [], finding)
+    tables = [against_leader(study)]
+    if len(study.among) > FULL_RANKINGS:
+        tables.insert(0, overview(study, [-1]))
+    paragraphs = [
+        words.sentences(standings(study), _variance_note(study)),
+        words.sentences(_mean_rank_range(study), _wrappers(study), _cost(study)),
+        _uncorrected_test(study),
+    ]
+    return Topic(paragraphs, tables, finding)
+
+
+def mean_ranks(study: Study) -> dict[str, float]:
+    """Return each learner's mean rank over the data sets, best first. Ties get mid-ranks."""
+
+    def rank(name: str, learner: str) -> float:
+        own, losses = study.loss(name, learner), [study.loss(name, k) for k in study.learners]
+        return sum(loss < own for loss in losses) + (losses.count(own) + 1) / 2
+
+    ranks = {k: fmean(rank(name, k) for name in study.datasets) for k in study.learners}
+    return dict(sorted(ranks.items(), key=lambda item: item[1]))
+
+
+def _mean_rank_range(study: Study) -> str:
+    """Return a sentence on the best and the worst mean rank."""
+    ranks = mean_ranks(study)
+    if len(study.datasets) < 2 or len(ranks) < 3 or len(set(ranks.values())) == 1:
+        return ""
+    first, last = (
+        f"{rank:.1f} for {words.learners(k for k in ranks if ranks[k] == rank)}"
+        for rank in (min(ranks.values()), max(ranks.values()))
+    )
+    where = words.datasets(study.datasets, study.among)
+    return f"Averaged over {where}, without a test, ranks run from {first} to {last}."
+
+
+def _cost(study: Study) -> str:
+    """Return a sentence on the fastest and the slowest learner, if they differ tenfold.
+
+    Untimed jobs share the processor, so a smaller difference may be noise.
+    """
+    name = max(study.datasets, key=lambda name: study[name].data.n * study[name].data.d)
+    times = {k: fmean(fit.seconds for fit in study.point(name, k).fits) for k in study.learners}
+    fast, *_, slow = sorted(times, key=times.__getitem__)
+    if times[slow] < 10 * times[fast]:
+        return ""
+    return (
+        f"One fit{study.on(name)} takes from about {words.duration(times[fast])} for "
+        f"{words.code(fast)} to {words.duration(times[slow])} for {words.code(slow)}."
+    )
+
+
+def _wrappers(study: Study) -> str:
+    """Return a sentence on whether wrapping a learner, as in kernel features, changes its score."""
+    bases = {k: inner.name for k in study.learners if (inner := study.methods[k].base)}
+    bases = {wrapper: base for wrapper, base in bases.items() if base in study.learners}
+
+    def effect(wrapper: str) -> str:
+        tests = {name: study[name].tests(wrapper, bases[wrapper])[-1] for name in study.datasets}
+        parts = [
+            f"{'better' if winner == wrapper else 'worse'} than {words.code(bases[wrapper])}"
+            + study.on(*names)
+            for winner, names in words.alike(tests, lambda k: tests[k].better(ranking=True)).items()
+        ]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(bases, effect)
+    inconclusive = [wrapper for wrapper in bases if not effect(wrapper)]
+    parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
+    for base, names in words.alike(inconclusive, bases.__getitem__).items():
+        parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
+    return when(parts, f"Set against the learner that each builds on, {'; '.join(parts)}.")
+
+
+def _variance_note(study: Study) -> str:
+    """Return an explanation if a smaller difference is significant while a larger one is not."""
+    for name in study.datasets:
+        leader, *others = study[name].ranked()
+        beaten = study[name].beaten(leader)
+        if beaten and others[-len(beaten) :] != [k for k in others if k in beaten]:
+            return (
+                f"{study.opening(name)}a smaller gap is detected while a larger one is not, "
+                "because the test also weighs how steady a gap is."
+            )
+    return ""
+
+
+def _uncorrected_test(study: Study) -> str:
+    """Return sentences on whether the uncorrected paired t-test would reach the same verdicts."""
+    outcomes = study.outcomes.values()
+    tests = [(t.p_paired_t, t) for o in outcomes for t in o.comparisons if t.p_paired_t is not None]
+    if all((plain < LEVEL) == (test.p_ranking < LEVEL) for plain, test in tests):
+        return when(tests, "The plain paired $t$-test leads to the same verdicts.")
+    plain, ours, adjusted = (
+        words.number(count) if (count := sum(p < LEVEL for p in column)) else "none"
+        for column in zip(*((p, test.p, test.p_ranking) for p, test in tests), strict=True)
+    )
+    return (
+        f"The plain paired $t$-test would find a difference in {plain} of "
+        f"{words.counted(len(tests), 'comparison')}, but it treats the folds as independent when "
+        f"they share most of their training rows. Allowing for that gives {ours}"
+        + when(adjusted != ours, f", and allowing for the number of comparisons leaves {adjusted}")
+        + "."
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# Comparisons across training sizes and data sets
 # --------------------------------------------------------------------------------------------------
 
 
 def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
-    """The chosen training sizes, in words."""
+    """Return the `chosen` training sizes in words, such as "up to n = 100"."""
     if all(chosen):
         return "at every size"
     runs = [list(run) for on, run in groupby(range(len(sizes)), chosen.__getitem__) if on]
@@ -32,17 +155,18 @@ def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
 
 
 def winners(study: Study, dataset: str, a: str, b: str) -> list[str | None]:
-    """Along the pair's curves, who is better at each size."""
+    """Return which of `a` and `b` is detectably better at each size, or None if neither is."""
     return [test.better(ranking=False) for test in study[dataset].tests(a, b)]
 
 
 def wins(study: Study, dataset: str, winner: str, loser: str) -> str:
-    """The sizes at which `winner` is better, if there are any."""
+    """Return in words the sizes at which `winner` is better than `loser`, if there are any."""
     won = [better == winner for better in winners(study, dataset, winner, loser)]
     return span(study[dataset].sizes, won) if any(won) else ""
 
 
 def identical(study: Study, dataset: str, learners: Sequence[str], at: int | None = None) -> bool:
+    """Say whether the learners' results are identical at the size `at`, or else at every size."""
     curves = (study[dataset].tests(a, b) for a, b in combinations(learners, 2))
     return all(
         test.identical for curve in curves for test in (curve if at is None else [curve[at]])
@@ -52,9 +176,10 @@ def identical(study: Study, dataset: str, learners: Sequence[str], at: int | Non
 def by_equivalence(
     study: Study, tests: Mapping[str, Sequence[Comparison]]
 ) -> Iterator[tuple[bool, list[str], str]]:
-    """Divide names by whether all their tests, which found no difference, show equivalence.
+    """Split the keys of `tests`, which found no difference, by whether all show equivalence.
 
-    Yield that, the names, and the widest gap that their intervals allow.
+    For each of the two groups, yield whether it is equivalent, its keys, and the widest difference
+    that its intervals allow.
     """
     for equivalent in (True, False):
         if names := [k for k, own in tests.items() if all(t.equivalent for t in own) == equivalent]:
@@ -63,7 +188,7 @@ def by_equivalence(
 
 
 def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
-    """For each data set's tests without a verdict: are the learners equal, or the data too few?"""
+    """Return a clause on each data set's inconclusive tests: equivalence, or too little data."""
     parts = []
     for equivalent, names, gap in by_equivalence(study, tests):
         on = when(len(names) < len(study.among), study.on(*names))
@@ -76,7 +201,7 @@ def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
 
 
 def between(study: Study, a: str, b: str) -> str:
-    """Two learners' curves, over all the data sets."""
+    """Return sentences that compare two learners' curves over all the data sets."""
 
     def where(winner: str, loser: str) -> list[str]:
         groups = words.alike(study.datasets, lambda name: wins(study, name, winner, loser))
@@ -100,13 +225,13 @@ def between(study: Study, a: str, b: str) -> str:
 
 
 def best(study: Study, dataset: str, at: int = -1) -> list[str]:
-    """Those that share the best mean."""
+    """Return the learners that share the best mean score."""
     ranked = study[dataset].ranked(at)
     return [k for k in ranked if study.loss(dataset, k, at) == study.loss(dataset, ranked[0], at)]
 
 
 def baselines(study: Study) -> str:
-    """What ignoring the features would score."""
+    """Return a sentence on the score of the baseline, which ignores the features."""
     texts = {name: study.measure.text(study[name].baseline()) for name in study.datasets}
     if len(set(texts.values())) == 1:
         return f"{study.measure.baseline} scores {texts[study.datasets[0]]}."
@@ -116,7 +241,7 @@ def baselines(study: Study) -> str:
 
 
 def leaders(study: Study) -> str:
-    """Who does best at the largest size, whether that is more than luck, and the baseline."""
+    """Return sentences on the leaders at the largest size, their significance, and the baseline."""
     return words.sentences(_leaders(study), baselines(study))
 
 
@@ -149,6 +274,7 @@ def _leaders(study: Study) -> str:
 
 
 def _scores(study: Study) -> str:
+    """Return the first learner's score on each data set, or its range if there are many."""
     learner = study.learners[0]
     ordered = sorted(study.datasets, key=lambda name: study[name].score(learner))
     each = [study.said(name, learner) + study.on(name) for name in ordered]
@@ -158,24 +284,28 @@ def _scores(study: Study) -> str:
 
 
 # --------------------------------------------------------------------------------------------------
-# At one training size: whom each leader beats, whom it equals, and where the data cannot say.
+# Comparisons at one training size
 # --------------------------------------------------------------------------------------------------
 
 
 def standings(study: Study, at: int = -1) -> str:
-    """Data sets with no verdict share a sentence."""
+    """Return sentences on whom each data set's leader beats, equals or cannot be told from.
+
+    Data sets with no detectable difference share one sentence.
+    """
     if len(study.learners) == 1:
         return leaders(study)
     same = [name for name in study.datasets if identical(study, name, study.learners, at)]
     decided = [d for d in study.datasets if any(study[d].beaten(k, at) for k in study.learners)]
     parts = [text for name in decided for text in _standing(study, name, at)]
-    if level := [name for name in study.datasets if name not in same + decided]:
+    if inconclusive := [name for name in study.datasets if name not in same + decided]:
         tests = {
-            d: [t for t in study[d].comparisons if t.at == at % len(study[d].sizes)] for d in level
+            d: [t for t in study[d].comparisons if t.at == at % len(study[d].sizes)]
+            for d in inconclusive
         }
         parts.append(
-            f"{study.opening(*level)}there is no detectable difference between the learners: "
-            f"{undecided(study.only(level), tests)}."
+            f"{study.opening(*inconclusive)}there is no detectable difference between the "
+            f"learners: {undecided(study.only(inconclusive), tests)}."
         )
     if same:
         parts.append(f"{study.opening(*same)}their results are identical.")
@@ -183,18 +313,19 @@ def standings(study: Study, at: int = -1) -> str:
 
 
 def _standing(study: Study, dataset: str, at: int) -> list[str]:
+    """Return the sentences of `standings` for a data set with a detectable difference."""
     outcome = study[dataset]
-    ranked, level = outcome.ranked(at), best(study, dataset, at)
+    ranked, top = outcome.ranked(at), best(study, dataset, at)
     first = next(learner for learner in ranked if outcome.beaten(learner, at))
     beaten = [k for k in ranked if k in outcome.beaten(first, at)]
-    front = [k for k in level if set(outcome.beaten(k, at)) == set(beaten)] or [first]
+    front = [k for k in top if set(outcome.beaten(k, at)) == set(beaten)] or [first]
     rest = [learner for learner in ranked if learner not in front + beaten]
 
     def scored(names: Sequence[str]) -> str:
         return words.joined(f"{words.code(k)} ({study.said(dataset, k, at)})" for k in names)
 
-    subject = scored(front) + when(level == front == [first] and rest, " leads and")
-    if first not in level:
+    subject = scored(front) + when(top == front == [first] and rest, " leads and")
+    if first not in top:
         subject = f"{scored(ranked[:1])} has the best mean but no detectable lead, while {subject}"
     whom = scored(beaten) if len(beaten) <= 3 else words.learners(beaten)
     if len(beaten) > 3 and not rest:
@@ -214,15 +345,12 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
 
 
 # --------------------------------------------------------------------------------------------------
-# Tables of scores and of paired tests.
+# Tables of scores and paired tests
 # --------------------------------------------------------------------------------------------------
-
-DIFFERENCE = ["Difference", "95% interval"]
-FULL_RANKINGS = 3  # data sets
 
 
 def overview(study: Study, places: Sequence[int]) -> Block:
-    """Every learner on every data set, at these places among the sizes."""
+    """Return the table of every learner's score on every data set, at the size indices `places`."""
 
     def cell(name: str, learner: str, at: int) -> str:
         text, first = study.said(name, learner, at), best(study, name, at)
@@ -244,12 +372,15 @@ def overview(study: Study, places: Sequence[int]) -> Block:
 
 
 def baseline(study: Study) -> str:
-    """As the heading of a row or a column."""
+    """Return the baseline's name as the heading of a row or a column."""
     return f"_{study.measure.baseline.removeprefix('the ')}_"
 
 
 def pair(study: Study) -> Block:
-    """A study's two learners at both ends of their curves, and where p is least between."""
+    """Return the table that compares a study's two learners.
+
+    It shows the smallest size, the largest, and the size between them with the least p-value.
+    """
     a, b = study.learners
 
     def places(name: str) -> list[int]:
@@ -259,14 +390,14 @@ def pair(study: Study) -> Block:
     def row(name: str, at: int) -> list[str]:
         test = study[name].tests(a, b)[at]
         better = test.better(ranking=False)
-        level = "equal" if test.equivalent else "unclear"
+        verdict = "equal" if test.equivalent else "unclear"
         return [
             f"{study[name].sizes[at]:,}",
-            *(_spread(study, name, learner, at) for learner in (a, b)),
+            *(_mean_and_std(study, name, learner, at) for learner in (a, b)),
             study.measure.number(study[name].baseline(at)),
             *_difference(study, test),
             words.p_value(test.p_curve),
-            words.code(better) if better else "identical" if test.identical else level,
+            words.code(better) if better else "identical" if test.identical else verdict,
         ]
 
     header = ["Data set", "$n$", words.code(a), words.code(b), baseline(study), *DIFFERENCE]
@@ -280,7 +411,10 @@ def pair(study: Study) -> Block:
 
 
 def against_leader(study: Study) -> Block:
-    """At the largest size. With many data sets, only the runner-up and the last are shown."""
+    """Return the table that tests each learner against the leader at the largest size.
+
+    With many data sets, only the runner-up and the last are shown.
+    """
     whole = len(study.among) <= FULL_RANKINGS
     plain = any(study[name].comparisons[0].p_paired_t is not None for name in study.datasets)
     tests = {"p_paired_t": "Plain $p$", "p": "$p$"} if plain else {"p": "$p$"}
@@ -291,7 +425,7 @@ def against_leader(study: Study) -> Block:
         lines = []
         for learner in ranked if whole else dict.fromkeys([*ranked[:2], ranked[-1]]):
             place = 1 + sum(study.loss(name, k) < study.loss(name, learner) for k in ranked)
-            line = [str(place), words.code(learner), _spread(study, name, learner, -1)]
+            line = [str(place), words.code(learner), _mean_and_std(study, name, learner, -1)]
             if learner == ranked[0]:
                 lines.append(line + blank)
                 continue
@@ -319,7 +453,7 @@ def _unit(study: Study) -> str:
     return study.measure.title + when(study.measure.percent, " in per cent")
 
 
-def _spread(study: Study, name: str, learner: str, at: int) -> str:
+def _mean_and_std(study: Study, name: str, learner: str, at: int) -> str:
     point, number = study.point(name, learner, at), study.measure.number
     return number(point.score) + ("" if math.isnan(point.std) else f"~±~{number(point.std)}")
 
@@ -327,112 +461,3 @@ def _spread(study: Study, name: str, learner: str, at: int) -> str:
 def _difference(study: Study, test: Comparison) -> list[str]:
     difference, low, high = map(study.measure.number, (test.difference, test.low, test.high))
     return [difference, f"{low}~to~{high}"]
-
-
-# --------------------------------------------------------------------------------------------------
-# Learners ranked at one training size, as in cross-validation.
-# --------------------------------------------------------------------------------------------------
-
-
-def ranking(study: Study) -> Topic:
-    finding = leaders(study)
-    if len(study.learners) == 1:
-        return Topic([finding], [], finding)
-    tables = [against_leader(study)]
-    if len(study.among) > FULL_RANKINGS:
-        tables.insert(0, overview(study, [-1]))
-    paragraphs = [
-        words.sentences(standings(study), _steadiness(study)),
-        words.sentences(_overall(study), _wrappers(study), _cost(study)),
-        _plain_test(study),
-    ]
-    return Topic(paragraphs, tables, finding)
-
-
-def mean_ranks(study: Study) -> dict[str, float]:
-    """Best first. Equal scores share the mean of their ranks."""
-
-    def rank(name: str, learner: str) -> float:
-        own, losses = study.loss(name, learner), [study.loss(name, k) for k in study.learners]
-        return sum(loss < own for loss in losses) + (losses.count(own) + 1) / 2
-
-    ranks = {k: fmean(rank(name, k) for name in study.datasets) for k in study.learners}
-    return dict(sorted(ranks.items(), key=lambda item: item[1]))
-
-
-def _overall(study: Study) -> str:
-    ranks = mean_ranks(study)
-    if len(study.datasets) < 2 or len(ranks) < 3 or len(set(ranks.values())) == 1:
-        return ""
-    first, last = (
-        f"{rank:.1f} for {words.learners(k for k in ranks if ranks[k] == rank)}"
-        for rank in (min(ranks.values()), max(ranks.values()))
-    )
-    where = words.datasets(study.datasets, study.among)
-    return f"Averaged over {where}, without a test, ranks run from {first} to {last}."
-
-
-def _cost(study: Study) -> str:
-    """Untimed jobs share the machine, so only a wide spread is worth telling."""
-    name = max(study.datasets, key=lambda name: study[name].data.n * study[name].data.d)
-    times = {k: fmean(fit.seconds for fit in study.point(name, k).fits) for k in study.learners}
-    fast, *_, slow = sorted(times, key=times.__getitem__)
-    if times[slow] < 10 * times[fast]:
-        return ""
-    return (
-        f"One fit{study.on(name)} takes from about {words.duration(times[fast])} for "
-        f"{words.code(fast)} to {words.duration(times[slow])} for {words.code(slow)}."
-    )
-
-
-def _wrappers(study: Study) -> str:
-    """Does wrapping a learner, in kernel features for instance, change its score?"""
-    bases = {k: inner.name for k in study.learners if (inner := study.methods[k].base)}
-    bases = {wrapper: base for wrapper, base in bases.items() if base in study.learners}
-
-    def effect(wrapper: str) -> str:
-        tests = {name: study[name].tests(wrapper, bases[wrapper])[-1] for name in study.datasets}
-        parts = [
-            f"{'better' if winner == wrapper else 'worse'} than {words.code(bases[wrapper])}"
-            + study.on(*names)
-            for winner, names in words.alike(tests, lambda k: tests[k].better(ranking=True)).items()
-        ]
-        return words.joined(parts) if parts else ""
-
-    groups = words.alike(bases, effect)
-    level = [wrapper for wrapper in bases if not effect(wrapper)]
-    parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
-    for base, names in words.alike(level, bases.__getitem__).items():
-        parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
-    return when(parts, f"Set against the learner that each builds on, {'; '.join(parts)}.")
-
-
-def _steadiness(study: Study) -> str:
-    """Said only where the table would otherwise puzzle."""
-    for name in study.datasets:
-        leader, *others = study[name].ranked()
-        beaten = study[name].beaten(leader)
-        if beaten and others[-len(beaten) :] != [k for k in others if k in beaten]:
-            return (
-                f"{study.opening(name)}a smaller gap is detected while a larger one is not, "
-                "because the test also weighs how steady a gap is."
-            )
-    return ""
-
-
-def _plain_test(study: Study) -> str:
-    outcomes = study.outcomes.values()
-    tests = [(t.p_paired_t, t) for o in outcomes for t in o.comparisons if t.p_paired_t is not None]
-    if all((plain < LEVEL) == (test.p_ranking < LEVEL) for plain, test in tests):
-        return when(tests, "The plain paired $t$-test leads to the same verdicts.")
-    plain, ours, adjusted = (
-        words.number(count) if (count := sum(p < LEVEL for p in column)) else "none"
-        for column in zip(*((p, test.p, test.p_ranking) for p, test in tests), strict=True)
-    )
-    return (
-        f"The plain paired $t$-test would find a difference in {plain} of "
-        f"{words.counted(len(tests), 'comparison')}, but it treats the folds as independent when "
-        f"they share most of their training rows. Allowing for that gives {ours}"
-        + when(adjusted != ours, f", and allowing for the number of comparisons leaves {adjusted}")
-        + "."
-    )

@@ -1,4 +1,9 @@
-"""Learning curves of any number of learners, and the causes of their shapes."""
+"""The text on learning curves, for any number of learners.
+
+Two learners get a close comparison: which wins at which sizes, where their curves cross, and
+whether the difference is systematic. An explanation of a curve's shape is given only where its
+condition is measured to hold.
+"""
 
 import math
 from itertools import pairwise
@@ -7,21 +12,24 @@ from linlab.data.gaussians import DISTINCT
 from linlab.learners.base import Inputs
 from linlab.report.study import Study
 from linlab.report.topics import comparisons
-from linlab.report.topics.comparisons import between, leaders, overview, ranking, standings
 from linlab.report.topics.predictions import moderation
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic
 from linlab.report.typeset.words import when
 
+NEAR = 1.7  # the factor within which a number of rows counts as near d
+FAR_OUT = 3  # standard deviations of the prior
+
 # --------------------------------------------------------------------------------------------------
-# Learning curves, of any number of learners.
+# Any number of learners
 # --------------------------------------------------------------------------------------------------
 
 
 def curves(study: Study) -> Topic:
+    """Return the topic on the learning curves, or the ranking if there is only one size."""
     if not study.has_curves:
-        return ranking(study)
-    topic = duel(study) if len(study.learners) == 2 else _field(study)
+        return comparisons.ranking(study)
+    topic = duel(study) if len(study.learners) == 2 else _one_or_many(study)
     paragraph, finding = peaks(study)
     scarce = moderation(study, 0)
     topic.asides = [prior(study), paragraph, bayes(study)]
@@ -35,14 +43,14 @@ def _progress(study: Study, name: str, learner: str) -> str:
     return f"from {first} to {last}{study.on(name)}"
 
 
-def _field(study: Study) -> Topic:
-    """One learner, or more than two."""
-    table = [overview(study, (0, -1))]
+def _one_or_many(study: Study) -> Topic:
+    """Return the topic for a study of one learner, or of more than two."""
+    table = [comparisons.overview(study, (0, -1))]
     if len(study.learners) == 1:
         [only] = study.learners
         parts = (_progress(study, name, only) for name in study.datasets[: words.MOST_LISTED])
         text = f"The {study.measure.title} goes {'; '.join(parts)}."
-        return Topic([text], table, leaders(study))
+        return Topic([text], table, comparisons.leaders(study))
     rivals = [
         (shared, separate)
         for shrink in (False, True)
@@ -50,26 +58,156 @@ def _field(study: Study) -> Topic:
         for separate in study.having(covariances=2, shrink=shrink)[:1]
     ]
     paragraphs = [
-        f"#lead[{title}] {standings(study, at)}"
+        f"#lead[{title}] {comparisons.standings(study, at)}"
         for title, at in (("With the fewest rows.", 0), ("With all the rows.", -1))
     ]
     if not rivals:
-        return Topic(paragraphs, table, leaders(study))
-    first, *shrunk = (between(study, *pair) for pair in rivals)
+        return Topic(paragraphs, table, comparisons.leaders(study))
+    first, *shrunk = (comparisons.between(study, *pair) for pair in rivals)
     text = words.sentences(first, parameters(study, *rivals[0]), *shrunk)
     return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, first)
 
 
 # --------------------------------------------------------------------------------------------------
-# Explanations of learning curves. Each is given only where its condition is measured to hold.
+# Two learners
 # --------------------------------------------------------------------------------------------------
 
-NEAR = 1.7  # a factor
-FAR_OUT = 3  # standard deviations of the prior
+
+def duel(study: Study) -> Topic:
+    """Return the topic that compares the curves of a study's two learners."""
+    a, b = study.learners
+    verdict, pattern = comparisons.between(study, a, b), _pattern(study, a, b)
+    if len(study.datasets) > words.MOST_LISTED:
+        paragraphs = [words.sentences(verdict, pattern)]
+    else:
+        decided = [name for name in study.datasets if any(comparisons.winners(study, name, a, b))]
+        inconclusive = [name for name in study.datasets if name not in decided]
+        stories = [_describe_difference(study, name, a, b) for name in decided]
+        rest = [_undecided(study, inconclusive, a, b), pattern]
+        paragraphs = [*stories, *rest] if stories else [words.sentences(*rest)]
+    paragraphs.append(parameters(study, a, b))
+    finding = words.sentences(verdict, _final_scores(study), comparisons.baselines(study))
+    return Topic(paragraphs, [comparisons.pair(study)], finding)
+
+
+def _final_scores(study: Study) -> str:
+    if len(study.datasets) > words.MOST_LISTED:
+        return ""
+    a, b = study.learners
+    each = study.each(
+        (
+            name,
+            f"{study.said(name, a)} against {study.said(name, b)}"
+            + when(i == 0, f" for {words.code(b)}"),
+        )
+        for i, name in enumerate(study.datasets)
+    )
+    return f"The final {study.measure.title} of {words.code(a)} is {each}."
+
+
+def _describe_difference(study: Study, name: str, a: str, b: str) -> str:
+    """Describe a data set with a detectable difference: its sizes, widest gap and crossings."""
+    claims = words.joined(
+        f"{words.code(x)} is better {won}"
+        for x, y in ((a, b), (b, a))
+        if (won := comparisons.wins(study, name, x, y))
+    )
+    rest = None in comparisons.winners(study, name, a, b)
+    ends = words.joined(f"{study.said(name, k)} for {words.code(k)}" for k in study[name].ranked())
+    return words.sentences(
+        f"{study.opening(name)}{claims}"
+        + when(rest, "; at the other sizes there is no detectable difference")
+        + f". The gap is widest {_gap(study, name, _widest(study, name))}. The mean curves "
+        f"{_crossings(study, name, a, b) or 'never cross'} and end at {ends}."
+    )
+
+
+def _undecided(study: Study, names: list[str], a: str, b: str) -> str:
+    """Describe together the data sets `names`, which show no detectable difference."""
+    same = [name for name in names if comparisons.identical(study, name, (a, b))]
+    inconclusive = [name for name in names if name not in same]
+    alike = f"{study.opening(*same)}the two give identical results." if same else ""
+    if not inconclusive:
+        return words.sentences(alike)
+    part = study.only(inconclusive)
+
+    def course(name: str) -> str:
+        if crossings := _crossings(study, name, a, b):
+            return f"the curves {crossings if len(inconclusive) == 1 else 'cross'}"
+        return f"{words.code(study[name].ranked(_widest(study, name))[0])} is never behind"
+
+    courses = words.alike(inconclusive, course).items()
+    shapes = (how + when(len(courses) > 1, study.on(*where)) for how, where in courses)
+    widest = {name: study[name].tests(a, b)[_widest(study, name)] for name in inconclusive}
+    name = max(inconclusive, key=lambda name: abs(widest[name].difference))
+    ends = {name: study[name].tests(a, b)[-1:] for name in inconclusive}
+    return words.sentences(
+        f"{study.opening(*inconclusive)}there is no detectable difference at any size; "
+        f"with all the rows, {comparisons.undecided(part, ends)}.",
+        f"Even the widest gap{part.on(name)}, {_gap(study, name, widest[name].at)}, has an "
+        f"adjusted $p$ of {words.p_value(widest[name].p_curve)}.",
+        f"Going by the means alone, {'; '.join(shapes)}.",
+        alike,
+    )
+
+
+def _widest(study: Study, name: str) -> int:
+    """Return the index of the size at which the two learners differ most."""
+    return max(study[name].tests(*study.learners), key=lambda test: abs(test.difference)).at
+
+
+def _gap(study: Study, name: str, at: int) -> str:
+    ahead, behind = (
+        f"{study.said(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
+    )
+    return f"at {study.size(name, at)} ({ahead}, {behind})"
+
+
+def _crossings(study: Study, name: str, a: str, b: str) -> str:
+    """Return a clause on where the two mean curves cross, or "" if they never do."""
+    tests = (test for test in study[name].tests(a, b) if round(test.difference, 10))
+    sides = [(study[name].sizes[test.at], test.ahead) for test in tests]
+    turns = [(m, n) for (m, before), (n, after) in pairwise(sides) if before != after]
+    if not turns:
+        return ""
+    times = {1: "", 2: " twice"}.get(len(turns), f" {words.number(len(turns))} times")
+    return f"cross{times} between {words.size(turns[0][0])} and {turns[-1][1]:,}"
+
+
+def _pattern(study: Study, a: str, b: str) -> str:
+    """Return sentences on whether the differences are systematic, and how they depend on size."""
+    found = {name: comparisons.winners(study, name, a, b) for name in study.datasets}
+    victors = {winner for curve in found.values() for winner in curve if winner}
+    if not victors:
+        same = all(comparisons.identical(study, name, (a, b)) for name in study.datasets)
+        return when(not same, "So nothing here shows that either is systematically better.")
+    system = f"Every detectable difference favours {words.learners(victors)}."
+    if len(victors) == 2:
+        system = "The differences are real, but do not all point one way: each has its wins."
+    if lasting := [name for name in found if found[name][-1]]:
+        return words.sentences(
+            system, f"{study.opening(*lasting)}the choice still matters with all the training rows."
+        )
+    gaps = [[abs(t.difference) for t in study[k].tests(a, b)] for k in found if any(found[k])]
+    if all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
+        return (
+            f"{system} The choice matters most when examples are scarce: wherever there is a "
+            "detectable gap, more data closes it until it can no longer be detected."
+        )
+    return f"{system} None of the differences can be detected at the largest size."
+
+
+# --------------------------------------------------------------------------------------------------
+# Explanations of the curves' shapes
+# --------------------------------------------------------------------------------------------------
 
 
 def peak(study: Study, name: str, learner: str) -> int:
-    """Where a Gaussian learner does worst with about d rows for each covariance, or else 0."""
+    """Return the index of the size at which a Gaussian learner's loss peaks, or 0 if none.
+
+    A peak counts only if it stands out from the noise, comes before the largest size, and lies
+    where a covariance is estimated from about d rows.
+    """
     outcome, data = study[name], study[name].data
     losses = [study.loss(name, learner, at) for at in range(len(outcome.sizes))]
     top = losses.index(max(losses))
@@ -85,7 +223,7 @@ def peak(study: Study, name: str, learner: str) -> int:
 
 
 def peaks(study: Study) -> tuple[str, str]:
-    """A paragraph on the peaks and on what shrinkage does to them, and a line for the findings."""
+    """Return a paragraph on the peaks and the effect of shrinkage, and a line for the findings."""
     plain = [k for count in (1, 2) for k in study.having(covariances=count, shrink=False)]
     found = [(d, k, at) for d in study.datasets for k in plain if (at := peak(study, d, k))]
     if not found:
@@ -119,7 +257,10 @@ def peaks(study: Study) -> tuple[str, str]:
 
 
 def _shrinkage(study: Study, found: list[tuple[str, str, int]], shape: str) -> tuple[str, str]:
-    """A peak is removed if the shrunk twin has none, and has a better mean at that size."""
+    """Return a claim on whether shrinkage removes the peaks `found`, and the evidence for it.
+
+    A peak is removed if the same learner with shrinkage has none, and a better mean at that size.
+    """
     twins = [
         (name, k, twin, at)
         for name, k, at in found
@@ -147,7 +288,10 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]], shape: str) -> t
 
 
 def parameters(study: Study, a: str, b: str) -> str:
-    """Where one covariance beats two, and the second has more entries than there are rows."""
+    """Return a sentence if a shared covariance beats separate ones for want of rows.
+
+    That is said where the second covariance has more parameters than there are training rows.
+    """
     having = {study.methods[k].traits.covariances: k for k in (a, b)}
     if set(having) != {1, 2}:
         return ""
@@ -166,43 +310,50 @@ def parameters(study: Study, a: str, b: str) -> str:
 
 
 def prior(study: Study) -> str:
-    """Where `lda` beats `blr` at the smallest size with an intercept that the prior rules out."""
+    """Return sentences on where the prior handicaps Bayesian logistic regression.
+
+    That is said where `lda` beats `blr` at the smallest size with an intercept that the prior rules
+    out.
+    """
     parts = []
     for name in study.datasets:
-        for free in study.having(covariances=1, shrink=False)[:1]:
-            for held in study.having(bayesian=True)[:1]:
-                fits = study.point(name, held, 0).fits
+        for gaussian in study.having(covariances=1, shrink=False)[:1]:
+            for bayesian in study.having(bayesian=True)[:1]:
+                fits = study.point(name, bayesian, 0).fits
                 given = all(fit.notes.get("inputs") == Inputs.AS_GIVEN for fit in fits)
-                if not (given and comparisons.winners(study, name, free, held)[0] == free):
+                if not (
+                    given and comparisons.winners(study, name, gaussian, bayesian)[0] == gaussian
+                ):
                     continue
-                spread = study.methods[held].options["alpha"] ** -0.5
+                spread = study.methods[bayesian].options["alpha"] ** -0.5
                 wanted, reached = (
-                    study[name].learners[k].first_intercept or 0 for k in (free, held)
+                    study[name].learners[k].first_intercept or 0 for k in (gaussian, bayesian)
                 )
                 if abs(wanted) > FAR_OUT * max(spread, abs(reached)):
                     parts.append(
-                        f"{study.opening(name)}the prior works against {words.code(held)}: at "
-                        f"{study.size(name, 0)} the median intercept of {words.code(free)} is "
+                        f"{study.opening(name)}the prior works against {words.code(bayesian)}: at "
+                        f"{study.size(name, 0)} the median intercept of {words.code(gaussian)} is "
                         f"{words.rounded(wanted)}, but a prior with standard deviation "
-                        f"{words.rounded(spread, 2)} holds that of {words.code(held)} to "
+                        f"{words.rounded(spread, 2)} holds that of {words.code(bayesian)} to "
                         f"{words.rounded(reached, 2)}."
                     )
     return words.sentences(*parts[:2])
 
 
 def bayes(study: Study) -> str:
-    """How far the learners end from the least possible error, where that is known."""
+    """Return a paragraph on how far the learners end from the Bayes error, where that is known."""
     judged = (name for name in study.datasets if study[name].measure_name == "error")
     known = {name: least for name in judged if (least := study[name].data.bayes_error)}
     if not known:
         return ""
-    parts = [_distance(study, name, least) for name, least in known.items()]
+    parts = [_excess_error(study, name, least) for name, least in known.items()]
     if any(study[name].score(k) < known[name] for name in known for k in study.learners):
         parts.append("A finite sample can score a little below the Bayes error.")
     return "#lead[The Bayes error] is the least possible. " + words.sentences(*parts)
 
 
-def _distance(study: Study, name: str, least: float) -> str:
+def _excess_error(study: Study, name: str, least: float) -> str:
+    """Return a sentence on which learners end within sampling error of the Bayes error `least`."""
     ranked = study[name].ranked()
     above = [k for k in ranked if study.point(name, k).interval[0] > least]
     close = [k for k in ranked if k not in above]
@@ -223,129 +374,3 @@ def _distance(study: Study, name: str, least: float) -> str:
         f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."
         + when(curved, " The best boundary there is curved, which a linear model cannot be.")
     )
-
-
-# --------------------------------------------------------------------------------------------------
-# Two learners' curves: who wins at which sizes, where they cross, and whether it is systematic.
-# --------------------------------------------------------------------------------------------------
-
-
-def duel(study: Study) -> Topic:
-    a, b = study.learners
-    verdict, pattern = comparisons.between(study, a, b), _pattern(study, a, b)
-    if len(study.datasets) > words.MOST_LISTED:
-        paragraphs = [words.sentences(verdict, pattern)]
-    else:
-        decided = [name for name in study.datasets if any(comparisons.winners(study, name, a, b))]
-        level = [name for name in study.datasets if name not in decided]
-        stories = [_story(study, name, a, b) for name in decided]
-        rest = [_undecided(study, level, a, b), pattern]
-        paragraphs = [*stories, *rest] if stories else [words.sentences(*rest)]
-    paragraphs.append(parameters(study, a, b))
-    finding = words.sentences(verdict, _ends(study), comparisons.baselines(study))
-    return Topic(paragraphs, [comparisons.pair(study)], finding)
-
-
-def _ends(study: Study) -> str:
-    if len(study.datasets) > words.MOST_LISTED:
-        return ""
-    a, b = study.learners
-    each = study.each(
-        (
-            name,
-            f"{study.said(name, a)} against {study.said(name, b)}"
-            + when(i == 0, f" for {words.code(b)}"),
-        )
-        for i, name in enumerate(study.datasets)
-    )
-    return f"The final {study.measure.title} of {words.code(a)} is {each}."
-
-
-def _story(study: Study, name: str, a: str, b: str) -> str:
-    """One data set with a detectable difference: where, how wide, and how the mean curves lie."""
-    claims = words.joined(
-        f"{words.code(x)} is better {won}"
-        for x, y in ((a, b), (b, a))
-        if (won := comparisons.wins(study, name, x, y))
-    )
-    rest = None in comparisons.winners(study, name, a, b)
-    ends = words.joined(f"{study.said(name, k)} for {words.code(k)}" for k in study[name].ranked())
-    return words.sentences(
-        f"{study.opening(name)}{claims}"
-        + when(rest, "; at the other sizes there is no detectable difference")
-        + f". The gap is widest {_gap(study, name, _widest(study, name))}. The mean curves "
-        f"{_crossings(study, name, a, b) or 'never cross'} and end at {ends}."
-    )
-
-
-def _undecided(study: Study, names: list[str], a: str, b: str) -> str:
-    """All the data sets without a detectable difference, together."""
-    same = [name for name in names if comparisons.identical(study, name, (a, b))]
-    level = [name for name in names if name not in same]
-    alike = f"{study.opening(*same)}the two give identical results." if same else ""
-    if not level:
-        return words.sentences(alike)
-    part = study.only(level)
-
-    def lie(name: str) -> str:
-        if crossings := _crossings(study, name, a, b):
-            return f"the curves {crossings if len(level) == 1 else 'cross'}"
-        return f"{words.code(study[name].ranked(_widest(study, name))[0])} is never behind"
-
-    lies = words.alike(level, lie).items()
-    shapes = (how + when(len(lies) > 1, study.on(*where)) for how, where in lies)
-    widest = {name: study[name].tests(a, b)[_widest(study, name)] for name in level}
-    name = max(level, key=lambda name: abs(widest[name].difference))
-    ends = {name: study[name].tests(a, b)[-1:] for name in level}
-    return words.sentences(
-        f"{study.opening(*level)}there is no detectable difference at any size; with all the rows, "
-        f"{comparisons.undecided(part, ends)}.",
-        f"Even the widest gap{part.on(name)}, {_gap(study, name, widest[name].at)}, has an "
-        f"adjusted $p$ of {words.p_value(widest[name].p_curve)}.",
-        f"Going by the means alone, {'; '.join(shapes)}.",
-        alike,
-    )
-
-
-def _widest(study: Study, name: str) -> int:
-    return max(study[name].tests(*study.learners), key=lambda test: abs(test.difference)).at
-
-
-def _gap(study: Study, name: str, at: int) -> str:
-    ahead, behind = (
-        f"{study.said(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
-    )
-    return f"at {study.size(name, at)} ({ahead}, {behind})"
-
-
-def _crossings(study: Study, name: str, a: str, b: str) -> str:
-    tests = (test for test in study[name].tests(a, b) if round(test.difference, 10))
-    sides = [(study[name].sizes[test.at], test.ahead) for test in tests]
-    turns = [(m, n) for (m, before), (n, after) in pairwise(sides) if before != after]
-    if not turns:
-        return ""
-    times = {1: "", 2: " twice"}.get(len(turns), f" {words.number(len(turns))} times")
-    return f"cross{times} between {words.size(turns[0][0])} and {turns[-1][1]:,}"
-
-
-def _pattern(study: Study, a: str, b: str) -> str:
-    """Are the differences systematic, and how do they depend on the training size?"""
-    found = {name: comparisons.winners(study, name, a, b) for name in study.datasets}
-    victors = {winner for curve in found.values() for winner in curve if winner}
-    if not victors:
-        same = all(comparisons.identical(study, name, (a, b)) for name in study.datasets)
-        return when(not same, "So nothing here shows that either is systematically better.")
-    system = f"Every detectable difference favours {words.learners(victors)}."
-    if len(victors) == 2:
-        system = "The differences are real, but do not all point one way: each has its wins."
-    if lasting := [name for name in found if found[name][-1]]:
-        return words.sentences(
-            system, f"{study.opening(*lasting)}the choice still matters with all the training rows."
-        )
-    gaps = [[abs(t.difference) for t in study[k].tests(a, b)] for k in found if any(found[k])]
-    if all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
-        return (
-            f"{system} The choice matters most when examples are scarce: wherever there is a "
-            "detectable gap, more data closes it until it can no longer be detected."
-        )
-    return f"{system} None of the differences can be detected at the largest size."

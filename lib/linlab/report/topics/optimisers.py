@@ -1,4 +1,8 @@
-"""The optimisers: their race, fixed steps against line search, and why some do not converge."""
+"""The text on optimisers: their race, fixed steps against line search, and failures to converge.
+
+The race tells which optimiser first reaches a target test score, what an update costs, and how each
+fit ended. A reason for a failure is given only where it was measured.
+"""
 
 from collections.abc import Callable
 
@@ -10,10 +14,6 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, bands, grid, table, titled
 from linlab.report.typeset.words import when
 
-# --------------------------------------------------------------------------------------------------
-# Which optimisers did not converge, and why, where that was measured.
-# --------------------------------------------------------------------------------------------------
-
 VERBS: dict[str, str] = {
     Status.CAP: "runs out of updates",
     Ending.CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
@@ -23,78 +23,30 @@ VERBS: dict[str, str] = {
     Status.ONE_CLASS: "has only one class to learn from",
 }
 
-
-def failures(study: Study) -> str:
-    def failure(name: str, learner: str) -> str:
-        end = ending(study.final(name, learner))
-        return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
-
-    def history(learner: str) -> str:
-        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
-        parts = [how + study.on(*names) for how, names in groups]
-        return words.joined(parts) if parts else ""
-
-    groups = words.alike(study.learners, history).items()
-    return words.sentences(
-        *(
-            f"{words.when(len(who) > 1, 'each of ')}{words.learners(who)} {how}."
-            for how, who in groups
-        )
-    )
-
-
-def reasons(study: Study) -> str:
-    fits = [(name, k, study.final(name, k)) for k in study.learners for name in study.datasets]
-    unstable = [
-        (fit.notes["eta"], fit.notes["stable_eta"], name)
-        for name, _, fit in fits
-        if fit.status not in NORMAL and fit.notes.get("eta", 0) > fit.notes.get("stable_eta", 0) > 0
-    ]
-    short = [
-        (fit.notes["objective"], fit.notes["optimum"], name, learner)
-        for name, learner, fit in fits
-        if ending(fit) == Ending.STOPPED_SHORT
-    ]
-    parts = []
-    if unstable:
-        eta, stable, name = min(unstable, key=lambda item: item[0] / item[1])
-        parts.append(
-            f"{study.opening(name)}the step {words.rounded(eta)} exceeds {words.rounded(stable)}, "
-            "the largest that can settle at the optimum."
-        )
-    if short:
-        objective, optimum, name, learner = max(short, key=lambda item: item[0] / item[1])
-        parts.append(
-            f"Small steps satisfy the stopping test too soon:{study.on(name)} it ends "
-            f"{words.code(learner)} at an objective of {words.rounded(objective, 4)}, where the "
-            f"minimum is {words.rounded(optimum, 4)}."
-        )
-    return words.sentences(*parts)
-
+CLEAR = 1.25  # Times within this factor of each other count as a tie.
 
 # --------------------------------------------------------------------------------------------------
-# The race: who is first to a given error, what an update costs, and how each run ended.
+# The race
 # --------------------------------------------------------------------------------------------------
-
-CLEAR = 1.25  # times closer than this factor count as a dead heat
 
 
 def race(study: Study) -> Topic:
+    """Return the topic on the optimisers' speed, cost per update, convergence and final scores."""
     contest, title = len(study.learners) > 1, study.measure.title
     early = words.alike(
-        study.datasets, lambda name: _front(arrivals(study, name)) if contest else ()
+        study.datasets, lambda name: _fastest(arrivals(study, name)) if contest else ()
     )
-    done = words.alike(study.datasets, lambda name: _front(_finishes(study, name)))
+    done = words.alike(study.datasets, lambda name: _fastest(_convergence_times(study, name)))
     speed = words.sentences(
         f"The target is a test {title} within {study.measure.gap(study.measure.slight / 2)} of "
         "that of the best-fitted model.",
         _firsts(early, "to reach it", lambda names: _targets(study, names)),
         _firsts(done, "to converge to the optimum", lambda names: study.on(*names)),
-        _lead(study),
+        _runner_up(study),
     )
     paragraphs = [
         f"#lead[Speed.] {speed}",
-        _cost(study),
+        _update_cost(study),
         f"#lead[Convergence.] {failures(study) or 'Every run converged.'} {reasons(study)}",
         f"#lead[Final scores.] {standings(study)}",
     ]
@@ -109,7 +61,11 @@ def race(study: Study) -> Topic:
 
 
 def target(study: Study, name: str) -> float:
-    """Just short of the score at the lowest objective or, without objectives, the best score."""
+    """Return the test score that the learners race to on the data set `name`.
+
+    It is slightly worse than the score of the fit with the lowest objective or, if not every fit
+    has an objective, than the best score.
+    """
     finals = [study.final(name, learner) for learner in study.learners]
     best = study.final(name, study[name].ranked()[0])
     if all("objective" in fit.notes for fit in finals):
@@ -118,7 +74,7 @@ def target(study: Study, name: str) -> float:
 
 
 def arrivals(study: Study, name: str) -> dict[str, float]:
-    """When each learner first met the target, soonest first; those that never did are left out."""
+    """Return the seconds that each learner took to meet the target, if it did, soonest first."""
     loss = study.measure.loss
     goal = loss(target(study, name)) + 1e-9
     times = {
@@ -129,12 +85,13 @@ def arrivals(study: Study, name: str) -> dict[str, float]:
     return dict(sorted(times.items(), key=lambda item: item[1]))
 
 
-def _front(times: dict[str, float]) -> tuple[str, ...]:
+def _fastest(times: dict[str, float]) -> tuple[str, ...]:
+    """Return the learners whose times tie with the shortest."""
     return tuple(sorted(k for k in times if times[k] <= CLEAR * min(times.values())))
 
 
-def _finishes(study: Study, name: str) -> dict[str, float]:
-    """When each optimiser that converged did so, if there is more than one optimiser."""
+def _convergence_times(study: Study, name: str) -> dict[str, float]:
+    """Return the seconds that each optimiser took to converge, if there are several optimisers."""
     fits = {k: fit for k in study.learners if "optimum" in (fit := study.final(name, k)).notes}
     return {k: fit.seconds for k, fit in fits.items() if len(fits) > 1 and ending(fit) in NORMAL}
 
@@ -142,6 +99,7 @@ def _finishes(study: Study, name: str) -> dict[str, float]:
 def _firsts(
     fronts: dict[tuple[str, ...], list[str]], goal: str, where: Callable[[list[str]], str]
 ) -> str:
+    """Return a sentence on who is first to `goal`, given the data sets that each group won."""
     parts = [
         f"{words.learners(who)} {words.agreeing(who, 'is first', 'tie' if i else 'tie for first')}"
         f"{when(i == 0, f' {goal}')}{where(names)}"
@@ -150,8 +108,9 @@ def _firsts(
     return "; ".join(parts) + when(parts, ".")
 
 
-def _lead(study: Study) -> str:
-    finishes = (sorted(_finishes(study, name).values()) for name in study.datasets)
+def _runner_up(study: Study) -> str:
+    """Return a sentence on how much longer the runner-up takes to converge, if it never ties."""
+    finishes = (sorted(_convergence_times(study, name).values()) for name in study.datasets)
     leads = [times[1] / times[0] for times in finishes if len(times) > 1]
     if not leads or min(leads) <= CLEAR:
         return ""
@@ -173,16 +132,19 @@ def _per_update(fit: Fit) -> float:
     return fit.seconds / max(fit.iteration, 1)
 
 
-def _cost(study: Study) -> str:
-    """Newton's dear updates against the gradient's many, in order of d."""
-    dear, cheap = (
+def _update_cost(study: Study) -> str:
+    """Return a paragraph that compares the cost and number of Newton and gradient updates.
+
+    The data sets are listed in order of their number of columns, d.
+    """
+    newton, gradient = (
         study.having(step="newton"),
         study.having(step="fixed") + study.having(step="searched"),
     )
-    if not (dear and cheap):
+    if not (newton and gradient):
         return ""
     names = sorted(study.datasets, key=lambda name: study[name].data.d)
-    pairs = {k: (study.final(k, dear[0]), study.final(k, cheap[0])) for k in names}
+    pairs = {k: (study.final(k, newton[0]), study.final(k, gradient[0])) for k in names}
     ratios = {k: _per_update(a) / _per_update(b) for k, (a, b) in pairs.items() if b.iteration}
     if not ratios:
         return ""
@@ -200,8 +162,8 @@ def _cost(study: Study) -> str:
         for updates in ([pairs[name][i].iteration for name in ratios] for i in (0, 1))
     )
     return words.sentences(
-        f"#lead[Cost of an update.] Measured in updates of {words.code(cheap[0])}, one of "
-        f"{words.code(dear[0])} costs {costs}.",
+        f"#lead[Cost of an update.] Measured in updates of {words.code(gradient[0])}, one of "
+        f"{words.code(newton[0])} costs {costs}.",
         when(
             grows,
             "It is dearest on the widest data, because forming and solving with the Hessian takes "
@@ -250,11 +212,12 @@ def _race_table(study: Study) -> Block:
 
 
 # --------------------------------------------------------------------------------------------------
-# Fixed steps against line search: which reach the optimum, and why the others do not.
+# Fixed steps against line search
 # --------------------------------------------------------------------------------------------------
 
 
 def steps(study: Study) -> Topic:
+    """Return the topic on which fixed steps reach the optimum, and how line search compares."""
     etas = {
         learner: study.methods[learner].options["eta"] for learner in study.having(step="fixed")
     }
@@ -266,7 +229,7 @@ def steps(study: Study) -> Topic:
         return ranking(study)
     searches = study.having(step="searched")[:1]
     finding = words.sentences(
-        _working(study, names, fixed), *(_search(study, names, k) for k in searches)
+        _converging_steps(study, names, fixed), *(_line_search(study, names, k) for k in searches)
     )
     fits = [(name, study.final(name, learner)) for name in names for learner in fixed]
     paragraphs = [
@@ -277,7 +240,7 @@ def steps(study: Study) -> Topic:
     return Topic(paragraphs, [_steps_table(study, fixed)], finding)
 
 
-def _arrived(study: Study, name: str, learner: str) -> bool:
+def _converged(study: Study, name: str, learner: str) -> bool:
     return ending(study.final(name, learner)) in NORMAL
 
 
@@ -285,10 +248,12 @@ def _etas(values: list[float]) -> str:
     return f"$eta$~=~{words.joined(map(words.rounded, values))}"
 
 
-def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
+def _converging_steps(study: Study, names: list[str], fixed: dict[str, float]) -> str:
+    """Return a sentence on which of the `fixed` steps converge on each data set."""
+
     def working(name: str) -> tuple[str, str]:
-        """Which steps converge, and the ending of their verb."""
-        good = [eta for learner, eta in fixed.items() if _arrived(study, name, learner)]
+        """Return which steps converge, and the suffix that makes the verb agree with them."""
+        good = [eta for learner, eta in fixed.items() if _converged(study, name, learner)]
         if len(good) == len(fixed) > 1:
             return "all", ""
         return (f"only {_etas(good)}", when(len(good) == 1, "s")) if good else ("none", "s")
@@ -307,8 +272,9 @@ def _working(study: Study, names: list[str], fixed: dict[str, float]) -> str:
     return f"Of {words.counted(len(fixed), 'fixed step')}, {'; '.join(parts)}."
 
 
-def _search(study: Study, names: list[str], search: str) -> str:
-    good = [name for name in names if _arrived(study, name, search)]
+def _line_search(study: Study, names: list[str], search: str) -> str:
+    """Return a sentence on where the line-search learner `search` converges."""
+    good = [name for name in names if _converged(study, name, search)]
     near = [name for name in names if ending(study.final(name, search)) == Ending.CAP_AT_OPTIMUM]
     parts = []
     if good:
@@ -320,11 +286,11 @@ def _search(study: Study, names: list[str], search: str) -> str:
 
 
 def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
-    """Updates, where both line search and some fixed step converged."""
+    """Return a sentence on line search's updates, against the quickest converging fixed step's."""
     parts: list[str] = []
     whose = " for the quickest fixed step"
-    for name in (name for name in names if _arrived(study, name, search)):
-        counts = [study.final(name, k).iteration for k in fixed if _arrived(study, name, k)]
+    for name in (name for name in names if _converged(study, name, search)):
+        counts = [study.final(name, k).iteration for k in fixed if _converged(study, name, k)]
         rival = f" (against {min(counts):,}{whose})" if counts else ""
         whose = when(not counts, whose)
         own = f"{study.final(name, search).iteration:,}{when(not parts, ' updates')}"
@@ -333,6 +299,7 @@ def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str)
 
 
 def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
+    """Return sentences on the fits whose step exceeds the stability limit 2/λ."""
     above = [fit for _, fit in fits if fit.notes["eta"] > fit.notes["stable_eta"]]
     failed = [fit for fit in above if fit.status not in NORMAL]
     if not failed:
@@ -359,6 +326,7 @@ def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
 
 
 def _too_small(fits: list[Fit]) -> str:
+    """Return a sentence on the fits whose step was stable, but which stopped too early."""
     below = [fit for fit in fits if fit.notes["eta"] <= fit.notes["stable_eta"]]
     short = [fit for fit in below if ending(fit) == Ending.STOPPED_SHORT]
     if not short:
@@ -375,6 +343,8 @@ def _too_small(fits: list[Fit]) -> str:
 
 
 def _scores(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
+    """Return sentences that compare the test score of line search with those of the fixed steps."""
+
     def outcome(name: str, won: bool) -> str:
         tests = {
             eta: study[name].tests(search, k)[-1].better(ranking=True) for k, eta in fixed.items()
@@ -429,3 +399,56 @@ def _steps_table(study: Study, fixed: dict[str, float]) -> Block:
         for names in bands(study.datasets, 3)
     ]
     return table("How gradient ascent ended with each step, and its final test score.", *grids)
+
+
+# --------------------------------------------------------------------------------------------------
+# Failures to converge
+# --------------------------------------------------------------------------------------------------
+
+
+def failures(study: Study) -> str:
+    """Return sentences on which optimisers did not converge, and how they ended instead."""
+
+    def failure(name: str, learner: str) -> str:
+        end = ending(study.final(name, learner))
+        return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
+
+    def history(learner: str) -> str:
+        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
+        parts = [how + study.on(*names) for how, names in groups]
+        return words.joined(parts) if parts else ""
+
+    groups = words.alike(study.learners, history).items()
+    return words.sentences(
+        *(f"{when(len(who) > 1, 'each of ')}{words.learners(who)} {how}." for how, who in groups)
+    )
+
+
+def reasons(study: Study) -> str:
+    """Return sentences on why fits failed: a step too large to be stable, or a premature stop."""
+    fits = [(name, k, study.final(name, k)) for k in study.learners for name in study.datasets]
+    unstable = [
+        (fit.notes["eta"], fit.notes["stable_eta"], name)
+        for name, _, fit in fits
+        if fit.status not in NORMAL and fit.notes.get("eta", 0) > fit.notes.get("stable_eta", 0) > 0
+    ]
+    short = [
+        (fit.notes["objective"], fit.notes["optimum"], name, learner)
+        for name, learner, fit in fits
+        if ending(fit) == Ending.STOPPED_SHORT
+    ]
+    parts = []
+    if unstable:
+        eta, stable, name = min(unstable, key=lambda item: item[0] / item[1])
+        parts.append(
+            f"{study.opening(name)}the step {words.rounded(eta)} exceeds {words.rounded(stable)}, "
+            "the largest that can settle at the optimum."
+        )
+    if short:
+        objective, optimum, name, learner = max(short, key=lambda item: item[0] / item[1])
+        parts.append(
+            f"Small steps satisfy the stopping test too soon:{study.on(name)} it ends "
+            f"{words.code(learner)} at an objective of {words.rounded(objective, 4)}, where the "
+            f"minimum is {words.rounded(optimum, 4)}."
+        )
+    return words.sentences(*parts)

@@ -19,13 +19,15 @@ from linlab.report.typeset.words import when
 from linlab.store.paths import CHECK
 from linlab.store.rows import read_table
 
+LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "typst")
+
 # --------------------------------------------------------------------------------------------------
-# What a reader should know before the findings.
+# Cautions
 # --------------------------------------------------------------------------------------------------
 
 
 def missing(failures: Mapping[str, str]) -> str:
-    """Each result that could not be made, and why."""
+    """Return a sentence for each cause of failure, with the results that it prevented."""
     return " ".join(
         words.plain(f"{words.joined(titles)}: {cause.rstrip('.')}.")
         for cause, titles in words.alike(failures, failures.__getitem__).items()
@@ -33,6 +35,7 @@ def missing(failures: Mapping[str, str]) -> str:
 
 
 def cautions(studies: Sequence[Study]) -> str:
+    """Return what a reader should know before the findings, about the data and the fits."""
     data = {name: outcome.data for study in studies for name, outcome in study.outcomes.items()}
     read = (
         when(len(data) > 1, f"{words.dataset(name)}: ") + words.plain(caution)
@@ -40,11 +43,13 @@ def cautions(studies: Sequence[Study]) -> str:
         for caution in data[name].cautions
     )
     parts = [part for study in studies for part in study.parts()]
-    return words.sentences(*read, _guessing(parts), _misleading(parts), _shortfalls(studies))
+    return words.sentences(
+        *read, _no_better_than_baseline(parts), _worse_than_baseline(parts), _abnormal_fits(studies)
+    )
 
 
-def _guessing(studies: Sequence[Study]) -> str:
-    """Data sets on which no learner, with all the rows, is shown to beat the baseline."""
+def _no_better_than_baseline(studies: Sequence[Study]) -> str:
+    """Name the data sets on which no learner, with all the rows, is shown to beat the baseline."""
     leads = [
         (k, s.point(k, learner).lead) for s in studies for k in s.datasets for learner in s.learners
     ]
@@ -58,8 +63,11 @@ def _guessing(studies: Sequence[Study]) -> str:
     )
 
 
-def _misleading(studies: Sequence[Study]) -> str:
-    """Learners that are shown to be worse than the baseline. An optimiser's section tells that."""
+def _worse_than_baseline(studies: Sequence[Study]) -> str:
+    """Name the learners that are shown to be worse than the baseline.
+
+    Optimisers are left out, since their own section says so.
+    """
     worse: dict[tuple[str, str], dict[str, None]] = {}
     for study in studies:
         for name in study.datasets:
@@ -75,25 +83,32 @@ def _misleading(studies: Sequence[Study]) -> str:
     )
 
 
-def _shortfalls(studies: Sequence[Study]) -> str:
-    """An optimiser's failures are findings in themselves; those of other learners are cautions."""
+def _abnormal_fits(studies: Sequence[Study]) -> str:
+    """Return sentences on the fits that did not end normally, and on the learners that were capped.
+
+    Optimisers are left out, since their failures are findings and not cautions.
+    """
     fits = [
         (k, fit) for study in studies for _, k, fit in study.fits() if "optimum" not in fit.notes
     ]
-    odd = sum(ending(fit) not in NORMAL for _, fit in fits)
+    abnormal = sum(ending(fit) not in NORMAL for _, fit in fits)
     capped = dict.fromkeys(learner for learner, fit in fits if "capped" in fit.notes)
     return words.sentences(
-        when(odd, f"{words.counted(odd, 'fit')} did not end normally; the results say which."),
+        when(
+            abnormal,
+            f"{words.counted(abnormal, 'fit')} did not end normally; the results say which.",
+        ),
         f"Size caps limited {words.learners(capped)}." if capped else "",
     )
 
 
 # --------------------------------------------------------------------------------------------------
-# The section on the data: what they hold, how they became numbers, and in which units.
+# The data
 # --------------------------------------------------------------------------------------------------
 
 
 def data_section(outcomes: Mapping[str, Outcome], studies: Sequence[Study]) -> list[Block]:
+    """Return the Data section: what the data hold, how they were encoded, and in which units."""
     data = {name: outcome.data for name, outcome in outcomes.items()}
     header = ["Data set", "Rows", "Numeric", "Discrete", "$d$", "Positive class", "Share"]
     caption = (
@@ -105,7 +120,7 @@ def data_section(outcomes: Mapping[str, Outcome], studies: Sequence[Study]) -> l
     overview = table(caption, grid("lrrrrlrrr", [*header, "Incomplete", "Copies"], [rows]))
     paragraphs = [
         _origins(data),
-        words.sentences(_representation(data), _unknown(data), _units(data, studies)),
+        words.sentences(_representation(data), _imputation(data), _units(data, studies)),
     ]
     return [overview, *prose(paragraphs)]
 
@@ -124,7 +139,7 @@ def _row(name: str, data: Profile, copies: int) -> list[str]:
 
 
 def _origins(data: Mapping[str, Profile]) -> str:
-    """How the generated sets were made, and what the readers decided about the others."""
+    """Return sentences on how the files were read, and how the generated data were made."""
 
     def remarks(name: str) -> str:
         return "; ".join(r for r in data[name].remarks if not r.startswith("labels from"))
@@ -148,6 +163,7 @@ def _origins(data: Mapping[str, Profile]) -> str:
 
 
 def _representation(data: Mapping[str, Profile]) -> str:
+    """Return sentences on how discrete features become indicator columns."""
     discrete = [f for profile in data.values() for f in profile.encoding.features if f.levels]
     rule = (
         "a 0/1 indicator column for each of its values{}, or a single one if it has only two. "
@@ -161,14 +177,17 @@ def _representation(data: Mapping[str, Profile]) -> str:
     return "A numeric feature is one column, and a discrete one becomes " + rule.format(example)
 
 
-def _unknown(data: Mapping[str, Profile]) -> str:
+def _imputation(data: Mapping[str, Profile]) -> str:
     if not any(profile.incomplete for profile in data.values()):
         return ""
     return "In each fit, an unknown value is replaced by its column's mean over the training rows."
 
 
 def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
-    """Inside a wrapper, a learner's inputs are not the data's columns."""
+    """Return sentences on whether the logistic learners' inputs were standardised.
+
+    Wrapped learners are left out, since their inputs are not the data's columns.
+    """
     fits = [
         (name, fit.notes["inputs"])
         for study in studies
@@ -189,24 +208,26 @@ def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
     return (
         "The prior of the logistic learners depends on the columns' units. Their inputs were "
         f"{'; '.join(ways)}."
-    ) + words.when(
+    ) + when(
         "used as given" in groups,
         " The B555 assignment prescribes raw inputs for its own data; see the setting `scale`.",
     )
 
 
 # --------------------------------------------------------------------------------------------------
-# How to reproduce the report: settings, digests, versions and the machine.
+# Provenance
 # --------------------------------------------------------------------------------------------------
-
-LIBRARIES = ("linlab", "numpy", "scipy", "numba", "matplotlib", "snakemake", "typst")
 
 
 def provenance_section(settings: Mapping[str, Any], checked: bool) -> list[Block]:
+    """Return the section on reproducing the report: settings, digests, versions and machine.
+
+    `checked` says whether the check against the reference weights in `irlsw` was run.
+    """
     changed = settings["changed"]
     place = "With no data in" if settings["samples"] else "With the files listed below in"
     how = (
-        f"{place} `pp3data/`{words.when(changed, ' and these settings in `config.yaml`')}, `make` "
+        f"{place} `pp3data/`{when(changed, ' and these settings in `config.yaml`')}, `make` "
         "(or `linlab run`) rebuilds every number, figure and sentence. All random choices derive "
         f"from the seed, {settings['seed']}; only the times change from run to run. The complete "
         "results are the CSV tables in each study's folder under "
@@ -220,11 +241,11 @@ def provenance_section(settings: Mapping[str, Any], checked: bool) -> list[Block
     cells += [""] * (-len(cells) % across)
     rows = [cells[i : i + across] for i in range(0, len(cells), across)]
     files = grid("l" * across, ["File", "SHA-256 begins"] * (across // 2), [rows])
-    facts = words.sentences(_check() if checked else "", _machine())
-    return [*prose([how, words.when(changed, listing), facts]), table("The data files.", files)]
+    facts = words.sentences(_reference_check() if checked else "", _machine())
+    return [*prose([how, when(changed, listing), facts]), table("The data files.", files)]
 
 
-def _check() -> str:
+def _reference_check() -> str:
     rows = read_table(Path(CHECK))
     worst = words.rounded(max(row["difference"] for row in rows), 2)
     return (
@@ -250,7 +271,7 @@ def _machine() -> str:
 
 
 def _version(name: str) -> str:
-    """linlab has none when it runs from a checkout without being installed."""
+    """Return a package's version, or "" if it is not installed, as when run from a checkout."""
     try:
         return importlib.metadata.version(name)
     except importlib.metadata.PackageNotFoundError:

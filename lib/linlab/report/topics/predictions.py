@@ -1,4 +1,8 @@
-"""What the learners predict: their decisions and their probabilities."""
+"""What the learners predict: the confusion counts of their decisions, and their probabilities.
+
+Probabilities are scored by log-loss and Brier score. A Bayesian learner's moderated predictions,
+which average over the posterior, are compared with its plug-in ones.
+"""
 
 from linlab.report.study import Study
 from linlab.report.topics.comparisons import FULL_RANKINGS
@@ -6,29 +10,35 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Cells, Topic, bands, grid, table, titled
 from linlab.report.typeset.words import when
 
-# --------------------------------------------------------------------------------------------------
-# The confusion table: whom each learner's own decisions find, and whom they miss.
-# --------------------------------------------------------------------------------------------------
-
 HEADER = (
     *("Data set", "Learner", "Found", "Missed", "False alarms", "Cleared"),
     *("Sensitivity", "Specificity", "AUC", "AP"),
 )
-FEW = 0.25  # of a class
+FEW = 0.25  # A recall of the rarer class below this is remarked on.
+
+UNCHANGED = 0.01  # A smaller relative change in the plug-in log-loss counts as none.
+SCORES = ("log_loss", "brier")
+
+# --------------------------------------------------------------------------------------------------
+# Decisions
+# --------------------------------------------------------------------------------------------------
 
 
 def decisions(study: Study) -> Topic:
-    groups = [titled(words.dataset(name), _rows(study, name)) for name in study.datasets]
+    """Return the topic with each learner's confusion counts, sensitivity, specificity and AUC."""
+    groups = [titled(words.dataset(name), _confusion_rows(study, name)) for name in study.datasets]
     caption = (
         "Decisions on the held-out positives (found or missed) and negatives (false alarms or "
         "cleared), counted over all the runs. AP is average precision."
     )
-    text = words.sentences(*(_blind(study, name) for name in study.datasets[: words.MOST_LISTED]))
+    text = words.sentences(
+        *(_low_recall(study, name) for name in study.datasets[: words.MOST_LISTED])
+    )
     paragraphs = [f"#lead[Decisions.] {text}"] if text else []
     return Topic(paragraphs, [table(caption, grid("llrrrrrrrr", HEADER, groups))])
 
 
-def _rows(study: Study, name: str) -> list[Cells]:
+def _confusion_rows(study: Study, name: str) -> list[Cells]:
     def scores(values: list[float | None]) -> list[str]:
         rates = ["–" if value is None else words.percent(value) for value in values[:2]]
         return rates + ["–" if value is None else f"{value:.3f}" for value in values[2:]]
@@ -43,32 +53,33 @@ def _rows(study: Study, name: str) -> list[Cells]:
     return [*rows, ["_baseline_", "", "", "", "", *scores(constant)]]
 
 
-def _blind(study: Study, name: str) -> str:
-    """A learner may rank well and still all but never decide for the rarer class."""
+def _low_recall(study: Study, name: str) -> str:
+    """Return a warning if the leader has a low recall of the rarer class.
+
+    A learner may rank the rows well and still almost never predict that class.
+    """
     data, best = study[name].data, study[name].ranked()[0]
     rare = int(2 * data.positives <= data.n)
     point = study.point(name, best)
-    caught = point.sensitivity if rare else point.specificity
-    if caught is None or caught >= FEW:
+    recall = point.sensitivity if rare else point.specificity
+    if recall is None or recall >= FEW:
         return ""
     return (
         f"{study.opening(name)}the leader, {words.code(best)}, recognises "
-        f"{'only ' + words.percent(caught) if caught else 'none'} of the class "
+        f"{'only ' + words.percent(recall) if recall else 'none'} of the class "
         f"{words.code(data.encoding.classes[rare])} at its own threshold; finding more takes "
         "another threshold, at the price that the curves show."
     )
 
 
 # --------------------------------------------------------------------------------------------------
-# Log-loss and Brier score, and what moderating a prediction does to them.
+# Probabilities
 # --------------------------------------------------------------------------------------------------
-
-UNCHANGED = 0.01  # of the plug-in log-loss
-SCORES = ("log_loss", "brier")
 
 
 def calibration(study: Study) -> Topic:
-    scored = [k for k in study.learners if _everywhere(study, k, "log_loss")]
+    """Return the topic on the log-loss and Brier score of the learners that give probabilities."""
+    scored = [k for k in study.learners if _has_measure(study, k, "log_loss")]
     if not scored:
         return Topic()
     losses = {
@@ -99,15 +110,19 @@ def calibration(study: Study) -> Topic:
         effect,
         when(effect or len(scored) > 1, "These differences between means are not tested."),
     )
-    return Topic([text], [_table(study, scored)], worse)
+    return Topic([text], [_probability_table(study, scored)], worse)
 
 
-def _everywhere(study: Study, learner: str, measure: str) -> bool:
+def _has_measure(study: Study, learner: str, measure: str) -> bool:
+    """Say whether the learner has a value of `measure` on every data set."""
     return all(study.point(name, learner).mean(measure) is not None for name in study.datasets)
 
 
 def moderation(study: Study, at: int) -> str:
-    """For the study's first Bayesian logistic regression, on the user's data at one size."""
+    """Return sentences on how moderating the predictions changes the log-loss at the size `at`.
+
+    They are about the study's first Bayesian logistic regression, and leave out generated data.
+    """
     for learner in study.having(bayesian=True)[:1]:
         points = {
             k: study.point(k, learner, at) for k in study.datasets if not study[k].data.bayes_error
@@ -125,6 +140,8 @@ def moderation(study: Study, at: int) -> str:
 
 
 def _changes(study: Study, losses: dict[str, tuple[float, float]], at: int) -> str:
+    """Describe the change from the plug-in to the moderated log-loss, given both by data set."""
+
     def change(name: str) -> str:
         before, after = losses[name]
         if abs(after - before) <= UNCHANGED * before:
@@ -155,12 +172,12 @@ def _changes(study: Study, losses: dict[str, tuple[float, float]], at: int) -> s
     )
 
 
-def _table(study: Study, scored: list[str]) -> Block:
+def _probability_table(study: Study, scored: list[str]) -> Block:
     lines = [
         (learner, prefix)
         for learner in scored
         for prefix in ("", "plug_in_")
-        if _everywhere(study, learner, f"{prefix}log_loss")
+        if _has_measure(study, learner, f"{prefix}log_loss")
     ]
 
     def row(learner: str, prefix: str, names: list[str]) -> list[str]:

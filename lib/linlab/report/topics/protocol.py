@@ -1,4 +1,8 @@
-"""How a study was run, and what happened inside its fits."""
+"""How a study was run, and what happened inside its fits.
+
+The protocol covers the splits, training sizes, timing and how the fits ended. The other topics are
+early stopping, the choice of the kernel width σ, and the weights that differ from zero.
+"""
 
 from collections import Counter
 from statistics import median
@@ -9,16 +13,20 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic
 from linlab.report.typeset.words import when
 
+MOST_NAMED = 3
+CLEAR = 1.96  # standard errors
+
 # --------------------------------------------------------------------------------------------------
-# How a study was run: its splits, its training sizes, its clock, and how its fits ended.
+# The protocol
 # --------------------------------------------------------------------------------------------------
 
 
 def protocol(study: Study) -> str:
+    """Return the paragraph that opens a study's section, on how the study was run."""
     return words.sentences(
         _splits(study),
         _fractions(study),
-        _clock(study.settings["timings"]),
+        _timing(study.settings["timings"]),
         _unscored(study),
         "" if _races_once(study) else endings(study),
         caps(study),
@@ -27,7 +35,7 @@ def protocol(study: Study) -> str:
 
 
 def _splits(study: Study) -> str:
-    """In the splitter's own words; first those that hold for most of the data sets."""
+    """Describe the splits in the splitter's own words, the commonest description first."""
     groups = words.alike(study.datasets, lambda name: study[name].description).items()
     (usual, _), *others = sorted(groups, key=lambda item: -len(item[1]))
     rest = (f"For {words.datasets(names)}: {words.plain(text)}" for text, names in others)
@@ -51,7 +59,7 @@ def _fractions(study: Study) -> str:
     return "" if shares == ["100%"] else f"Training uses {shares[0]} of the rest."
 
 
-def _clock(timings: int) -> str:
+def _timing(timings: int) -> str:
     if not timings:
         return ""
     mean = f"the mean of {words.number(timings)} runs" if timings > 1 else "from one run"
@@ -61,6 +69,7 @@ def _clock(timings: int) -> str:
 
 
 def _unscored(study: Study) -> str:
+    """Name the learners that are left out because the measure needs probabilities."""
     outcomes = study.outcomes.values()
     left = dict.fromkeys(k for o in outcomes for k in o.learners if k not in o.scored)
     if not left:
@@ -71,91 +80,34 @@ def _unscored(study: Study) -> str:
     )
 
 
-def _races_once(study: Study) -> bool:
-    """The race and the steps tell their own endings, if each optimiser has but one fit."""
-    single = all(outcome.runs == len(outcome.sizes) == 1 for outcome in study.outcomes.values())
-    racing = all("optimum" in fit.notes for *_, fit in study.fits())
-    return single and racing and bool(study.pictures.keys() & {"race", "steps"})
-
-
-# --------------------------------------------------------------------------------------------------
-# What happened inside the fits: early stopping, the choice of σ, endings and caps.
-# --------------------------------------------------------------------------------------------------
-
-
-def _noted(study: Study, name: str, learner: str, note: str) -> list[float]:
-    return [fit.notes[note] for fit in study.point(name, learner).fits if fit.notes.get(note)]
-
-
-def _with(study: Study, note: str) -> list[str]:
-    return [k for k in study.learners if any(_noted(study, d, k, note) for d in study.datasets)]
-
-
-def epochs(study: Study) -> Topic:
-    """Wrappers pass on their base's epoch, so they speak only if no plain learner does."""
-    stopping = _with(study, "epoch")
-    parts = []
-    for learner in [k for k in stopping if not study.methods[k].base] or stopping[:1]:
-        chosen = {name: _noted(study, name, learner, "epoch") for name in study.datasets}
-        medians = [f"{median(v):,.0f}{study.on(k)}" for k, v in chosen.items() if v]
-        every = [epoch for values in chosen.values() for epoch in values]
-        listed = words.joined(medians[: words.MOST_LISTED])
-        parts.append(
-            f"{words.code(learner)} keeps a median epoch of {listed}"
-            + when(
-                len(set(every)) > 1, f" (fits range from {min(every):,.0f} to {max(every):,.0f})"
-            )
-        )
-    return Topic([f"#lead[Early stopping.] {'; '.join(parts)}."] if parts else [])
-
-
-def sigma(study: Study) -> Topic:
-    tuned, unsteady = _with(study, "sigma"), []
-    choices: list[str] = []
-    for name in study.datasets:
-        counts = Counter(s for k in tuned for s in _noted(study, name, k, "sigma"))
-        for width, count in counts.most_common(1):
-            share = f"{count} of {counts.total()}{when(not choices, ' fits')}"
-            choices.append(f"{words.rounded(width)}{study.on(name)} ({share})")
-            if 2 * count <= counts.total():
-                unsteady.append(name)
-    if not choices:
-        return Topic()
-    return Topic(
-        [
-            f"#lead[Kernel width.] The $sigma$ most often chosen by {words.learners(tuned)} is "
-            f"{words.joined(choices)}."
-            + (f" No width has a majority{study.on(*unsteady)}." if unsteady else "")
-        ]
-    )
-
-
 def endings(study: Study) -> str:
-    """Every fit that ended otherwise than by converging or by early stopping."""
+    """Return sentences that count the fits that neither converged nor stopped early."""
     fits = list(study.fits())
-    odd = Counter((k, ending(fit), name) for name, k, fit in fits if ending(fit) not in NORMAL)
-    if not odd:
+    abnormal = Counter((k, ending(fit), name) for name, k, fit in fits if ending(fit) not in NORMAL)
+    if not abnormal:
         return f"Every fit ended normally: {words.plain(tally([fit for *_, fit in fits]))}."
 
     def trouble(learner: str) -> str:
         return "; ".join(
             f"{words.plain(end)} in "
             + study.each(
-                (d, words.counted(n, "fit")) for d in study.datasets if (n := odd[learner, end, d])
+                (d, words.counted(n, "fit"))
+                for d in study.datasets
+                if (n := abnormal[learner, end, d])
             )
-            for end in dict.fromkeys(end for whose, end, _ in odd if whose == learner)
+            for end in dict.fromkeys(end for whose, end, _ in abnormal if whose == learner)
         )
 
     groups = words.alike(study.methods, trouble).items()
     told = (f"{words.learners(who)} ({when(len(who) > 1, 'each: ')}{how})" for how, who in groups)
     return (
-        f"Of {len(fits):,} fits, {words.number(odd.total())} did not end normally: "
+        f"Of {len(fits):,} fits, {words.number(abnormal.total())} did not end normally: "
         f"{words.joined(told)}. Such fits count in every mean and test."
     )
 
 
 def caps(study: Study) -> str:
-    """Where each learner was capped, with the counts from its largest capped fit."""
+    """Return a sentence on where each learner was capped, with its largest capped fit's counts."""
 
     def capped(learner: str) -> str:
         fits = [
@@ -172,10 +124,10 @@ def caps(study: Study) -> str:
 
 
 def ridge(study: Study) -> str:
-    """Covariances that were singular even with all the training rows."""
+    """Return a sentence on the covariances that were singular even with all the training rows."""
 
     def singular(name: str) -> tuple[str, ...]:
-        return tuple(k for k in study[name].learners if _noted(study, name, k, "singular"))
+        return tuple(k for k in study[name].learners if _note_values(study, name, k, "singular"))
 
     groups = words.alike(study.datasets, singular).items()
     parts = [f"for {words.learners(k)}{study.on(*v)}" for k, v in groups]
@@ -186,15 +138,80 @@ def ridge(study: Study) -> str:
     )
 
 
+def _races_once(study: Study) -> bool:
+    """Say whether each optimiser has one fit, whose ending the race or the steps topic reports."""
+    single = all(outcome.runs == len(outcome.sizes) == 1 for outcome in study.outcomes.values())
+    racing = all("optimum" in fit.notes for *_, fit in study.fits())
+    return single and racing and bool(study.pictures.keys() & {"race", "steps"})
+
+
 # --------------------------------------------------------------------------------------------------
-# Which columns have weights that the data set apart from zero.
+# Early stopping and kernel width
 # --------------------------------------------------------------------------------------------------
 
-MOST_NAMED = 3
-CLEAR = 1.96  # standard errors
+
+def _note_values(study: Study, name: str, learner: str, note: str) -> list[float]:
+    """Return the non-zero values of a note in a learner's fits at the largest size."""
+    return [fit.notes[note] for fit in study.point(name, learner).fits if fit.notes.get(note)]
+
+
+def _learners_with_note(study: Study, note: str) -> list[str]:
+    """Return the learners that recorded this note on any data set."""
+    return [
+        k for k in study.learners if any(_note_values(study, d, k, note) for d in study.datasets)
+    ]
+
+
+def epochs(study: Study) -> Topic:
+    """Return the topic on the epochs that early stopping chose.
+
+    A wrapper passes on its base's epoch, so one is reported only if no plain learner stops early.
+    """
+    stopping = _learners_with_note(study, "epoch")
+    parts = []
+    for learner in [k for k in stopping if not study.methods[k].base] or stopping[:1]:
+        chosen = {name: _note_values(study, name, learner, "epoch") for name in study.datasets}
+        medians = [f"{median(v):,.0f}{study.on(k)}" for k, v in chosen.items() if v]
+        every = [epoch for values in chosen.values() for epoch in values]
+        listed = words.joined(medians[: words.MOST_LISTED])
+        parts.append(
+            f"{words.code(learner)} keeps a median epoch of {listed}"
+            + when(
+                len(set(every)) > 1, f" (fits range from {min(every):,.0f} to {max(every):,.0f})"
+            )
+        )
+    return Topic([f"#lead[Early stopping.] {'; '.join(parts)}."] if parts else [])
+
+
+def sigma(study: Study) -> Topic:
+    """Return the topic on the kernel width that was chosen most often on each data set."""
+    tuned, unsteady = _learners_with_note(study, "sigma"), []
+    choices: list[str] = []
+    for name in study.datasets:
+        counts = Counter(s for k in tuned for s in _note_values(study, name, k, "sigma"))
+        for width, count in counts.most_common(1):
+            share = f"{count} of {counts.total()}{when(not choices, ' fits')}"
+            choices.append(f"{words.rounded(width)}{study.on(name)} ({share})")
+            if 2 * count <= counts.total():
+                unsteady.append(name)
+    if not choices:
+        return Topic()
+    return Topic(
+        [
+            f"#lead[Kernel width.] The $sigma$ most often chosen by {words.learners(tuned)} is "
+            f"{words.joined(choices)}."
+            + (f" No width has a majority{study.on(*unsteady)}." if unsteady else "")
+        ]
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# Weights
+# --------------------------------------------------------------------------------------------------
 
 
 def weights(study: Study) -> Topic:
+    """Return the topic on the columns whose weights are most clearly different from zero."""
     parts = [_strongest(study, name) for name in study.datasets if not study[name].data.side]
     if not any(parts := parts[: words.MOST_LISTED]):
         return Topic()
@@ -203,6 +220,7 @@ def weights(study: Study) -> Topic:
 
 
 def _strongest(study: Study, name: str) -> str:
+    """Name the columns with the largest z-scores in the best learner that has a posterior."""
     data = study[name].data
     for learner in study[name].ranked():
         own = study[name].learners[learner]
@@ -217,7 +235,7 @@ def _strongest(study: Study, name: str) -> str:
             opening = f"{study.opening(name)}in {words.code(learner)},"
             if not named:
                 return f"{opening} no weight is two standard errors from 0."
-            among = words.when(data.d > 1, f" and unadjusted for the {data.d:,} columns")
+            among = when(data.d > 1, f" and unadjusted for the {data.d:,} columns")
             return (
                 f"{opening} the evidence is strongest for {words.joined(named)}, in standard "
                 f"errors from 0{among}."

@@ -1,1 +1,1 @@
-"""How the report is set: markup, blocks and the Typst templates."""
+"""Typesetting the report: markup, blocks and the Typst templates."""

@@ -1,4 +1,7 @@
-"""A user's discussion: Markdown as Typst markup, and the files that a text refers to."""
+"""Convert a user's Markdown to Typst markup, and find the files that a text refers to.
+
+The dialect is CommonMark, with tables and strikethrough. HTML is printed as text.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,22 +13,33 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from linlab.report.typeset.words import literal, plain
 
-# --------------------------------------------------------------------------------------------------
-# Markdown as Typst markup: CommonMark, with tables and strikethrough. HTML stays text.
-# --------------------------------------------------------------------------------------------------
-
 COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.S)
 WRAPPERS = {"strong": "#strong", "em": "#emph", "s": "#strike", "blockquote": "#quote(block: true)"}
 FIXED = {"softbreak": plain(" "), "hardbreak": "#linebreak();", "hr": "#line(length: 100%)\n\n"}
 
+TYPST = r'\b(?:image|read|csv|json|yaml|bibliography|include|import)[( ]\s*"([^"]+)"'
+CODE = r"(?ms)```.*?```|`[^`\n]*`|^ *//[^\n]*"  # what is only quoted, or commented out
+
 
 def to_typst(text: str) -> str:
+    """Return the Markdown `text` as Typst markup."""
     return _markup(_parsed(text).children)
 
 
 def images(text: str) -> list[str]:
-    """The local files that the text shows."""
+    """Return the local image files that the Markdown `text` shows."""
     return [name for node in _parsed(text).walk() if node.type == "image" and (name := _file(node))]
+
+
+def attachments(path: Path, text: str) -> dict[str, Path]:
+    """Return the files that the `text` at `path` refers to, keyed by the name that it uses.
+
+    They are a Markdown file's images, or whatever a Typst file reads. Only files in the text's own
+    folder, or below it, can be attached.
+    """
+    found = re.findall(TYPST, re.sub(CODE, "", text)) if path.suffix == ".typ" else images(text)
+    names = (Path(name) for name in found if "://" not in name)
+    return {str(n): path.parent / n for n in names if not n.is_absolute() and ".." not in n.parts}
 
 
 def _parsed(text: str) -> Node:
@@ -85,23 +99,6 @@ def _table(node: Node) -> str:
 
 
 def _file(image: Node) -> str:
-    """Empty for an image on the web, of which only the description is printed."""
+    """Return an image's local path, or "" for one on the web, whose description is printed."""
     source = str(image.attrs["src"])
     return "" if re.match(r"\w\w+:|//|$", source) else str(PurePosixPath(unquote(source)))
-
-
-# --------------------------------------------------------------------------------------------------
-# The files that a text refers to: a Markdown file's images, or what a Typst file reads.
-# --------------------------------------------------------------------------------------------------
-
-TYPST = r'\b(?:image|read|csv|json|yaml|bibliography|include|import)[( ]\s*"([^"]+)"'
-CODE = r"(?ms)```.*?```|`[^`\n]*`|^ *//[^\n]*"  # what is only quoted, or commented out
-
-
-def attachments(path: Path, text: str) -> dict[str, Path]:
-    """By the name used in the text. Only files in its own folder, or below, can be attached."""
-    # only a run with a discussion needs it
-
-    found = re.findall(TYPST, re.sub(CODE, "", text)) if path.suffix == ".typ" else images(text)
-    names = (Path(name) for name in found if "://" not in name)
-    return {str(n): path.parent / n for n in names if not n.is_absolute() and ".." not in n.parts}

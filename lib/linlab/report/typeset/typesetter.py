@@ -17,20 +17,20 @@ from linlab.report.typeset.markdown import attachments, to_typst
 
 
 class Typesetter:
-    """Typst sees only the files gathered here, in a folder of their own."""
+    """The files of one document, compiled in a temporary folder so that Typst sees no others."""
 
     def __init__(self) -> None:
         self.files = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.typ")}
         self.texts: dict[str, Path] = {}
 
     def attach(self, path: Path) -> str:
-        """The name by which a template can read this file."""
+        """Add a file, and return the name by which a template can read it."""
         name = f"file{len(self.files)}{path.suffix}"
         self.files[name] = path.read_bytes()
         return name
 
     def include(self, path: Path, folder: str) -> Block:
-        """A text in Typst markup or else in Markdown, with the files that it refers to."""
+        """Add a Typst or Markdown text and its files under `folder`, and return its block."""
         text = read_text(path)
         for name, file in attachments(path, text).items():
             if file.is_file():
@@ -41,7 +41,9 @@ class Typesetter:
         return {"kind": "include", "file": name}
 
     def write(self, template: str, data: Mapping[str, Any], output: Path) -> None:
-        text = json.dumps(data, ensure_ascii=False).encode(errors="replace")  # as in a file's name
+        """Compile `template`, which reads `data` from data.json, to the PDF file `output`."""
+        # A file's name may hold characters that UTF-8 cannot encode.
+        text = json.dumps(data, ensure_ascii=False).encode(errors="replace")
         with tempfile.TemporaryDirectory() as root:
             for name, content in (self.files | {"data.json": text}).items():
                 Path(root, name).parent.mkdir(parents=True, exist_ok=True)
@@ -49,11 +51,15 @@ class Typesetter:
             try:
                 pdf = typst.compile(Path(root, template), root=Path(root), font_paths=_fonts())
             except typst.TypstError as error:
-                raise self._blame(error) from None
+                raise self._translate_error(error) from None
         output.write_bytes(pdf)
 
-    def _blame(self, error: typst.TypstError) -> Exception:
-        """A fault in an included text is its author's; any other is ours, and keeps its detail."""
+    def _translate_error(self, error: typst.TypstError) -> Exception:
+        """Return the exception to raise for a Typst error.
+
+        An error in an included text is the user's mistake. Any other is a bug, and keeps its
+        detail.
+        """
         for folder, path in self.texts.items():
             if place := re.search(rf"\b{folder}/text\.typ:(\d+)", error.diagnostic):
                 line = f", line {place[1]}" if path.suffix == ".typ" else ""
@@ -63,7 +69,7 @@ class Typesetter:
 
 
 def _fonts() -> list[Path]:
-    """matplotlib's, for the letters and symbols that Typst's own fonts lack."""
+    """Return matplotlib's font folder, for the characters that Typst's own fonts lack."""
     spec = importlib.util.find_spec("matplotlib")
     assert spec and spec.origin
     return [Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"]
