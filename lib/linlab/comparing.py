@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-WIDTH = 100
+WIDTH = 100  # characters in a printed line
 
 
 @dataclass(frozen=True, eq=False, repr=False)
