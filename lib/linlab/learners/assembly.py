@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def assemble(definition: "Definition", calibrate: bool = False) -> Learner:
-    """The learner with its options and its base, ready for any training rows.
+    """Return the defined learner with its options and its base bound, ready for any training rows.
 
     With `calibrate`, its models give probabilities even if its own would not.
     """
@@ -25,7 +25,7 @@ def assemble(definition: "Definition", calibrate: bool = False) -> Learner:
 
 
 def fit(learner: Learner, X: Array, t: Array, seed: int, groups: Array | None = None) -> Step:
-    """The last step of an assembled learner."""
+    """Run an assembled learner on X and t with this `seed`, and return its last step."""
     return last(learner(X, t, np.random.default_rng(seed), groups))
 
 
@@ -33,7 +33,7 @@ def _with_options(definition: "Definition") -> Learner:
     base = {"base": _with_options(definition["base"])} if definition["base"] else {}
     learner = imported(definition["use"], "use")
     if is_estimator(learner):
-        from linlab.learners.foreign import learn  # which no other result need depend on
+        from linlab.learners.foreign import learn  # late: other results do not depend on it
 
         learner = partial(learn, prototype=learner)
     return partial(learner, **definition["options"], **base)

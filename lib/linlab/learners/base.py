@@ -1,4 +1,8 @@
-"""The contract between linlab and a learner: the models that it makes, and the steps it yields."""
+"""The contract between linlab and a learner: the models that it makes, and the steps it yields.
+
+A learner is a function `learner(X, t, rng, **options)` that yields steps. Each step holds a model,
+and the last step's model is the result of the fit.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,23 +17,33 @@ from linlab.errors import LinlabError
 from linlab.store.record import Array, Record
 
 # --------------------------------------------------------------------------------------------------
-# What every model can do, and the linear model that most learners share.
+# Models
 # --------------------------------------------------------------------------------------------------
 
 
 def sigmoid(a: Array) -> Array:
-    """σ(a) = 1 / (1 + e⁻ᵃ) (4.59), without overflow."""
+    """Return σ(a) = 1 / (1 + e⁻ᵃ) (4.59), without overflow."""
     return np.exp(-np.logaddexp(0.0, -a))
 
 
 class Model(Record):
-    """A frozen dataclass of arrays, or of models. Only `decision_function` must be written.
+    """A fitted classifier: a frozen dataclass of arrays, or of other models.
 
-    Linear models also have `weights`: w₀ first, in the units of X.
+    A subclass need only define `decision_function`. Linear models also have `weights`, with w₀
+    first and in the units of X.
+
+    >>> @dataclass(frozen=True)
+    ... class Stump(Model):
+    ...     threshold: float
+    ...
+    ...     def decision_function(self, X):
+    ...         return X[:, 0] - self.threshold
+    >>> Stump(threshold=2.0).predict(np.array([[1.0], [3.0]]))
+    array([0, 1])
     """
 
     def decision_function(self, X: Array) -> Array:
-        """One score per row; 0 or more means positive."""
+        """Return one score for each row of X. A score of 0 or more predicts the positive class."""
         raise LinlabError(f"{type(self).__name__} needs a method decision_function(X)")
 
     @property
@@ -43,15 +57,15 @@ class Model(Record):
         return type(self).log_odds is not Model.log_odds
 
     def log_odds(self, X: Array) -> Array:
-        """ln p(t = 1 | x) / p(t = 0 | x)."""
+        """Return ln [p(t = 1 | x) / p(t = 0 | x)] for each row x."""
         return self.decision_function(X)
 
     def predict(self, X: Array) -> Array:
-        """0 or 1 for each row."""
+        """Return the predicted class, 0 or 1, of each row."""
         return (self.decision_function(X) >= 0).astype(np.int64)
 
     def predict_proba(self, X: Array) -> Array:
-        """n × 2: the probabilities of class 0 and class 1."""
+        """Return an n × 2 array with each row's probabilities of class 0 and class 1."""
         if not self.probabilistic:
             raise LinlabError("this model gives no probabilities; use decision_function")
         a = self.log_odds(X)
@@ -60,7 +74,16 @@ class Model(Record):
 
 @dataclass(frozen=True, eq=False)
 class Linear(Model):
-    """a = w₀ + wᵀx. If `logistic`, p(t = 1 | x) = σ(a) (4.65, 4.87)."""
+    """The linear model a = w₀ + wᵀx. If it is `logistic`, p(t = 1 | x) = σ(a) (4.65, 4.87).
+
+    `weights` holds w₀ and then a weight for each column.
+
+    >>> model = Linear(np.array([-1.0, 2.0]), logistic=True)
+    >>> model.decision_function(np.array([[0.0], [2.0]]))
+    array([-1.,  3.])
+    >>> model.predict_proba(np.array([[0.5]]))
+    array([[0.5, 0.5]])
+    """
 
     weights: Array
     logistic: bool = False
@@ -82,6 +105,7 @@ class Transformed(Model):
     model: Model
 
     def transform(self, X: Array) -> Array:
+        """Return the rows of X as the inner model sees them."""
         raise NotImplementedError
 
     def decision_function(self, X: Array) -> Array:
@@ -107,12 +131,12 @@ def layers(model: Model) -> Iterator[Model]:
 
 
 # --------------------------------------------------------------------------------------------------
-# A learner is a function `learner(X, t, rng, **options)` that yields steps.
+# Learners and their steps
 # --------------------------------------------------------------------------------------------------
 
 
 class Status(StrEnum):
-    """How a fit ended: the last step's note "status". A closed form may leave it out."""
+    """How a fit ended, as the last step's note "status". A closed-form fit may leave it out."""
 
     CONVERGED = "converged"
     STOPPED_EARLY = "stopped early"
@@ -129,10 +153,14 @@ class Inputs(StrEnum):
 
 
 class Step(NamedTuple):
-    """A model on the way; the last step is the answer.
+    """The state of a fit after some iterations. A learner's last step is its result.
 
-    A note is a number, a string or a one-dimensional array. One that is costly to compute can be
-    `Deferred`, and is then computed off the clock or not at all.
+    Each of the `notes` is a number, a string or a one-dimensional array. One that is costly to
+    compute can be `Deferred`. It is then computed only if needed, and outside the timed fit.
+
+    >>> step = Step(100, Linear(np.zeros(3)), {"status": "hit the cap"})
+    >>> step.iteration, step.status
+    (100, 'hit the cap')
     """
 
     iteration: int
@@ -149,5 +177,5 @@ Learner = Callable[..., Iterator[Step]]
 
 
 def last(steps: Iterable[Step]) -> Step:
-    """Run a learner to its end."""
+    """Run a learner to its end, and return its last step."""
     return deque(steps, maxlen=1)[0]

@@ -36,11 +36,14 @@ def boosted(
     rounds: Count = 20,
     max_rows: Count = 5000,
 ) -> Iterator[Step]:
-    """Each round trains `base` on rows drawn in proportion to their weights, at first all equal.
+    """Fit a committee of up to `rounds` models of `base` by AdaBoost.
 
-    With ε its weighted error (14.16), α = ln (1 − ε)/ε (14.17), and the rows that it gets wrong
-    weigh eᵅ times more (14.18). A member no better than chance is dropped, and a faultless one
-    decides alone. The notes are those of the first round.
+    Each round trains `base` on at most `max_rows` rows, drawn in proportion to their weights, which
+    are at first all equal. With ε its weighted error (14.16), α = ln (1 − ε)/ε (14.17), and the
+    rows that it gets wrong weigh eᵅ times more (14.18). A member no better than chance is dropped,
+    and one with no errors decides alone.
+
+    One step is yielded, with the committee and the notes of the first round.
     """
     n, size = len(t), min(len(t), max_rows)
     weights = np.full(n, 1 / n)

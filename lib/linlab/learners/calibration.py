@@ -16,7 +16,7 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Calibrated(Transformed):
-    """`model` turns the scores of `scorer` into log odds."""
+    """A calibrated model, in which `model` turns the scores of `scorer` into log odds."""
 
     scorer: Model
 
@@ -46,11 +46,14 @@ class Averaged(Model):
 def calibrated(
     X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None, *, base: Learner
 ) -> Iterator[Step]:
-    """`base` itself if it gives probabilities, and otherwise the mean of five calibrated fits.
+    """Fit `base`, and calibrate its scores if it gives no probabilities.
 
-    The scale of the scores differs from fit to fit, so no calibration carries over to another.
-    Each fit therefore leaves out one fold, on which a logistic regression calibrates its scores.
-    The notes are those of a fit on all the rows.
+    If `base` gives probabilities, its steps are yielded unchanged. Otherwise one step is yielded,
+    whose model is the mean of five calibrated fits and whose notes are those of a fit on all the
+    rows.
+
+    The scale of the scores differs from fit to fit, so no calibration carries over to another. Each
+    fit therefore leaves out one fold, on which a logistic regression calibrates its scores.
     """
     for step in checked_steps(with_groups(base, groups)(X, t, rng)):
         if step.model.probabilistic:
@@ -58,7 +61,7 @@ def calibrated(
     if step.model.probabilistic:
         return
 
-    from linlab.learners.auto.linear import blr_auto  # on which no other result need depend
+    from linlab.learners.auto.linear import blr_auto  # late: other results do not depend on it
 
     members = []
     for train, held in inner_folds(t, groups, FOLDS, rng):

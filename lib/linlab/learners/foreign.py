@@ -1,4 +1,8 @@
-"""Other people's estimators as learners. Nothing here imports scikit-learn until one is fitted."""
+"""Estimators with scikit-learn's interface as learners and, once fitted, as models.
+
+A prototype is an estimator's class, or an instance to copy. Each fit makes its own estimator from
+the prototype. Nothing here imports scikit-learn until one is fitted.
+"""
 
 import copy
 import os
@@ -19,18 +23,26 @@ from linlab.learners.wrappers import scaled
 from linlab.options import checked, convert
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# Other people's estimators as learners. Nothing here imports scikit-learn until one is fitted.
-# --------------------------------------------------------------------------------------------------
-
 FOREST = "sklearn.ensemble:RandomForestClassifier"
 BOOSTING = "sklearn.ensemble:HistGradientBoostingClassifier"
+
+LEAST = np.finfo(float).tiny  # stands for a probability of 0, so that log odds are finite
+HAIR = 1e-9  # the most by which a score is moved past the threshold
+THRESHOLDED = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}  # these do not cut at ½
+
+METHODS = ("predict_proba", "decision_function", "predict")  # sources of scores, the best first
+
+
+# --------------------------------------------------------------------------------------------------
+# The built-in tree ensembles
+# --------------------------------------------------------------------------------------------------
 
 
 @declares("forest", gloss="scikit-learn's random forest", estimator=FOREST)
 def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
-    """A random forest, on standardised columns.
+    """Fit a random forest to the standardised columns.
 
+    The `options` are those of scikit-learn's `RandomForestClassifier`, and one step is yielded.
     Its trees work in float32 and take values within 10⁻⁷ as equal, so on columns as given they
     would not see a tiny spread, or a small one around a large mean.
     """
@@ -39,17 +51,41 @@ def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iter
 
 @declares("boosting", gloss="scikit-learn's gradient-boosted trees", estimator=BOOSTING)
 def boosting(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
-    """Gradient-boosted trees, on binned columns."""
+    """Fit gradient-boosted trees to the binned columns.
+
+    The `options` are those of scikit-learn's `HistGradientBoostingClassifier`, and one step is
+    yielded.
+    """
     return learn(X, t, rng, prototype=imported(BOOSTING, "boosting"), **options)
 
 
 # --------------------------------------------------------------------------------------------------
-# An estimator with scikit-learn's interface as a learner, and once fitted as a model.
+# Any estimator as a learner
 # --------------------------------------------------------------------------------------------------
 
-LEAST = np.finfo(float).tiny  # stands for a probability of 0, so that log odds are finite
-HAIR = 1e-9  # the most by which a score is moved past the threshold
-THRESHOLDED = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}  # these do not cut at ½
+
+def learn(
+    X: Array, t: Array, rng: np.random.Generator, /, *, prototype: Any, **options: Any
+) -> Iterator[Step]:
+    """Fit a new estimator, made from the `prototype` and the `options`, and yield it as one step.
+
+    The notes give its library's version and its first warning, if there was one.
+    """
+    with _guarding_calls(prototype) as caught:
+        estimator = made(prototype, options)
+        parts = parts_of(estimator)
+        for part in parts:
+            settle(part, rng)
+        estimator.fit(X, t)
+    logistic = _scoring_method(estimator) == "predict_proba" and THRESHOLDED.isdisjoint(
+        map(name_of, parts)
+    )
+    notes = _library(estimator)
+    if caught:
+        notes["warning"] = in_one_line(caught[0].message)
+    if any(warning.category.__name__ == "ConvergenceWarning" for warning in caught):
+        notes["status"] = Status.CAP
+    yield Step(_iterations(estimator), Foreign(estimator, logistic), notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +104,14 @@ class Foreign(Model):
         return False
 
     def log_odds(self, X: Array) -> Array:
-        """The estimator's probabilities as they are, even where its `predict` disagrees."""
+        """Return the log odds of the estimator's probabilities, even where `predict` disagrees."""
         return self._scored(X, agreeing=not self.logistic)
 
     def decision_function(self, X: Array) -> Array:
-        """A score at 0, or on the wrong side of it, moves just past it and keeps its rank."""
+        """Return scores whose signs agree with the estimator's `predict`.
+
+        A score at 0, or on the wrong side of it, moves just past it and keeps its rank.
+        """
         return self._scored(X, agreeing=True)
 
     def _scored(self, X: Array, agreeing: bool) -> Array:
@@ -80,14 +119,14 @@ class Foreign(Model):
             return np.zeros(0)
         X = X.view()
         X.flags.writeable = False  # it is the caller's
-        with _contained(self.estimator):
-            if (method := _method(self.estimator)) == "predict":
-                return self._sides(X)
+        with _guarding_calls(self.estimator):
+            if (method := _scoring_method(self.estimator)) == "predict":
+                return self._signs(X)
             a = self._scores(method, X)
             if not (agreeing and hasattr(self.estimator, "predict")):
                 return a
-            side = self._sides(X)
-            return np.where(side * a <= 0, side * HAIR / (1 + abs(a)), a)
+            sign = self._signs(X)
+            return np.where(sign * a <= 0, sign * HAIR / (1 + abs(a)), a)
 
     def _scores(self, method: str, X: Array) -> Array:
         scores = np.asarray(getattr(self.estimator, method)(X), dtype=float)
@@ -96,36 +135,20 @@ class Foreign(Model):
         negative, positive = np.log(np.maximum(scores.reshape(len(X), 2), LEAST)).T
         return positive - negative
 
-    def _sides(self, X: Array) -> Array:
-        """−1 or 1 for each row."""
+    def _signs(self, X: Array) -> Array:
+        """Return the estimator's prediction for each row, as −1 or 1."""
         classes = np.reshape(self.estimator.predict(X), len(X))
         if not ((classes == 0) | (classes == 1)).all():
             raise LinlabError(f"{name_of(self.estimator)} must predict 0 or 1, as a classifier")
         return 2.0 * classes - 1
 
 
-def learn(
-    X: Array, t: Array, rng: np.random.Generator, /, *, prototype: Any, **options: Any
-) -> Iterator[Step]:
-    """One step: a new estimator, fitted. Its first warning becomes a note."""
-    with _contained(prototype) as caught:
-        estimator = made(prototype, options)
-        parts = parts_of(estimator)
-        for part in parts:
-            settle(part, rng)
-        estimator.fit(X, t)
-    logistic = _method(estimator) == "predict_proba" and THRESHOLDED.isdisjoint(map(name_of, parts))
-    notes = _library(estimator)
-    if caught:
-        notes["warning"] = in_one_line(caught[0].message)
-    if any(warning.category.__name__ == "ConvergenceWarning" for warning in caught):
-        notes["status"] = Status.CAP
-    yield Step(_iterations(estimator), Foreign(estimator, logistic), notes)
-
-
 @contextmanager
-def _contained(estimator: Any) -> Iterator[list[Any]]:
-    """Its failure becomes one line, and its warnings are collected: a study makes many fits."""
+def _guarding_calls(estimator: Any) -> Iterator[list[Any]]:
+    """Turn the estimator's failure into a one-line error, and yield a list of its warnings.
+
+    The warnings are collected instead of shown, because a study makes many fits.
+    """
     with (
         blaming_users_code(foreign=True, culprit=name_of(estimator)),
         warnings.catch_warnings(record=True, action="always") as caught,
@@ -133,7 +156,7 @@ def _contained(estimator: Any) -> Iterator[list[Any]]:
         yield caught
 
 
-def _method(estimator: Any) -> str:
+def _scoring_method(estimator: Any) -> str:
     return next((name for name in METHODS if hasattr(estimator, name)), "predict")
 
 
@@ -149,20 +172,20 @@ def _iterations(estimator: Any) -> int:
 
 
 # --------------------------------------------------------------------------------------------------
-# A prototype is an estimator's class, or an instance to copy. Each fit makes its own from it.
+# Prototypes
 # --------------------------------------------------------------------------------------------------
-
-METHODS = ("predict_proba", "decision_function", "predict")  # that give scores, the best first
 
 
 def name_of(prototype: Any) -> str:
+    """Return the name of the prototype's class."""
     return (prototype if isinstance(prototype, type) else type(prototype)).__name__
 
 
 def checked_options(prototype: Any, given: Any, where: str, loose: Any) -> dict[str, Any]:
-    """`given`, whose names the prototype must know. It must also make a classifier.
+    """Return the `given` options, checking that the prototype knows them and makes a classifier.
 
-    Each value is taken as a `loose`, since a default such as "sqrt" does not rule out a number.
+    Each value is converted to the permissive type `loose`, since a default such as "sqrt" does not
+    rule out a number. `where` is the options' place in the configuration, for error messages.
     """
     options = convert(given, dict[str, loose], where)
     if isinstance(prototype, type):
@@ -173,7 +196,7 @@ def checked_options(prototype: Any, given: Any, where: str, loose: Any) -> dict[
             raise LinlabError(f"{where}.{key}: unknown key; {choices(key, known)}")
     with blaming_users_code(foreign=True, culprit=where):
         example = made(prototype, options) if options or isinstance(prototype, type) else prototype
-        kind = _kind(example)
+        kind = _estimator_type(example)
     # Some methods show only on the class until it is fitted, and others only on the instance.
     scores = any(hasattr(owner, name) for owner in (type(example), example) for name in METHODS)
     if kind != "classifier" or not scores:
@@ -181,8 +204,8 @@ def checked_options(prototype: Any, given: Any, where: str, loose: Any) -> dict[
     return options
 
 
-def _kind(estimator: Any) -> str:
-    """What it says that it is. One that does not say is taken for a classifier."""
+def _estimator_type(estimator: Any) -> str:
+    """Return the type that the estimator declares, or "classifier" if it declares none."""
     try:
         return estimator.__sklearn_tags__().estimator_type or "classifier"
     except AttributeError:
@@ -190,8 +213,8 @@ def _kind(estimator: Any) -> str:
 
 
 def made(prototype: Any, options: Mapping[str, Any]) -> Any:
-    """A new estimator, which shares nothing with the prototype or the options."""
-    options = {key: _by_class(value) for key, value in copy.deepcopy(dict(options)).items()}
+    """Return a new estimator, which shares nothing with the prototype or the options."""
+    options = {key: _with_class_keys(value) for key, value in copy.deepcopy(dict(options)).items()}
     if isinstance(prototype, type):
         return prototype(**options)
     clone = getattr(prototype, "__sklearn_clone__", None)
@@ -201,15 +224,18 @@ def made(prototype: Any, options: Mapping[str, Any]) -> Any:
     return estimator
 
 
-def _by_class(value: Any) -> Any:
-    """A configuration's keys are text, but those of `class_weight: {0: 1, 1: 5}` mean classes."""
+def _with_class_keys(value: Any) -> Any:
+    """Return an option's value, with the keys "0" and "1" turned into integers.
+
+    A configuration's keys are text, but those of `class_weight: {0: 1, 1: 5}` mean classes.
+    """
     if isinstance(value, dict) and value.keys() <= {"0", "1"}:
         return {int(key): item for key, item in value.items()}
     return value
 
 
 def parts_of(estimator: Any) -> list[Any]:
-    """It and all the estimators and splitters inside it, such as a pipeline's steps."""
+    """Return the estimator and every estimator and splitter in it, such as a pipeline's steps."""
     found, waiting = {}, [estimator]
     while waiting:
         value = waiting.pop()
@@ -224,7 +250,11 @@ def parts_of(estimator: Any) -> list[Any]:
 
 
 def settle(part: Any, rng: np.random.Generator) -> None:
-    """Seed it, unless its owner did. Where OpenMP has one thread, as in a job, so has it."""
+    """Set the seed and the number of threads of an estimator or splitter, in place.
+
+    A seed that the user set is kept. Where OpenMP is limited to one thread, as in a job, `n_jobs`
+    is limited to one too.
+    """
     settings = getattr(part, "__dict__", {})
     if settings.get("random_state", 0) is None:
         part.random_state = int(rng.integers(2**31))

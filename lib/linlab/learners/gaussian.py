@@ -1,4 +1,12 @@
-"""Generative models (Bishop 4.2): each class is a Gaussian, fitted by maximum likelihood."""
+"""Generative models (Bishop 4.2): each class is a Gaussian, fitted by maximum likelihood.
+
+`lda` gives both classes one covariance matrix, and `qda` gives each class its own. Both start from
+each class's mean (4.75, 4.76) and from Z, the class's rows less that mean. The covariance matrices
+are regularised so that they can always be inverted, whatever the columns' units.
+
+Where it matters, `centre` and `scatter` first measure from values that occur in the data. That is
+exact for a constant column, and accurate under a large offset.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,135 +22,18 @@ from linlab.learners.traits import declares
 from linlab.learners.wrappers import rescale
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# A class's mean (4.75, 4.76), and its rows less that mean, Z.
-# Where it matters, both routes first measure from values that occur, which is exact for a constant
-# column and accurate under a large offset.
-# --------------------------------------------------------------------------------------------------
-
-GLANCE = 256  # rows, for a first idea of the mean and the spread
+GLANCE = 256  # rows from which the mean and the spread are first estimated
 NEAR = 10  # standard deviations; with every mean this near 0, measuring from 0 costs two digits
 
-
-class Scatter(NamedTuple):
-    """ZᵀZ, in place of a Z that has too many rows to be worth keeping."""
-
-    rows: int
-    square: Array
-
-
-def centre(Z: Array) -> Array:
-    """Take the rows' mean from them, in place, and return it."""
-    first = Z[0].copy()
-    Z -= first
-    rest = Z.mean(axis=0)
-    Z -= rest
-    return first + rest
-
-
-def scatter(X: Array, rows: Array) -> tuple[Array, Scatter]:
-    """The mean and scatter of these `rows` of X, in one pass that copies a block at a time."""
-    (n, d), first = (len(rows), X.shape[1]), X[rows[:GLANCE]]
-    origin, total, square = centre(first), np.zeros(d), np.zeros((d, d))
-    if not (is_far := (np.abs(origin) > NEAR * first.std(axis=0)).any()):
-        origin[:] = 0
-    for block in row_blocks(n, size=BLOCK_ROWS):
-        Z = X.take(rows[block], axis=0)
-        if is_far:
-            Z -= origin
-        total += np.ones(len(Z)) @ Z
-        square += Z.T.dot(Z)
-    return origin + total / n, Scatter(n, square - np.outer(total, total) / n)
-
-
-# --------------------------------------------------------------------------------------------------
-# A covariance matrix that can always be inverted, whatever the columns' units.
-# --------------------------------------------------------------------------------------------------
-
-RIDGE = 1e-9
-LEAST_PIVOT = 1e-11
-
-
-def kept(X: Array, columns: Array) -> Array:
-    return X if len(columns) == X.shape[1] else X.take(columns, axis=1)
-
-
-def covariance(
-    Z: Array | Scatter, columns: Array, scale: Array, *, means: int, shrink: bool
-) -> tuple[Gram, dict[str, float]]:
-    """S = ZᵀZ/n in these `columns` and in units of `scale`, with notes. `means` were fitted to Z.
-
-    A singular S gets 1e-9·I added. With `shrink`, S becomes (1 − ρ)S + ρμI, μ its mean variance.
-    """
-    n, d = Z.rows if isinstance(Z, Scatter) else len(Z), len(columns)
-    unit = 1 / (scale * math.sqrt(n))
-    if isinstance(Z, Scatter) or n >= Z.shape[1]:
-        square = Z.square if isinstance(Z, Scatter) else Z.T.dot(Z)
-        S = Product(kept(kept(square, columns).T, columns).T * (unit[:, None] * unit))
-    else:
-        S = product(kept(Z, columns) * unit)
-    ridge, notes = 0.0, {}
-    if shrink:
-        assert not isinstance(Z, Scatter)
-        weights = np.bincount(columns, scale**-2.0, Z.shape[1])  # 0 for the columns left out
-        lengths = np.einsum("ij,ij,j->i", Z, Z, weights)
-        rho = notes["shrinkage"] = ledoit_wolf(S.square, lengths, d)
-        ridge = rho * S.square.trace() / d
-        S = Product(S.square * (1 - rho), None if S.rows is None else S.rows * np.sqrt(1 - rho))
-    invertible = (ridge > RIDGE or n - means >= d) and try_gram(S, ridge, LEAST_PIVOT)
-    return invertible or gram(S, ridge + RIDGE), notes | {"singular": int(not invertible)}
-
-
-def ledoit_wolf(S: Array, lengths: Array, d: int) -> float:
-    """ρ (Ledoit and Wolf, 2004): S's sampling error over its squared distance from μI, at most 1.
-
-    `lengths` are the rows' squared norms. ZZᵀ/n serves as S too: it has the same trace and norm.
-    """
-    norm = float(np.vdot(S, S))
-    distance = norm - S.trace() ** 2 / d
-    error = (np.mean(lengths**2) - norm) / len(lengths)
-    return float(np.clip(error / distance, 0, 1)) if distance > 0 else 0.0
-
-
-# --------------------------------------------------------------------------------------------------
-# Generative models (Bishop 4.2): each class is a Gaussian, fitted by maximum likelihood.
-# --------------------------------------------------------------------------------------------------
+RIDGE = 1e-9  # added to the diagonal of a singular covariance matrix
+LEAST_PIVOT = 1e-11  # a covariance matrix with a smaller relative pivot counts as singular
 
 MANY = 8000  # rows, beyond which a copy of them all is slow
 
 
-class ClassStatistics(NamedTuple):
-    """What both models need to know. Constant columns say nothing and are left out."""
-
-    columns: Array
-    prior_log_odds: float  # ln π/(1 − π) (4.73)
-    means: Array  # 2 × d
-    each: Sequence[Array | Scatter]  # the deviations of either class, in all of X's columns
-    whole: Array | Scatter  # those of both
-    scale: Array  # each column's spread within the classes or, if it has none, between them
-
-
-def classes(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
-    (n, d), negatives = X.shape, len(t) - int(np.count_nonzero(t))
-    whole: Array | Scatter
-    if keep_rows or n < MANY or min(negatives, n - negatives) < d:
-        whole = X.take(t.astype(bool).argsort(kind="stable"), axis=0)
-        parts = slice(negatives), slice(negatives, n)
-        each: Sequence[Array | Scatter] = [whole[part] for part in parts]
-        means = np.array([centre(whole[part]) for part in parts])
-        squares = np.einsum("ij,ij->j", whole, whole)
-    else:
-        (mu0, S0), (mu1, S1) = (scatter(X, np.flatnonzero(t == k)) for k in (0, 1))
-        means, each, whole = np.array([mu0, mu1]), [S0, S1], Scatter(n, S0.square + S1.square)
-        squares = whole.square.diagonal()
-    within, between = np.sqrt(squares / n), np.abs(means[1] - means[0])
-    scale = np.where(within > 1e-9 * between, within, between)
-    columns = scale.nonzero()[0]
-    if len(columns) < d:
-        means, scale = means[:, columns], scale[columns]
-    return ClassStatistics(
-        columns, math.log((n - negatives) / negatives), means, each, whole, scale
-    )
+# --------------------------------------------------------------------------------------------------
+# The two learners
+# --------------------------------------------------------------------------------------------------
 
 
 @declares(
@@ -152,9 +43,14 @@ def classes(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
     covariances=1,
 )
 def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
-    """One covariance Σ for both classes (4.78–4.80).
+    """Fit linear discriminant analysis: one covariance Σ for both classes (4.78–4.80).
 
-    w = Σ⁻¹(μ₁ − μ₀) and w₀ = −wᵀ(μ₁ + μ₀)/2 + ln π/(1 − π) (4.66, 4.67).
+    One step is yielded, whose linear model has the weights
+
+        w = Σ⁻¹(μ₁ − μ₀)  and  w₀ = −wᵀ(μ₁ + μ₀)/2 + ln π/(1 − π)    (4.66, 4.67).
+
+    With `shrink`, Σ is shrunk towards a diagonal matrix by Ledoit and Wolf's rule. The notes give
+    the shrinkage, and say whether Σ was singular.
     """
     columns, prior, (mu0, mu1), _, whole, scale = classes(X, t, keep_rows=shrink)
     notes: dict[str, float] = {}
@@ -166,6 +62,24 @@ def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -
         weights[0] -= w.dot(mu0 + mu1) / 2
         weights[1:][columns] = w
     yield Step(1, Linear(weights, logistic=True), notes)
+
+
+@declares("qda", gloss="the generative model with a covariance for each class", covariances=2)
+def qda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
+    """Fit quadratic discriminant analysis: a covariance for each class (4.79, 4.80).
+
+    One step is yielded, whose model has a quadratic boundary. `shrink` and the notes are as in
+    `lda`, and each note is the larger of the two classes' values.
+    """
+    columns, prior, means, each, _, scale = classes(X, t, keep_rows=shrink)
+    if not len(columns):
+        yield from lda(X, t, rng)
+        return
+    (Sigma0, notes0), (Sigma1, notes1) = (
+        covariance(one, columns, scale, means=1, shrink=shrink) for one in each
+    )
+    notes = {name: max(notes0[name], notes1[name]) for name in notes0}
+    yield Step(1, Quadratic(columns, scale, means, (Sigma0, Sigma1), prior), notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,15 +105,124 @@ class Quadratic(Model):
         return True
 
 
-@declares("qda", gloss="the generative model with a covariance for each class", covariances=2)
-def qda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
-    """A covariance for each class (4.79, 4.80), which makes the boundary quadratic."""
-    columns, prior, means, each, _, scale = classes(X, t, keep_rows=shrink)
-    if not len(columns):
-        yield from lda(X, t, rng)
-        return
-    (Sigma0, notes0), (Sigma1, notes1) = (
-        covariance(one, columns, scale, means=1, shrink=shrink) for one in each
+# --------------------------------------------------------------------------------------------------
+# Class means and deviations
+# --------------------------------------------------------------------------------------------------
+
+
+class Scatter(NamedTuple):
+    """The scatter matrix ZᵀZ, in place of a Z that has too many rows to be worth keeping."""
+
+    rows: int
+    square: Array
+
+
+class ClassStatistics(NamedTuple):
+    """The statistics that both models need. Constant columns say nothing and are left out."""
+
+    columns: Array
+    prior_log_odds: float  # ln π/(1 − π) (4.73)
+    means: Array  # 2 × d
+    each: Sequence[Array | Scatter]  # the deviations of either class, in all of X's columns
+    whole: Array | Scatter  # the deviations of both classes together
+    scale: Array  # each column's spread within the classes or, if it has none, between them
+
+
+def classes(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
+    """Return the statistics of the two classes.
+
+    Of many rows only the scatter matrices are kept, unless `keep_rows` asks for Z itself.
+    """
+    (n, d), negatives = X.shape, len(t) - int(np.count_nonzero(t))
+    whole: Array | Scatter
+    if keep_rows or n < MANY or min(negatives, n - negatives) < d:
+        whole = X.take(t.astype(bool).argsort(kind="stable"), axis=0)
+        parts = slice(negatives), slice(negatives, n)
+        each: Sequence[Array | Scatter] = [whole[part] for part in parts]
+        means = np.array([centre(whole[part]) for part in parts])
+        squares = np.einsum("ij,ij->j", whole, whole)
+    else:
+        (mu0, S0), (mu1, S1) = (scatter(X, np.flatnonzero(t == k)) for k in (0, 1))
+        means, each, whole = np.array([mu0, mu1]), [S0, S1], Scatter(n, S0.square + S1.square)
+        squares = whole.square.diagonal()
+    within, between = np.sqrt(squares / n), np.abs(means[1] - means[0])
+    scale = np.where(within > 1e-9 * between, within, between)
+    columns = scale.nonzero()[0]
+    if len(columns) < d:
+        means, scale = means[:, columns], scale[columns]
+    return ClassStatistics(
+        columns, math.log((n - negatives) / negatives), means, each, whole, scale
     )
-    notes = {name: max(notes0[name], notes1[name]) for name in notes0}
-    yield Step(1, Quadratic(columns, scale, means, (Sigma0, Sigma1), prior), notes)
+
+
+def centre(Z: Array) -> Array:
+    """Subtract the rows' mean from them, in place, and return it."""
+    first = Z[0].copy()
+    Z -= first
+    rest = Z.mean(axis=0)
+    Z -= rest
+    return first + rest
+
+
+def scatter(X: Array, rows: Array) -> tuple[Array, Scatter]:
+    """Return the mean and scatter of these `rows` of X, in one pass, a block at a time."""
+    (n, d), first = (len(rows), X.shape[1]), X[rows[:GLANCE]]
+    origin, total, square = centre(first), np.zeros(d), np.zeros((d, d))
+    if not (is_far := (np.abs(origin) > NEAR * first.std(axis=0)).any()):
+        origin[:] = 0
+    for block in row_blocks(n, size=BLOCK_ROWS):
+        Z = X.take(rows[block], axis=0)
+        if is_far:
+            Z -= origin
+        total += np.ones(len(Z)) @ Z
+        square += Z.T.dot(Z)
+    return origin + total / n, Scatter(n, square - np.outer(total, total) / n)
+
+
+# --------------------------------------------------------------------------------------------------
+# Covariance matrices
+# --------------------------------------------------------------------------------------------------
+
+
+def covariance(
+    Z: Array | Scatter, columns: Array, scale: Array, *, means: int, shrink: bool
+) -> tuple[Gram, dict[str, float]]:
+    """Return S = ZᵀZ/n, factorised, for these `columns` and in units of `scale`; and notes on it.
+
+    `means` is the number of means that were subtracted to make Z. A singular S gets 1e-9·I added.
+    With `shrink`, S becomes (1 − ρ)S + ρμI, where μ is its mean variance and ρ is `ledoit_wolf`'s.
+    """
+    n, d = Z.rows if isinstance(Z, Scatter) else len(Z), len(columns)
+    unit = 1 / (scale * math.sqrt(n))
+    if isinstance(Z, Scatter) or n >= Z.shape[1]:
+        square = Z.square if isinstance(Z, Scatter) else Z.T.dot(Z)
+        S = Product(kept(kept(square, columns).T, columns).T * (unit[:, None] * unit))
+    else:
+        S = product(kept(Z, columns) * unit)
+    ridge, notes = 0.0, {}
+    if shrink:
+        assert not isinstance(Z, Scatter)
+        weights = np.bincount(columns, scale**-2.0, Z.shape[1])  # 0 for the columns left out
+        lengths = np.einsum("ij,ij,j->i", Z, Z, weights)
+        rho = notes["shrinkage"] = ledoit_wolf(S.square, lengths, d)
+        ridge = rho * S.square.trace() / d
+        S = Product(S.square * (1 - rho), None if S.rows is None else S.rows * np.sqrt(1 - rho))
+    invertible = (ridge > RIDGE or n - means >= d) and try_gram(S, ridge, LEAST_PIVOT)
+    return invertible or gram(S, ridge + RIDGE), notes | {"singular": int(not invertible)}
+
+
+def ledoit_wolf(S: Array, lengths: Array, d: int) -> float:
+    """Return the shrinkage intensity ρ of Ledoit and Wolf (2004) for the d × d covariance S.
+
+    ρ is S's sampling error over its squared distance from μI, and at most 1. `lengths` are the
+    rows' squared norms. ZZᵀ/n serves as S too, since it has the same trace and norm.
+    """
+    norm = float(np.vdot(S, S))
+    distance = norm - S.trace() ** 2 / d
+    error = (np.mean(lengths**2) - norm) / len(lengths)
+    return float(np.clip(error / distance, 0, 1)) if distance > 0 else 0.0
+
+
+def kept(X: Array, columns: Array) -> Array:
+    """Return these `columns` of X, without a copy if they are all of its columns."""
+    return X if len(columns) == X.shape[1] else X.take(columns, axis=1)

@@ -28,7 +28,11 @@ def infogain(
     max_exemplars: Count = 300,
     max_rows: Count = 50_000,
 ) -> Iterator[Step]:
-    """`kernel`, with ‖a − b‖² replaced by Σⱼ gⱼ(aⱼ − bⱼ)², for gains gⱼ rescaled to average 1."""
+    """Fit `base` to Gaussian kernel features, with columns weighted by their information gain.
+
+    This is `kernel`, with the same options and the same step, but ‖a − b‖² is replaced by Σⱼ
+    gⱼ(aⱼ − bⱼ)², where the gains gⱼ are rescaled to average 1.
+    """
 
     def scaler(X: Array) -> tuple[Array, Array]:
         low, span = unit_range(X)
@@ -41,13 +45,13 @@ def infogain(
 
 
 def gains(X: Array, t: Array) -> Array:
-    """For each column, H(t) − H(t | x ≤ θ) in bits, at its best threshold θ."""
+    """Return each column's information gain in bits, H(t) − H(t | x ≤ θ) at the best θ."""
     n, positives = len(t), int(t.sum())
     k = np.arange(n + 1)
     k_log_k: Array = k * np.log2(np.maximum(k, 1))
 
     def bits(size: Any, ones: Any) -> Array:
-        """The entropy of `size` labels, of which `ones` are 1, times their number."""
+        """Return the entropy of `size` labels, of which `ones` are 1, times their number."""
         return k_log_k[size] - k_log_k[ones] - k_log_k[size - ones]
 
     def least_bits(x: Array) -> float:

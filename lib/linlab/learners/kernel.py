@@ -25,7 +25,10 @@ BLOCK = 4096  # rows copied at one time
 
 @dataclass(frozen=True, eq=False)
 class Similarities(Transformed):
-    """`model` sees exp(−‖x − e‖²/σ²) for each of the `exemplars` e, the training rows `rows`."""
+    """`model`, applied to exp(−‖x − e‖²/σ²) for each of the `exemplars` e.
+
+    `rows` holds the exemplars' indices among the training rows.
+    """
 
     exemplars: Array
     rows: Array
@@ -49,7 +52,13 @@ def kernel(
     max_exemplars: Count = 300,
     max_rows: Count = 50_000,
 ) -> Iterator[Step]:
-    """`sweep`, on columns scaled to [0, 1]."""
+    """Fit `base` to the rows' Gaussian similarities to exemplars, on columns scaled to [0, 1].
+
+    The share `exemplars` of the rows serve as exemplars, up to `max_exemplars`. The kernel's width
+    σ is the one of `sigmas` that is most accurate on a held-out share `tune` of the rows. At most
+    `max_rows` rows are used. One step is yielded, with notes on the chosen σ and on each σ's
+    accuracy. `sweep` gives the details.
+    """
     learner = sweep(base, sigmas, exemplars, tune, max_exemplars, max_rows)
     return scaled(learner, unit_range)(X, t, rng, groups=groups)
 
@@ -57,11 +66,13 @@ def kernel(
 def sweep(
     base: Learner, sigmas: Sigmas, exemplars: float, tune: float, max_exemplars: int, max_rows: int
 ) -> Learner:
-    """Hold out the share `tune` (kernelTune) and draw the share `exemplars` from the other rows.
+    """Return a learner that fits `base` to kernel features, and chooses σ on validation rows.
 
-    `base` learns those other rows once for each σ. The most accurate on kernelTune wins. A tie
-    goes to the most accurate on its training rows, and then to the largest σ, the smoothest.
-    The similarities are standardised: at a large σ they all lie just below 1.
+    It holds out the share `tune` for validation (kernelTune), and draws the share `exemplars` from
+    the other rows. `base` learns those other rows once for each σ, and the most accurate on
+    kernelTune wins. A tie goes to the most accurate on its training rows, and then to the largest
+    σ, the smoothest. The similarities are standardised, since at a large σ they all lie just below
+    1.
     """
     widths = np.unique(np.array(sigmas, dtype=float))
 
@@ -88,7 +99,7 @@ def sweep(
         notes = noting_cap(notes, len(used), len(t), "rows")
         notes.update(sigma=chosen, sigmas=widths, sigma_accuracy=accuracies)
         notes.update(exemplars=len(rows))
-        notes.pop("inputs", None)  # the base's word on the similarities, not on X
+        notes.pop("inputs", None)  # that note describes the similarities, not X
         model: Model = best.model
         if shift := prior_shift(t, t[used]):
             model = corrected(model, shift, similarities(D_train, chosen), t[train])

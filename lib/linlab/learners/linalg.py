@@ -1,4 +1,9 @@
-"""Linear algebra that the learners share: Gram matrices, their factors, and the Gaussian kernel."""
+"""Linear algebra that the learners share: Gram matrices, their factors, and the Gaussian kernel.
+
+Every Hessian and covariance matrix here has the form A = BᵀB + λI. `product` computes BᵀB, and
+`gram` adds the ridge λ and factorises the sum. The Gaussian kernel, k(a, b) = exp(−‖a − b‖²/σ²), is
+computed in two stages: `distances_to` and then `similarities`.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,20 +17,26 @@ import numpy as np
 from linlab.arrays import row_blocks
 from linlab.store.record import Array, Record
 
-# --------------------------------------------------------------------------------------------------
-# The matrix A = BᵀB + λI, factorised: every Hessian and covariance here has this form.
-# --------------------------------------------------------------------------------------------------
-
-BLOCK_ROWS = 2048  # in one product, which the BLAS then computes at nearly its full speed
+BLOCK_ROWS = 2048  # rows in one product, which the BLAS then computes at nearly its full speed
 PANEL = 1000  # rows of a triangular system that one thread solves
+
+SMALL = 64 * 64  # on a matrix with fewer entries, no BLAS starts its threads
+
+NEGLIGIBLE = -36.0  # e⁻³⁶ is lost in rounding beside k(a, a) = 1
+
+
+# --------------------------------------------------------------------------------------------------
+# Gram matrices
+# --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True, eq=False)
 class Gram(Record):
-    """With B as n × d, `lower` is the Cholesky factor of A, which is d × d.
+    """The matrix A = BᵀB + λI in factorised form, where B is n × d and λ = `ridge`.
 
-    If n < d it is the factor of BBᵀ + λI, which is n × n, and `rows` is B:
-    A⁻¹ = (I − Bᵀ(BBᵀ + λI)⁻¹B) / λ (C.7). Above its diagonal `lower` holds nothing of use.
+    If n ≥ d, `lower` is the Cholesky factor of A, which is d × d. If n < d it is the factor of
+    BBᵀ + λI, which is n × n, and `rows` is B. The Woodbury identity (C.7) then gives
+    A⁻¹ = (I − Bᵀ(BBᵀ + λI)⁻¹B) / λ. Above its diagonal `lower` holds nothing of use.
     """
 
     lower: Array
@@ -33,60 +44,63 @@ class Gram(Record):
     rows: Array | None = None
 
     def solve(self, v: Array) -> Array:
-        """A⁻¹v."""
+        """Return A⁻¹v."""
         trtrs = routine("trtrs", self.lower)  # for one vector, twice as fast as potrs
         right = v if self.rows is None else self.rows.dot(v)
         solved = trtrs(self.lower, trtrs(self.lower, right, 1)[0], 1, 1)[0]
         return solved if self.rows is None else (v - solved.dot(self.rows)) / self.ridge
 
     def quadratic(self, X: Array) -> Array:
-        """xᵀA⁻¹x for each row x."""
+        """Return xᵀA⁻¹x for each row x of X."""
         if self.rows is None:
-            return self._lengths(X.T)
-        inside = self._lengths((X @ self.rows.T).T)
+            return self._squared_norms(X.T)
+        inside = self._squared_norms((X @ self.rows.T).T)
         return np.maximum(np.einsum("ij,ij->i", X, X) - inside, 0) / self.ridge
 
     def inverse_diagonal(self) -> Array:
-        """The diagonal of A⁻¹."""
+        """Return the diagonal of A⁻¹."""
         if self.rows is None:
             V = self.whitening()
             return np.einsum("ij,ij->j", V, V)
-        return np.maximum(1 - self._lengths(self.rows), 0) / self.ridge
+        return np.maximum(1 - self._squared_norms(self.rows), 0) / self.ridge
 
     def inverse_blocks(self, edges: Array) -> Iterator[Array]:
-        """The square blocks on the diagonal of A⁻¹, from each of the `edges` to the next."""
+        """Yield the square blocks on the diagonal of A⁻¹, from each of the `edges` to the next."""
         V = self.whitening() if self.rows is None else self.whitening() @ self.rows
         for start, stop in pairwise(edges):
             block = V[:, start:stop].T @ V[:, start:stop]
             yield block if self.rows is None else (np.eye(stop - start) - block) / self.ridge
 
     def whitening(self) -> Array:
-        """L⁻¹, for the Cholesky factor L."""
+        """Return L⁻¹, for the Cholesky factor L."""
         V, rank = routine("trtri", self.lower)(self.lower, 1)[0], np.arange(len(self.lower))
         V.T[rank[:, None] > rank] = 0
         return V
 
-    def _lengths(self, right: Array) -> Array:
-        """‖L⁻¹v‖² for each column v."""
-        V = _substituted(self.lower, right)
+    def _squared_norms(self, right: Array) -> Array:
+        """Return ‖L⁻¹v‖² for each column v of `right`."""
+        V = _forward_substitute(self.lower, right)
         return np.einsum("ij,ij->j", V, V)
 
     def log_determinant(self) -> float:
-        """ln |A|."""
+        """Return ln |A|."""
         inside = 2 * np.log(self.lower.diagonal()).sum()
         if self.rows is None:
             return inside
         return inside + (self.rows.shape[1] - len(self.rows)) * np.log(self.ridge)
 
 
-def _substituted(L: Array, right: Array) -> Array:
-    """L⁻¹ times `right`. Halving a large L leaves much of the work to numpy and its threads."""
+def _forward_substitute(L: Array, right: Array) -> Array:
+    """Return L⁻¹ times `right`, for a lower triangular L.
+
+    A large L is split in half, which leaves much of the work to numpy and its threads.
+    """
     if len(L) <= PANEL:
         return routine("trsm", right, "blas")(1.0, L, right, lower=True)
     half = len(L) // 2
-    top = _substituted(L[:half, :half], right[:half])
+    top = _forward_substitute(L[:half, :half], right[:half])
     rest = right[half:] - (top.T @ L[half:, :half].T).T
-    return np.vstack([top, _substituted(L[half:, half:], rest)])
+    return np.vstack([top, _forward_substitute(L[half:, half:], rest)])
 
 
 class Product(NamedTuple):
@@ -97,7 +111,10 @@ class Product(NamedTuple):
 
 
 def product(B: Array, weights: Array | None = None) -> Product:
-    """For B with each row times its weight. Given `B.T.dot(B)`, numpy computes only half."""
+    """Return the smaller of BᵀB and BBᵀ, after multiplying each row of B by its weight, if given.
+
+    Written as `B.T.dot(B)`, the product is known to be symmetric, and numpy computes only half.
+    """
     n, d = B.shape
     if weights is not None:
         if n > max(BLOCK_ROWS, d):  # a weighted copy of one block stays in the processor's cache
@@ -109,7 +126,7 @@ def product(B: Array, weights: Array | None = None) -> Product:
 
 
 def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram | None:
-    """Factorise A, or return None if it is singular.
+    """Return A = `product` + `ridge`·I in factorised form, or None if it is singular.
 
     It counts as singular when the other columns leave no more than `least_pivot` of some diagonal
     entry unexplained, a test that no change of units affects.
@@ -125,7 +142,10 @@ def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram |
 
 
 def gram(product: Product, ridge: float) -> Gram:
-    """Factorise A. If λ is lost in rounding, the diagonal is raised just enough to go on."""
+    """Return A = `product` + `ridge`·I in factorised form.
+
+    If the ridge is lost in rounding, the diagonal is raised just enough for A to be factorised.
+    """
     for exponent in range(-14, 1):
         if factorised := try_gram(product, ridge):
             return factorised
@@ -135,25 +155,27 @@ def gram(product: Product, ridge: float) -> Gram:
 
 
 # --------------------------------------------------------------------------------------------------
-# The routines of LAPACK and the BLAS, on one thread.
+# LAPACK and BLAS routines on one thread
 # --------------------------------------------------------------------------------------------------
-
-SMALL = 64 * 64  # cells; on fewer, no BLAS starts its threads
 
 
 def routine(name: str, A: Array, library: Literal["lapack", "blas"] = "lapack") -> Any:
-    """`scipy.linalg.lapack.dpotrf` for "potrf" and a float64 matrix A, and so on."""
-    import scipy.linalg  # which takes longer than some whole fits
+    """Return the LAPACK or BLAS routine for A's precision, set to run on one thread.
+
+    For example, "potrf" and a float64 matrix give `scipy.linalg.lapack.dpotrf`.
+    """
+    import scipy.linalg  # late: the import takes longer than some whole fits
 
     function = getattr(getattr(scipy.linalg, library), {"f": "s", "d": "d"}[A.dtype.char] + name)
     return function if A.size < SMALL else partial(_on_one_thread, function)
 
 
 def _on_one_thread(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    """The wheels of numpy and scipy each bring a BLAS, whose idle threads spin for a while.
+    """Call `function` with scipy's BLAS limited to one thread, and return its result.
 
-    Used by turns they starve each other, and a fit takes up to ten times as long. numpy's does
-    most of the work, so it keeps its threads.
+    The wheels of numpy and scipy each bring a BLAS, whose idle threads spin for a while. Used by
+    turns they starve each other, and a fit takes up to ten times as long. numpy's does most of the
+    work, so it keeps its threads.
     """
     if not (blas := _scipys_own_blas()) or (threads := blas.num_threads) == 1:
         return function(*arguments, **options)
@@ -166,7 +188,7 @@ def _on_one_thread(function: Callable[..., Any], *arguments: Any, **options: Any
 
 @cache
 def _scipys_own_blas() -> Any:
-    """None if it shares numpy's."""
+    """Return the controller of scipy's own BLAS, or None if scipy shares numpy's."""
     import scipy
     from threadpoolctl import ThreadpoolController
 
@@ -176,14 +198,12 @@ def _scipys_own_blas() -> Any:
 
 
 # --------------------------------------------------------------------------------------------------
-# The Gaussian kernel, k(a, b) = exp(−‖a − b‖²/σ²), in its two stages.
+# The Gaussian kernel
 # --------------------------------------------------------------------------------------------------
-
-NEGLIGIBLE = -36.0  # e⁻³⁶ is lost in rounding beside k(a, a) = 1
 
 
 def distances_to(B: Array) -> Callable[[Array], Array]:
-    """The function A ↦ ‖a − b‖², for each row a of A (down) and each row b of B (across).
+    """Return the function A ↦ ‖a − b‖², for each row a of A (down) and each row b of B (across).
 
     That is one product, (a, 1, ‖a‖²)·(−2b, ‖b‖², 1). Measuring from the mean of B keeps its terms
     from cancelling under a large offset.
@@ -202,7 +222,10 @@ def distances_to(B: Array) -> Callable[[Array], Array]:
 
 
 def similarities(D: Array, sigma: float) -> Array:
-    """exp(−D/σ²), with negligible values exactly 0, so that none can underflow in a learner."""
+    """Return exp(−D/σ²) for the squared distances D.
+
+    Negligible values become exactly 0, so that none can underflow in a learner.
+    """
     K = D * (-1 / sigma**2)
     np.exp(K.clip(NEGLIGIBLE, 0.0, out=K), out=K)
     K -= np.exp(NEGLIGIBLE, dtype=K.dtype)

@@ -1,4 +1,7 @@
-"""The loops that visit one example at a time, compiled by numba, which this module imports."""
+"""The inner loops that visit one example at a time, compiled by numba.
+
+Importing this module imports numba, so a learner imports it only when it is fitted.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,30 +11,29 @@ from numba import float32, njit
 
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# The decorator of every compiled loop. Importing this module imports numba.
-# --------------------------------------------------------------------------------------------------
+MAX_STEPS = 10_000  # of sequential minimal optimisation, on one working set
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
-    """`numba.njit`, with the machine code kept on disk if there is anywhere to write it.
+    """Return `numba.njit`, with the machine code cached on disk if there is anywhere to write it.
 
-    The code kept is judged by a digest of the loop's own file, so its options belong there.
+    A digest of the loop's own file decides whether the cached code is still valid, so the loop's
+    options belong in that file.
     """
 
     def decorate(loop: F) -> F:
         try:
             return njit(cache=True, **options)(loop)
-        except RuntimeError:  # neither beside the source nor in the user's home
+        except RuntimeError:  # no cache can be written beside the source or in the user's home
             return njit(**options)(loop)
 
     return decorate
 
 
 # --------------------------------------------------------------------------------------------------
-# The perceptron's compiled loop. Importing this module imports numba.
+# The perceptron
 # --------------------------------------------------------------------------------------------------
 
 
@@ -39,9 +41,10 @@ def compiled(**options: Any) -> Callable[[F], F]:
 def run_epochs(
     X: Array, t: Array, w: Array, eta: float, ceiling: float, decay: float, W: Array, etas: Array
 ) -> int:
-    """Update w for an epoch per row of W, leaving w in that row and η in `etas`.
+    """Run one perceptron epoch for each row of W, updating w in place.
 
-    Returns the number of epochs that had a mistake: after one without, nothing changes again.
+    After each epoch, w is stored in that row of W, and η in `etas`. Return the number of epochs
+    that had a mistake: after an epoch without one, nothing changes again.
     """
     n, d = X.shape
     for epoch in range(len(W)):
@@ -69,7 +72,7 @@ def run_epochs(
 
 
 # --------------------------------------------------------------------------------------------------
-# The voted perceptron's compiled loops. Importing this module imports numba.
+# The voted perceptron
 # --------------------------------------------------------------------------------------------------
 
 
@@ -82,12 +85,16 @@ def visit(X: Array, y: Array, rows: Array, w: Array, wrong: Array) -> None:
             a += w[j + 1] * X[i, j]
         wrong[k] = y[i] * a <= 0
         if wrong[k]:
-            _learn(X[i], y[i], w)
+            _add_example(X[i], y[i], w)
 
 
 @compiled()
 def replay(X: Array, y: Array, mistakes: Array, kept: Array, vectors: Array) -> None:
-    """Leave in `vectors[k]`, at first 0, the sum of yx over `mistakes` up to number `kept[k]`."""
+    """Rebuild the weight vectors of the voters that are `kept`, from the rows that were `mistakes`.
+
+    `vectors` must start as zeros. Row k becomes the sum of yx over the mistakes up to number
+    `kept[k]`.
+    """
     start = 0
     for k, last in enumerate(kept):
         w = vectors[k]
@@ -95,22 +102,20 @@ def replay(X: Array, y: Array, mistakes: Array, kept: Array, vectors: Array) -> 
             for j in range(len(w)):
                 w[j] = vectors[k - 1, j]
         for i in mistakes[start : last + 1]:
-            _learn(X[i], y[i], w)
+            _add_example(X[i], y[i], w)
         start = last + 1
 
 
 @compiled(inline="always")
-def _learn(x: Array, y: float, w: Array) -> None:
+def _add_example(x: Array, y: float, w: Array) -> None:
     w[0] += y
     for j in range(len(x)):
         w[j + 1] += y * x[j]
 
 
 # --------------------------------------------------------------------------------------------------
-# The support vector machine's compiled loop. Importing this module imports numba.
+# The support vector machine
 # --------------------------------------------------------------------------------------------------
-
-MAX_STEPS = 10_000  # on one working set
 
 
 @compiled(error_model="numpy")
@@ -124,9 +129,10 @@ def optimise_rows(
     high: Array,
     tolerance: float,
 ) -> None:
-    """Sequential minimal optimisation of β at `rows`, whose kernel rows are `cache[slots]`.
+    """Improve β at `rows` by sequential minimal optimisation, updating β and r in place.
 
-    A step raises the βᵢ with the largest residual and lowers by as much the βⱼ that then gains
+    The kernel's rows for this working set are `cache[slots]`, and β stays between `low` and `high`.
+    A step raises the βᵢ with the largest residual r and lowers by as much the βⱼ that then gains
     most, (rᵢ − rⱼ)² / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ): the rule of Fan, Chen and Lin (2005).
     """
     q = len(rows)
@@ -143,12 +149,12 @@ def optimise_rows(
             candidate = s[k] if b[k] < hi[k] else -np.inf
             if candidate > top:
                 i, top = k, candidate
-        offenders = 0
+        violators = 0
         for k in range(q):
             slope = max(top - s[k], 0.0) * (b[k] > lo[k])
-            offenders += slope >= tolerance
+            violators += slope >= tolerance
             gain[k] = slope * slope / max(diagonal[i] + diagonal[k] - 2 * K[i, k], 1e-12)
-        if offenders == 0:
+        if violators == 0:
             break
         j, most = 0, 0.0
         for k in range(q):

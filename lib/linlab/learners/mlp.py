@@ -27,6 +27,7 @@ class Network(Model):
     c: Array
 
     def hidden(self, X: Array) -> Array:
+        """Return the hidden units' outputs z for each row of X."""
         Z = X @ self.W
         Z += self.b
         return np.maximum(Z, 0, out=Z)
@@ -40,13 +41,13 @@ class Network(Model):
 
 
 def network(theta: Array, units: int) -> Network:
-    """The network whose arrays are views of the one vector θ."""
+    """Return the network with `units` hidden units whose arrays are views of the one vector θ."""
     W, b, v = theta[: -2 * units - 1], theta[-2 * units - 1 : -units - 1], theta[-units - 1 : -1]
     return Network(W.reshape(-1, units), b, v, theta[-1:])
 
 
 def backpropagate(net: Network, X: Array, t: Array) -> Array:
-    """∂E/∂θ for the mean cross-entropy E (5.21), by δ = y − t (5.54) and (5.56)."""
+    """Return ∂E/∂θ for the mean cross-entropy E (5.21), by δ = y − t (5.54) and (5.56)."""
     Z = net.hidden(X)
     delta = (np.tanh((Z @ net.v + net.c) / 2) + (1 - 2 * t)) / (2 * len(t))  # 2σ(a) = 1 + tanh a/2
     active = (Z > 0).astype(Z.dtype)  # h′; the hidden units' δ is h′vδ
@@ -69,10 +70,14 @@ def mlp(
     epochs: Count = 1000,
     patience: Count = 30,
 ) -> Iterator[Step]:
-    """Adam steps (Kingma and Ba, 2015) on batches of standardised rows, in single precision.
+    """Fit a network with one layer of `hidden` rectified linear units, with early stopping.
 
-    Each step also shrinks θ by the factor 1 − ηλ, where λ = `decay`. The answer is θ after the
-    epoch that did best on the held-out share `tune` of the rows.
+    Training takes Adam steps (Kingma and Ba, 2015) with the learning rate η = `eta`, on batches of
+    about `batch` standardised rows, in single precision. Each step also shrinks the parameters θ by
+    the factor 1 − ηλ, where λ = `decay`. The share `tune` of the rows is held out for validation.
+    Training ends after `epochs`, or after `patience` epochs without a new low in validation error.
+
+    One step is yielded, with θ from the epoch that had the least validation error.
     """
     centre, scale = standard(X)
     train, held = (
@@ -82,7 +87,7 @@ def mlp(
     count = min(max(len(y) // batch, MIN_BATCHES), len(y))
     batches = list(zip(np.array_split(Z, count), np.array_split(y, count), strict=True))
 
-    def stretches() -> Iterator[Array]:
+    def chunks() -> Iterator[Array]:
         theta = rng.standard_normal((X.shape[1] + 2) * hidden + 1, dtype=np.float32)
         net = network(theta, hidden)
         net.W[:] /= np.sqrt(X.shape[1])
@@ -100,6 +105,6 @@ def mlp(
     def scores(states: Array, Z: Array) -> Array:
         return np.array([network(theta, hidden).decision_function(Z) for theta in states])
 
-    theta, notes = stop_early(stretches(), scores, train, held, epochs, patience)
+    theta, notes = stop_early(chunks(), scores, train, held, epochs, patience)
     model = Scaled(network(theta, hidden), centre, scale)
     yield Step(len(notes["tune_error"]), model, notes)

@@ -28,38 +28,42 @@ def perceptron(
     epochs: Count = 1000,
     patience: Count = 100,
 ) -> Iterator[Step]:
-    """On standardised inputs, with t = ±1, o = sign(w·x) and λ = `decay`, from w = 0:
+    """Fit a perceptron to the standardised columns, with early stopping.
+
+    With t = ±1, o = sign(w·x) and λ = `decay`, training starts from w = 0 and η = `eta`:
 
         w ← w + η(t − o)x − ηλw                     only if o ≠ t, and then
         η ← 0.99η if (t − w·x)² rose, else 1.01η    up to a ceiling that keeps ηλ ≤ 0.1.
 
-    The answer is w after the epoch that did best on the held-out share `tune` of the rows.
+    The share `tune` of the rows is held out for validation. Training ends after an epoch with no
+    mistake, after `epochs`, or after `patience` epochs without a new low in validation error. One
+    step is yielded, with w from the epoch that had the least validation error.
     """
     from linlab.learners.loops import run_epochs
 
     (centre, scale), d = standard(X), X.shape[1]
     parts, zeros = hold_out(t, tune, rng, groups), -d % LANES
     train, held = (standardised(X, t, rows, centre, scale, zeros) for rows in parts)
-    stretch = min(max(250_000 // train[0].size, 25), 500)  # epochs to a call of the loop
+    chunk_size = min(max(250_000 // train[0].size, 25), 500)  # epochs to a call of the loop
     ceiling = 0.1 / max(decay, 0.01)
     history = [np.array([min(float(eta), ceiling)])]  # of η
 
-    def stretches() -> Iterator[Array]:
-        w, erring = np.zeros(1 + d + zeros, np.float32), stretch
-        while erring == stretch:
-            W, etas = np.empty((stretch, len(w)), w.dtype), np.empty(stretch)
-            erring = run_epochs(*train, w, history[-1][-1], ceiling, float(decay), W, etas)
+    def chunks() -> Iterator[Array]:
+        w, with_mistakes = np.zeros(1 + d + zeros, np.float32), chunk_size
+        while with_mistakes == chunk_size:
+            W, etas = np.empty((chunk_size, len(w)), w.dtype), np.empty(chunk_size)
+            with_mistakes = run_epochs(*train, w, history[-1][-1], ceiling, float(decay), W, etas)
             history.append(etas)
-            yield W[: erring + 1]
+            yield W[: with_mistakes + 1]
 
-    w, notes = stop_early(stretches(), activations, train, held, epochs, patience)
+    w, notes = stop_early(chunks(), activations, train, held, epochs, patience)
     run = len(notes["tune_error"])
     notes["eta"] = np.concatenate(history[1:])[:run]
     yield Step(run, Scaled(Linear(w[: 1 + d]), centre, scale), notes)
 
 
 def activations(W: Array, X: Array) -> Array:
-    """w₀ + wᵀx for each row w of W (down) and each row x of X (across)."""
+    """Return w₀ + wᵀx for each row w of W (down) and each row x of X (across)."""
     A = W[:, 1:] @ X.T
     A += W[:, :1]
     return A

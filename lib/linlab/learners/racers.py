@@ -1,4 +1,14 @@
-"""Three ways to the mode of the logistic posterior, each yielding its float64 iterates."""
+"""Three optimisers for the mode of the logistic posterior, each yielding its float64 iterates.
+
+They minimise the same objective E as `blr`, so that their speeds can be compared. They share these
+options:
+
+- `alpha` is the precision of the prior on the weights.
+- `tolerance` ends the fit when an update changes w by less than that share of ‖w‖.
+- `updates` is the most updates that are made.
+- `every` is the number of updates between the steps that are yielded. The last is always yielded.
+- `scale` says whether the columns are standardised first.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -39,7 +49,11 @@ def newton(
     every: Count = 1,
     scale: Scale = "auto",
 ) -> Iterator[Step]:
-    """w ← w − H⁻¹∇E (4.92), halved if the full step would not lower the objective."""
+    """Fit logistic regression by Newton's method, w ← w − H⁻¹∇E (4.92).
+
+    A step is halved until it lowers the objective. The module's docstring explains the options and
+    which iterates are yielded.
+    """
     learn = partial(_iterates, exact, halving, alpha, tolerance, updates, every)
     return in_units(scale, learn, X, t)
 
@@ -57,7 +71,10 @@ def gradient(
     every: Count = 10,
     scale: Scale = "auto",
 ) -> Iterator[Step]:
-    """w ← w − η∇E."""
+    """Fit logistic regression by gradient descent, w ← w − η∇E, with the fixed step η = `eta`.
+
+    The module's docstring explains the other options and which iterates are yielded.
+    """
     learn = partial(_iterates, downhill, fixed(eta), alpha, tolerance, updates, every, eta=eta)
     return in_units(scale, learn, X, t)
 
@@ -75,7 +92,11 @@ def linesearch(
     every: Count = 10,
     scale: Scale = "auto",
 ) -> Iterator[Step]:
-    """w ← w − η∇E, with η found anew at each update by Armijo's rule."""
+    """Fit logistic regression by gradient descent, w ← w − η∇E, with a backtracking line search.
+
+    Armijo's rule finds η anew at each update: E must fall by `sufficient` times what its slope
+    predicts. The module's docstring explains the other options and which iterates are yielded.
+    """
     learn = partial(_iterates, downhill, armijo(sufficient), alpha, tolerance, updates, every)
     return in_units(scale, learn, X, t)
 
@@ -91,7 +112,7 @@ def _iterates(
     inputs: str,
     **settings: object,
 ) -> Iterator[Step]:
-    """A step after `every` updates and after the last. Its measurements wait until asked for."""
+    """Yield a step after `every` updates and after the last. Its costly notes are deferred."""
     objective = Objective(design(*rows), alpha)
     optimum = Deferred(_optimum, objective)
     start = before = objective.origin()
@@ -117,11 +138,11 @@ def _optimum(objective: Objective) -> Iterate:
 
 
 def _cosine(earlier: Array, point: Iterate) -> float:
-    """Between the last two gradients: −1 when w swings back and forth."""
+    """Return the cosine between the last two gradients, which is −1 when w oscillates."""
     lengths = np.linalg.norm(earlier) * np.linalg.norm(point.gradient())
     return float(earlier @ point.gradient() / lengths) if lengths else 1.0
 
 
 def _stable_eta(optimum: Iterate) -> float:
-    """2/λ for the Hessian's largest eigenvalue λ: no larger fixed step can settle there."""
+    """Return 2/λ for the Hessian's largest eigenvalue λ. No larger fixed step converges there."""
     return 2 / float(np.linalg.norm(np.tril(hessian(optimum).lower), 2)) ** 2

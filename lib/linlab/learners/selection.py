@@ -1,4 +1,8 @@
-"""Model selection inside the training rows: the best of several candidates, or of all epochs."""
+"""Model selection inside the training rows, by performance on rows set aside for validation.
+
+`choose` picks the best of several candidate learners. `stop_early` picks the best epoch of any
+learner that trains in epochs.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -10,59 +14,60 @@ from linlab.learners.base import Learner, Model, Status, Step, last
 from linlab.learners.wrappers import rescale
 from linlab.store.record import Array, Deferred
 
-# --------------------------------------------------------------------------------------------------
-# Choosing among candidates by how they do on rows set aside from the training rows.
-# --------------------------------------------------------------------------------------------------
+Merit = Callable[[Model, Array, Array], float]  # a model's score on X and t; higher is better
 
-Merit = Callable[[Model, Array, Array], float]  # of a model on X and t; more is better
+Part = tuple[Array, Array]  # some rows of X, and of t
+Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
 class Trial(NamedTuple):
+    """One fit of a candidate, with the X and t to train on and those to be scored on."""
+
     learner: Learner
     train: tuple[Array, Array]
     held: tuple[Array, Array]
 
 
 class Choice(NamedTuple):
+    """The result of `choose`. `winner` is the index of the best candidate."""
+
     winner: int
     step: Step  # from the winner's last trial
-    merits: Array  # each candidate's mean on its held rows
+    merits: Array  # each candidate's mean validation score
 
 
 def choose(candidates: Iterable[Iterable[Trial]], merit: Merit, rng: np.random.Generator) -> Choice:
-    """A tie goes to the best on the training rows of its last trial, and then to the latest."""
-    merits, record = [], (-np.inf, -np.inf)
+    """Run each candidate's trials, and return the one with the best mean validation `merit`.
+
+    A tie goes to the candidate that does best on the training rows of its last trial, and then to
+    the later candidate.
+    """
+    merits, best_score = [], (-np.inf, -np.inf)
     for index, trials in enumerate(candidates):
         held = []
         for trial in trials:
             step = last(trial.learner(*trial.train, rng))
             held.append(merit(step.model, *trial.held))
         merits.append(float(np.mean(held)))
-        if merits[-1] >= record[0]:
+        if merits[-1] >= best_score[0]:
             score = merits[-1], merit(step.model, *trial.train)
-            if score >= record:
-                record, winner, best = score, index, step
+            if score >= best_score:
+                best_score, winner, best = score, index, step
     return Choice(winner, best, np.array(merits))
 
 
 def accuracy(model: Model, X: Array, t: Array) -> float:
+    """Return the share of the rows that the model classifies correctly."""
     return float(np.mean(model.predict(X) == t))
-
-
-# --------------------------------------------------------------------------------------------------
-# Early stopping, for any learner that trains in epochs.
-# --------------------------------------------------------------------------------------------------
-
-Part = tuple[Array, Array]  # some rows of X, and of t
-Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
 def standardised(
     X: Array, t: Array, rows: Array, centre: Array, scale: Array, zeros: int = 0
 ) -> Part:
-    """These rows, in single precision, which halves what every epoch must read.
+    """Return these `rows` of X, standardised, and of t.
 
-    Each is followed by so many `zeros`.
+    Both are in single precision, which halves what every epoch must read. X is padded on the right
+    with `zeros` columns of zeros.
     """
     d = X.shape[1]
     Z = np.empty((len(rows), d + zeros), np.float32)
@@ -73,25 +78,32 @@ def standardised(
 
 
 def stop_early(
-    stretches: Iterable[Array], scores: Scores, train: Part, tune: Part, epochs: int, patience: int
+    chunks: Iterable[Array],
+    scores: Scores,
+    train: Part,
+    validation: Part,
+    epochs: int,
+    patience: int,
 ) -> tuple[Array, dict[str, Any]]:
-    """The state with the least tuning error, the latest of equals, and notes on the run.
+    """Return the state with the least validation error, and notes on the run.
 
-    A stretch holds the states after a few consecutive epochs, one to a row. The run ends with the
-    stretches, after `epochs`, or after `patience` epochs without a new low in tuning error.
+    A state is a vector of parameters, and of equally good states the latest wins. Each of the
+    `chunks` holds the states after a few consecutive epochs, one to a row. The run ends when the
+    chunks do, after `epochs`, or after `patience` epochs without a new low in validation error. The
+    notes hold the status, the chosen epoch, and each epoch's validation and training error.
     """
     seen: list[Array] = []
     curve: list[float] = []
-    status, least, record, chosen = Status.CONVERGED, np.inf, 0, 0
-    for states in stretches:
+    status, least, improved_at, chosen = Status.CONVERGED, np.inf, 0, 0
+    for states in chunks:
         start = len(curve)
-        for epoch, error in enumerate(_errors([states], scores, *tune).tolist(), start + 1):
+        for epoch, error in enumerate(_errors([states], scores, *validation).tolist(), start + 1):
             curve.append(error)
             if error < least:
-                least, record = error, epoch
+                least, improved_at = error, epoch
             if error == least:
                 chosen = epoch
-            if epoch == epochs or epoch - record == patience:
+            if epoch == epochs or epoch - improved_at == patience:
                 status = Status.CAP if epoch == epochs else Status.STOPPED_EARLY
                 break
         seen.append(states[: len(curve) - start])
@@ -107,6 +119,7 @@ def stop_early(
     }
 
 
-def _errors(stretches: list[Array], scores: Scores, X: Array, t: Array) -> Array:
-    wrong = [((scores(states, X) >= 0) != (t == 1)).sum(axis=1) for states in stretches]
+def _errors(chunks: list[Array], scores: Scores, X: Array, t: Array) -> Array:
+    """Return the error rate on X and t of every state in the chunks."""
+    wrong = [((scores(states, X) >= 0) != (t == 1)).sum(axis=1) for states in chunks]
     return np.concatenate(wrong) / len(t)

@@ -10,13 +10,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Traits:
-    passage: str = ""  # the one in report/typeset/methods.typ that describes it
+    """The properties that a learner declares. The defaults describe one that declares nothing."""
+
+    passage: str = ""  # the key of its description in report/typeset/methods.typ
     gloss: str = ""  # a few words, for a reader who meets its name before the methods
     linear: bool = False  # whether its boundary is always a hyperplane
     covariances: int = 0  # how many full covariance matrices it estimates
     prior: bool = False  # whether it has a prior on its weights, and the options alpha and scale
     bayesian: bool = False  # whether its probabilities are moderated by its posterior
-    step: Literal["", "newton", "fixed", "searched"] = ""  # as an optimiser that races
+    step: Literal["", "newton", "fixed", "searched"] = ""  # its step rule, if an optimiser
     searches: bool = False  # whether its option `grid` holds values for its base's options
     complexity: int = 2  # 0 if linear, 1 if additive: of tied learners, the lowest is the simplest
     groups: bool = False  # whether its fourth argument takes the rows' groups, to keep them whole
@@ -29,6 +31,16 @@ class Traits:
 
 
 def declares(passage: str, **traits: Any) -> Callable[[F], F]:
+    """Return a decorator that attaches `Traits` to a learner.
+
+    `passage` names its description in the report, and the keywords are the other fields of
+    `Traits`. A linear learner has complexity 0 unless it declares another.
+
+    >>> @declares("", gloss="the nearest class mean", linear=True)
+    ... def centroid(X, t, rng): ...
+    >>> traits_of(centroid).linear, traits_of(centroid).complexity
+    (True, 0)
+    """
     simplest: dict[str, Any] = {"complexity": 0} if traits.get("linear") else {}
 
     def mark(learner: F) -> F:

@@ -46,8 +46,12 @@ def tuned(
 ) -> Iterator[Step]:
     """Try `base` with each combination in `grid` on the same folds, and refit the best on all rows.
 
-    There are no more folds than rows of the rarer class. With one such row, nothing can be held
-    out, and the training rows judge.
+    `grid` maps options of `base` to the values to try. They are compared `by` AUC or error, in
+    cross-validation with `folds` folds on at most `max_rows` rows. There are no more folds than
+    rows of the rarer class. With one such row nothing can be held out, and the combinations are
+    scored on the training rows.
+
+    The refit's last step is yielded, with notes on the chosen values and each combination's score.
     """
     points = [dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values())]
     learners = [partial(base, **point) for point in points]

@@ -12,7 +12,7 @@ from linlab.learners.wrappers import Scaled, noting_cap, rescale, standard
 from linlab.options import Count
 from linlab.store.record import Array
 
-BLOCK = 256  # voters held against the rows at one time
+BLOCK = 256  # the number of voters that are applied to the rows at one time
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +34,11 @@ class Voters(Model):
 def voted(
     X: Array, t: Array, rng: np.random.Generator, *, epochs: Count = 10, max_voters: Count = 2000
 ) -> Iterator[Step]:
-    """On standardised inputs, with t = ±1, each mistake makes a new voter: wₖ₊₁ = wₖ + tx.
+    """Fit a voted perceptron to the standardised columns, in `epochs` passes in random order.
 
-    It has a vote for every visit that it lasts. Beyond `max_voters`, the longest-lived are kept.
+    With t = ±1, each mistake makes a new voter, wₖ₊₁ = wₖ + tx, which gets a vote for every example
+    that it lasts. Beyond `max_voters`, the longest-lived are kept. One step is yielded, whose model
+    is their weighted vote.
     """
     from linlab.learners.loops import replay, visit
 
@@ -46,10 +48,10 @@ def voted(
     wrong = np.empty(len(rows), dtype=bool)
     visit(Z, y, rows, np.zeros(X.shape[1] + 1), wrong)
 
-    births = np.flatnonzero(wrong)
-    votes = np.diff(births, append=len(rows)).astype(float)
-    kept = np.sort(np.argsort(votes, kind="stable")[-max_voters:])  # the later of equals
+    mistakes = np.flatnonzero(wrong)
+    votes = np.diff(mistakes, append=len(rows)).astype(float)
+    kept = np.sort(np.argsort(votes, kind="stable")[-max_voters:])  # ties go to the later
     vectors = np.zeros((len(kept), X.shape[1] + 1))
-    replay(Z, y, rows[births], kept, vectors)
+    replay(Z, y, rows[mistakes], kept, vectors)
     model = Scaled(Voters(vectors, votes[kept]), centre, scale)
     yield Step(epochs, model, noting_cap({}, len(kept), len(votes), "voters"))

@@ -1,4 +1,10 @@
-"""Wrappers that prepare the training rows for a learner: imputation, scaling and caps on rows."""
+"""Wrappers that prepare the training rows for a learner: imputation, scaling and caps on rows.
+
+`guarded` goes around every learner: it fills in unknown values and handles training rows of a
+single class. `scaled` shifts and scales the columns, as measured on the training rows. A learner
+that cannot afford all its rows fits a sample (`affordable`), and its model is then `corrected` for
+the sample's class shares.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,17 +20,20 @@ from linlab.learners.traits import with_groups
 from linlab.resampling import at_most
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# The wrapper around every learner: it fills in unknown values and answers for a single class.
-# --------------------------------------------------------------------------------------------------
-
-SCORED_ROWS = 4096  # at one time
+SCORED_ROWS = 4096  # the number of rows that a model scores at one time
 CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
+
+WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
+
+
+# --------------------------------------------------------------------------------------------------
+# Unknown values and a single class
+# --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True, eq=False)
 class Imputed(Transformed):
-    """Unknown values (NaN) become the training means, `fill`.
+    """`model`, applied after unknown values (NaN) are replaced by the training means, `fill`.
 
     Rows are scored a block at a time, so no model inside needs memory in proportion to n.
     """
@@ -78,7 +87,7 @@ def known_means(X: Array) -> Array:
 
 
 def matrix(X: Any) -> Array:
-    """X as rows of float64."""
+    """Return X as a two-dimensional float64 array in row order, or raise a `LinlabError`."""
     try:
         X = np.asarray(X, dtype=np.float64, order="C")
     except (ValueError, TypeError):
@@ -89,13 +98,16 @@ def matrix(X: Any) -> Array:
 
 
 def guarded(learner: Learner) -> Learner:
-    """`learner`, for any training rows: with unknown values, or of one class only."""
+    """Return a learner that also accepts training rows with unknown values, or of one class only.
+
+    It passes `groups` on if `learner` takes them, and wraps each step's model in `Imputed`.
+    """
 
     def learn(
         X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
     ) -> Iterator[Step]:
         n = len(X)
-        with np.errstate(invalid="ignore", over="ignore"):  # the next line sees to those
+        with np.errstate(invalid="ignore", over="ignore"):  # non-finite means are handled below
             fill = np.ones(n) @ X / n
         if not np.isfinite(fill).all():
             X = _filled(X, fill := known_means(X))
@@ -121,22 +133,26 @@ def checked_steps(steps: Any) -> Iterator[Step]:
 
 
 def _one_class(X: Array, t: Array) -> Iterator[Step]:
-    """By Laplace's rule of succession, the odds on the only class seen are n + 1 to 1."""
+    """Yield a constant model with odds of n + 1 to 1 on the only class seen.
+
+    Those are the odds by Laplace's rule of succession.
+    """
     weights = np.zeros(X.shape[1] + 1)
     weights[0] = np.log(len(t) + 1) * (1 if t[0] else -1)
     yield Step(0, Linear(weights, logistic=True), {"status": Status.ONE_CLASS})
 
 
 # --------------------------------------------------------------------------------------------------
-# Wrappers that shift and scale the columns, as measured on the training rows.
+# Scaling the columns
 # --------------------------------------------------------------------------------------------------
+
 
 Scaler = Callable[[Array], tuple[Array, Array]]  # X ↦ centre, scale
 
 
 @dataclass(frozen=True, eq=False)
 class Scaled(Transformed):
-    """`model` sees z = (x − centre) / scale.
+    """`model`, applied to z = (x − centre) / scale.
 
     A column that was constant in training has an infinite scale: whatever it holds later, z is 0.
     """
@@ -156,20 +172,21 @@ class Scaled(Transformed):
 
     @property
     def weights_std(self) -> Array:
-        """Their posterior standard deviations. w₀ is the activation at x = 0."""
+        """The weights' posterior standard deviations. w₀ is the activation at x = 0."""
         model: Any = self.model
         at_zero = model.variance(self.transform(np.zeros((1, len(self.scale)))))
         return np.concatenate([np.sqrt(at_zero), model.weights_std[1:] / self.scale])
 
 
 def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> Array:
+    """Return (X − centre) / scale, written into `out` if that is given."""
     Z = np.subtract(X, centre, out=out)
     Z /= scale
     return Z
 
 
 def standard(X: Array) -> tuple[Array, Array]:
-    """To mean 0 and variance 1."""
+    """Return the centre and the scale that give each column mean 0 and variance 1."""
     mean, square = np.zeros((2, X.shape[1]))
     for rows in row_blocks(*X.shape):
         Z = X[rows] - X[0]  # exact for a constant column, and accurate under a large offset
@@ -180,13 +197,13 @@ def standard(X: Array) -> tuple[Array, Array]:
 
 
 def unit_range(X: Array) -> tuple[Array, Array]:
-    """To [0, 1]."""
+    """Return the centre and the scale that map each column onto [0, 1]."""
     low, high = X.min(axis=0), X.max(axis=0)
     return low, np.where(high > low, high - low, np.inf)
 
 
 def scaled(learner: Learner, scaler: Scaler = standard) -> Learner:
-    """`learner`, trained on scaled columns."""
+    """Return a learner that trains `learner` on the columns as `scaler` scales them."""
 
     def learn(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
         centre, scale = scaler(X)
@@ -197,8 +214,30 @@ def scaled(learner: Learner, scaler: Scaler = standard) -> Learner:
 
 
 # --------------------------------------------------------------------------------------------------
-# Caps on the training rows: which rows a fit keeps, and how its model is corrected for that.
+# Caps on the training rows
 # --------------------------------------------------------------------------------------------------
+
+
+def affordable_rows(features: int, cap: int, work: float = WORK) -> int:
+    """Return the most rows that a fit may use: `cap`, or fewer if there are very many features.
+
+    The Hessian of n rows and m features costs nm · min(n, m). More `work` is allowed only for
+    n ≥ m, where a fit computes it just a few times.
+    """
+    most = work / features**2
+    if most < features:
+        most = math.sqrt(WORK / features)
+    return max(min(cap, int(most)), 2)
+
+
+def affordable(
+    X: Array, t: Array, features: int, cap: int, rng: np.random.Generator, work: float = WORK
+) -> tuple[Array, Array]:
+    """Return X and t, or a sample of them with as many rows as `affordable_rows` allows."""
+    if len(t) <= (count := affordable_rows(features, cap, work)):
+        return X, t
+    rows = at_most(count, t, rng)
+    return X[rows], t[rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,8 +272,9 @@ class Shifted(Transformed):
 def corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
     """Return the model for all the rows, given the one that was trained on the sample X and t.
 
-    `shift` is the sample's `prior_shift`, which log odds simply gain (King and Zeng, 2001). Other
-    scores are moved to where they make fewest errors, with each class weighted as in all the rows.
+    `shift` is the sample's `prior_shift`, which is simply added to log odds (King and Zeng, 2001).
+    Other scores are moved to where they make the fewest errors, with each class weighted as in all
+    the rows.
     """
     if not shift:
         return model
@@ -247,37 +287,11 @@ def corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
 
 
 def noting_cap(notes: Mapping[str, Any], used: int, wanted: int, things: str) -> dict[str, Any]:
-    """`notes`, with a phrase such as "300 exemplars, not 2,930" added to "capped" if it is so."""
+    """Return a copy of `notes` that records a cap, if fewer `things` were `used` than `wanted`.
+
+    A phrase such as "300 exemplars, not 2,930" is then added to the note "capped".
+    """
     if used >= wanted:
         return dict(notes)
     earlier = f"{notes['capped']}; " if "capped" in notes else ""
     return {**notes, "capped": f"{earlier}{used:,} {things}, not {wanted:,}"}
-
-
-# --------------------------------------------------------------------------------------------------
-# How many rows a fit by Newton's method can afford.
-# --------------------------------------------------------------------------------------------------
-
-WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
-
-
-def affordable_rows(features: int, cap: int, work: float = WORK) -> int:
-    """Return the most rows that a fit may use: `cap`, or fewer if there are very many features.
-
-    The Hessian of n rows and m features costs nm · min(n, m). More `work` is allowed only for
-    n ≥ m, where a fit computes it just a few times.
-    """
-    most = work / features**2
-    if most < features:
-        most = math.sqrt(WORK / features)
-    return max(min(cap, int(most)), 2)
-
-
-def affordable(
-    X: Array, t: Array, features: int, cap: int, rng: np.random.Generator, work: float = WORK
-) -> tuple[Array, Array]:
-    """Return X and t, or a sample of them with as many rows as `affordable_rows` allows."""
-    if len(t) <= (count := affordable_rows(features, cap, work)):
-        return X, t
-    rows = at_most(count, t, rng)
-    return X[rows], t[rows]
