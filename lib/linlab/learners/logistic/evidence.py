@@ -1,7 +1,8 @@
 """Newton's method with α re-estimated between its steps, to maximise the evidence (Bishop 3.5.2).
 
-The one loop knows one α. Each weight gets its own by a change of units: under the precision FREE,
-a feature that is multiplied by √(FREE/α) has in effect the precision α. w₀ keeps FREE.
+`minimise` knows only a single α, so each weight gets its own by a change of units: under the
+precision FREE, a feature that is multiplied by √(FREE/α) has in effect the precision α. The bias w₀
+keeps the precision FREE.
 """
 
 import math
@@ -23,7 +24,7 @@ from linlab.learners.logistic.objective import (
 from linlab.learners.wrappers import Scaled
 from linlab.store.record import Array, Deferred, now
 
-FREE = 0.01  # a standard deviation of 10 in the log odds
+FREE = 0.01  # the precision of a nearly flat prior: a standard deviation of 10 in the log odds
 EXPECTED = 8.0  # the variance of the log odds over the rows, before any label is seen
 POOLING = 30  # the most by which the other groups outweigh the data on a typical one
 UPDATES = 100
@@ -31,6 +32,8 @@ STALE = 0.1  # ΦᵀRΦ is computed again when R has changed by this share
 
 
 class Fitted(NamedTuple):
+    """The result of `by_evidence`: the posterior under the chosen α, and how the fit went."""
+
     posterior: Laplace  # on the features less `centre`, divided by `scale`
     centre: Array
     scale: Array
@@ -41,30 +44,35 @@ class Fitted(NamedTuple):
 
     @property
     def alphas(self) -> Array:
+        """The prior precision of each feature's weight."""
         return FREE * self.scale**2
 
     @property
     def weights(self) -> Array:
-        """w₀ first, in the units of the features."""
+        """The weights at the mode, w₀ first, in the units of the features."""
         return Scaled(self.posterior, self.centre, self.scale).weights
 
     def log_evidence(self) -> float:
-        """ln p(t | α), by Laplace's approximation (4.137)."""
+        """Return ln p(t | α), by Laplace's approximation (4.137)."""
         prior = len(self.posterior.weights) * math.log(FREE)
         return (prior - now(self.posterior.precision).log_determinant()) / 2 - self.energy
 
 
 def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = None) -> Fitted:
-    """The posterior for the features F, with one α or, given their numbers, one for each group."""
+    """Fit logistic regression to the features F, with the α that maximises the evidence.
+
+    All the features share one α unless `groups` gives each a group number, in which case each group
+    has its own.
+    """
     centre, positives = F.mean(axis=0), np.count_nonzero(t)
     signed = design(F, t, (centre, np.ones(len(centre))))
     power = float(np.einsum("ij,ij->", signed[:, 1:], signed[:, 1:])) / len(F)
-    expected = EXPECTED / max(power, 1e-9)  # as the square of a weight
+    expected = EXPECTED / max(power, 1e-9)  # the expected square of a weight
     Phi, factor = np.empty_like(signed), np.ones(signed.shape[1])
     curvature = _Curvature(signed, factor)
     latest: Gram
 
-    def under(alphas: Array | float, w: Array, z: Array | None = None) -> Iterate:
+    def with_alphas(alphas: Array | float, w: Array, z: Array | None = None) -> Iterate:
         factor[1:] = np.sqrt(FREE / alphas)
         return Iterate(Objective(np.multiply(signed, factor, out=Phi), FREE), w / factor, z)
 
@@ -75,12 +83,12 @@ def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = Non
 
     def move(point: Iterate, heading: Array) -> tuple[Iterate, float]:
         new, length = halving(point, heading)
-        w, determined = new.w * factor, np.maximum(1 - FREE * latest.inverse_diagonal(), 0)
-        return under(_alphas(w[1:], determined[1:], expected, groups), w, new.z), length
+        w, gammas = new.w * factor, np.maximum(1 - FREE * latest.inverse_diagonal(), 0)
+        return with_alphas(_alphas(w[1:], gammas[1:], expected, groups), w, new.z), length
 
     w = np.zeros(len(factor))
     w[0] = math.log(positives / (len(t) - positives))
-    start = under(2 / expected, w)
+    start = with_alphas(2 / expected, w)
     *_, (updates, mode, status) = minimise(start, direction, move, tolerance, UPDATES)
     posterior = Laplace(mode.w, logistic=True, precision=Deferred(hessian, mode))
     left_out = Deferred(lambda: _left_out(mode, curvature.at(mode)))
@@ -88,7 +96,10 @@ def by_evidence(F: Array, t: Array, tolerance: float, groups: Array | None = Non
 
 
 class _Curvature:
-    """The Hessian, closely enough to steer by. Its costly part, ΦᵀRΦ, does not depend on α."""
+    """An approximate Hessian, close enough for Newton's direction.
+
+    Its costly part, ΦᵀRΦ, does not depend on α, and is reused until R has changed by `STALE`.
+    """
 
     def __init__(self, signed: Array, factor: Array) -> None:
         self.signed, self.factor = signed.astype(np.float32), factor
@@ -97,7 +108,7 @@ class _Curvature:
     def at(self, point: Iterate) -> Gram:
         if len(self.signed) < len(self.factor):
             return hessian(point)
-        root = point.root_curvature() + 1e-9  # no slow subnormals
+        root = point.root_curvature() + 1e-9  # avoids slow subnormals
         R = root * root
         if np.abs(R - self.R).sum() > STALE * R.sum():
             self.R, self.square = R, product(self.signed, root.astype(np.float32)).square
@@ -106,18 +117,22 @@ class _Curvature:
 
 
 def _left_out(mode: Iterate, precision: Gram) -> Array:
-    """By one Newton step from the mode, on the objective without that row."""
+    """Return each row's leave-one-out log odds on the wrong class.
+
+    They are approximated by one Newton step from the mode, on the objective without that row.
+    """
     variance = precision.quadratic(mode.objective.Phi)
     leverage = np.minimum(variance * mode.root_curvature() ** 2, 0.99)
     return mode.z + variance * mode.odds / mode.total / (1 - leverage)
 
 
 def _alphas(w: Array, determined: Array, expected: float, groups: Array | None) -> Array | float:
-    """α = γ/‖w‖² (3.92), where γ sums how well the data determine each weight (3.91).
+    """Return α = γ/‖w‖² (3.92), for all the weights together or for each weight's group.
 
-    One more weight, of the expected size, is counted in, so that α stays finite on noise. A group
-    likewise counts one weight of the size that is usual over all the groups, or part of one
-    if the groups far outnumber the rows: else no column could stand out from thousands.
+    γ sums how well the data have `determined` each weight (3.91). One more weight, whose square is
+    `expected`, is counted in, so that α stays finite on noise. A group likewise counts one more
+    weight, of the size that is usual over all the groups. If the groups far outnumber the rows it
+    counts only part of one, or else no column could stand out from thousands.
     """
     common = (determined.sum() + 1) / (w.dot(w) + expected)
     if groups is None:

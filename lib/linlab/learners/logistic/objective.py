@@ -1,4 +1,12 @@
-"""The negative log posterior of logistic regression, the loop that minimises it, and its result."""
+"""The negative log posterior of logistic regression, the loop that minimises it, and its result.
+
+`Objective` and `Iterate` define the function E(w), apart from any way of minimising it. Every
+optimiser shares one loop and one stopping test, `minimise`: an optimiser is just a `Direction` and
+a `Move`, the rule for the step's length. `Laplace` is the model that Bayesian logistic regression
+returns.
+
+The prior N(0, I/α) suits columns of unit size, so `in_units` standardises them by default.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -13,19 +21,24 @@ from linlab.learners.linalg import Gram
 from linlab.learners.wrappers import Scaled, rescale, standard
 from linlab.store.record import Array, Deferred, now
 
-# --------------------------------------------------------------------------------------------------
-# The negative log posterior of logistic regression, apart from any way of minimising it.
-# --------------------------------------------------------------------------------------------------
-
-# As arrays, which numpy need not convert at every call.
+# These two are arrays, so that numpy need not convert them at every call.
 LARGEST_EXPONENT = np.array(700.0)  # e⁷⁰⁰ is finite, and σ(700) is 1 to the last bit
 ONE = np.array(1.0)
 
+HALVINGS = 100  # the most times that one step is halved
+NOTHING = 1e-24  # a slope below this at w = 0 is rounding: the start is already the optimum
+
+
+# --------------------------------------------------------------------------------------------------
+# The objective
+# --------------------------------------------------------------------------------------------------
+
 
 def design(X: Array, t: Array, units: tuple[Array, Array] | None = None) -> Array:
-    """[1, X] with the positive examples' rows negated: Φw is the log odds on the wrong class.
+    """Return the signed design matrix Φ, which is [1, X] with the positive examples' rows negated.
 
-    With `units`, a centre and a scale, X is rescaled on the way, so that Φ is the only copy.
+    Φw is then each row's log odds on the wrong class. With `units`, a centre and a scale, X is
+    rescaled on the way, so that Φ is the only copy.
     """
     Phi = np.empty((len(X), X.shape[1] + 1))
     Phi[:, 0] = sign = np.where(t, -1.0, 1.0)
@@ -36,7 +49,7 @@ def design(X: Array, t: Array, units: tuple[Array, Array] | None = None) -> Arra
 
 
 class TrainingRows(NamedTuple):
-    """What a design is made from."""
+    """The arguments of `design`: the rows, their classes, and optionally a centre and a scale."""
 
     X: Array
     t: Array
@@ -50,10 +63,12 @@ class Objective:
         self.Phi, self.alpha = Phi, alpha
 
     def origin(self) -> "Iterate":
+        """Return the iterate at w = 0."""
         n, d = self.Phi.shape
         return Iterate(self, np.zeros(d), np.zeros(n))
 
     def at(self, w: Array) -> "Iterate":
+        """Return the iterate at w."""
         return Iterate(self, w)
 
 
@@ -76,42 +91,44 @@ class Iterate:
         self._gradient = gradient
 
     def value(self) -> float:
+        """Return E(w)."""
         loss = np.maximum(np.log1p(self.odds), self.z).sum()
         return float(loss + self.objective.alpha * self.w.dot(self.w) / 2)
 
     def gradient(self) -> Array:
-        """Φᵀ(y − t) + αw in the signs of 4.91."""
+        """Return ∇E, which in the signs of (4.91) is Φᵀ(y − t) + αw."""
         if self._gradient is None:
             wrong = self.odds / self.total
             self._gradient = wrong.dot(self.objective.Phi) + self.objective.alpha * self.w
         return self._gradient
 
     def root_curvature(self) -> Array:
-        """√(y(1 − y)). With each row of Φ times this as B, the Hessian is BᵀB + αI (4.143)."""
+        """Return √(y(1 − y)) for each row.
+
+        If B is Φ with each row multiplied by this, the Hessian is BᵀB + αI (4.143).
+        """
         return np.sqrt(self.odds) / self.total
 
 
 # --------------------------------------------------------------------------------------------------
-# One loop and one stopping test. An optimiser is a direction and a rule for the step's length.
+# Minimising it
 # --------------------------------------------------------------------------------------------------
 
-Direction = Callable[[Iterate], Array]
-Move = Callable[
-    [Iterate, Array], tuple[Iterate, float]
-]  # the new point, and the full step's length
-Update = tuple[int, Iterate, Status | None]  # its number, where it led, and how the fit ended
 
-HALVINGS = 100
-NOTHING = 1e-24  # a slope below this at w = 0 is rounding: the start is already the optimum
+Direction = Callable[[Iterate], Array]
+# A move takes a point and a direction, and returns the new point and the full step's length.
+Move = Callable[[Iterate, Array], tuple[Iterate, float]]
+Update = tuple[int, Iterate, Status | None]  # its number, where it led, and how the fit ended
 
 
 def minimise(
     start: Iterate, direction: Direction, move: Move, tolerance: float, cap: int, fine: float = 0
 ) -> Iterator[Update]:
-    """Yield each update; the last has a status. Stop at ‖Δw‖ < tolerance · ‖w‖, or at `cap`.
+    """Yield each update from `start`, until ‖Δw‖ < tolerance · ‖w‖ or there have been `cap`.
 
-    Δw is the full step: one that had to be cut short is no sign of having arrived. With
-    `fine`, the way still to go, judged by the slope that is left, must be that share of the limit.
+    Only the last update has a status. Δw is the full step, since a step that had to be cut short is
+    no sign of convergence. With `fine`, the remaining distance to the optimum, as estimated from
+    the remaining slope, must also be within that share of the limit.
     """
     point = start
     for update in range(1, cap + 1):
@@ -122,11 +139,11 @@ def minimise(
             yield update - 1, point, Status.DIVERGED
             return
         limit = tolerance * math.sqrt(point.w.dot(point.w))
-        arrived = distance < limit if limit else -point.gradient().dot(heading) < NOTHING
-        if arrived and fine and limit:
+        converged = distance < limit if limit else -point.gradient().dot(heading) < NOTHING
+        if converged and fine and limit:
             before, after = (abs(at.gradient().dot(heading)) for at in (point, new))
-            arrived = distance * after <= fine * limit * before
-        if arrived:
+            converged = distance * after <= fine * limit * before
+        if converged:
             yield update, new, Status.CONVERGED
             return
         if update < cap:
@@ -136,17 +153,20 @@ def minimise(
 
 
 def downhill(point: Iterate) -> Array:
-    """The direction of gradient ascent on the log posterior."""
+    """Return −∇E, the direction of gradient ascent on the log posterior."""
     return -point.gradient()
 
 
 def fixed(eta: float) -> Move:
-    """Always η times the direction."""
+    """Return the move that always steps by η times the direction."""
     return lambda point, direction: (point.objective.at(point.w + eta * direction), eta)
 
 
 def halving(point: Iterate, direction: Array) -> tuple[Iterate, float]:
-    """The full step if it lowers the objective; otherwise half of it, and so on."""
+    """Take the full step if it lowers the objective; otherwise half of it, and so on.
+
+    Return the new point and the full step's length, which is always 1.
+    """
     for _ in range(HALVINGS):
         new = point.objective.at(point.w + direction)
         # E is convex, so it has fallen if it still slopes down, and the gradient is needed next.
@@ -157,10 +177,11 @@ def halving(point: Iterate, direction: Array) -> tuple[Iterate, float]:
 
 
 def armijo(sufficient: float) -> Move:
-    """Backtracking: halve the step until E falls by `sufficient` times what its slope promises.
+    """Return the move of a backtracking line search by Armijo's rule.
 
-    Each search starts from the inverse of the curvature met along the last step (Barzilai and
-    Borwein), so the step can grow again. The longest so far counts as the full step.
+    It halves the step until E falls by `sufficient` times what its slope predicts. Each search
+    starts from the inverse of the curvature met along the last step (Barzilai and Borwein), so the
+    step can grow again. The longest step so far counts as the full step.
     """
     length, longest = 1.0, 0.0
 
@@ -182,7 +203,7 @@ def armijo(sufficient: float) -> Move:
 
 
 # --------------------------------------------------------------------------------------------------
-# The model that Bayesian logistic regression returns.
+# The Laplace approximation
 # --------------------------------------------------------------------------------------------------
 
 
@@ -196,11 +217,11 @@ class Laplace(Linear):
     precision: Gram | Deferred[Gram] = field(kw_only=True)
 
     def variance(self, X: Array) -> Array:
-        """σₐ² = φᵀSφ (4.150)."""
+        """Return the variance of each row's activation, σₐ² = φᵀSφ (4.150)."""
         return now(self.precision).quadratic(np.column_stack([np.ones(len(X)), X]))
 
     def log_odds(self, X: Array) -> Array:
-        """κ(σₐ²)μₐ, where κ(σ²) = (1 + πσ²/8)^(−1/2) (4.154, 4.155)."""
+        """Return κ(σₐ²)μₐ for each row, where κ(σ²) = (1 + πσ²/8)^(−1/2) (4.154, 4.155)."""
         return self.decision_function(X) / np.sqrt(1 + np.pi * self.variance(X) / 8)
 
     @property
@@ -210,8 +231,9 @@ class Laplace(Linear):
 
 
 # --------------------------------------------------------------------------------------------------
-# The prior N(0, I/α) suits columns of unit size, so that is what the logistic learners see.
+# The units of the columns
 # --------------------------------------------------------------------------------------------------
+
 
 Scale = Literal["auto", "standard", "none"]  # auto is standard, unless the configuration says none
 
@@ -219,7 +241,10 @@ Scale = Literal["auto", "standard", "none"]  # auto is standard, unless the conf
 def in_units(
     scale: Scale, learn: Callable[[TrainingRows, str], Iterator[Step]], X: Array, t: Array
 ) -> Iterator[Step]:
-    """Run `learn` on the rows of X, standardised or as given, and tell it which."""
+    """Run `learn` on the rows of X, standardised or as given, and yield its steps.
+
+    `learn` is told which of the two it got. The yielded models take X in its original units.
+    """
     if scale == "none":
         yield from learn(TrainingRows(X, t), Inputs.AS_GIVEN)
         return

@@ -1,6 +1,8 @@
-"""The mode on very many rows, where reading X takes longer than the arithmetic, and a copy longer.
+"""The posterior's mode on very many rows, found without copying X.
 
-A sample gives a start, and a Hessian to steer by. Each step then reads X once, a block at a time.
+On such data, reading X takes longer than the arithmetic, and copying it takes longer still. A
+sample of the rows gives a starting point and an approximate Hessian. Each step then reads X once, a
+block at a time.
 """
 
 import numpy as np
@@ -26,7 +28,7 @@ FAR = 1e6  # standard deviations from 0; such a column must be centred before it
 
 
 class Streamed(Objective):
-    """The objective without its Φ: the signs and the units are applied to vectors, not to X."""
+    """The objective without a stored Φ: signs and units are applied to vectors, not to X."""
 
     def __init__(self, rows: TrainingRows, alpha: float) -> None:
         self.X, self.sign, self.alpha = rows.X, np.where(rows.t, -1.0, 1.0), alpha
@@ -36,17 +38,19 @@ class Streamed(Objective):
         self.blocks = list(row_blocks(n, size=BLOCK_ROWS * max(1, 100 // d)))
 
     def at(self, w: Array) -> Iterate:
+        """Return the iterate at w, with its gradient, from one pass over X."""
         slopes = w[1:] / self.scale
         z, total, sums = np.full(len(self.X), w[0] - slopes.dot(self.centre)), 0.0, 0 * slopes
         for rows in self.blocks:
             z[rows] = self.sign[rows] * (z[rows] + self.X[rows].dot(slopes))
             odds = np.exp(np.minimum(z[rows], LARGEST_EXPONENT))
-            pull = self.sign[rows] * odds / (1 + odds)
-            total, sums = total + pull.sum(), sums + pull.dot(self.X[rows])
+            residuals = self.sign[rows] * odds / (1 + odds)
+            total, sums = total + residuals.sum(), sums + residuals.dot(self.X[rows])
         gradient = np.append(total, (sums - total * self.centre) / self.scale)
         return Iterate(self, w, z, gradient + self.alpha * w)
 
     def hessian(self, point: Iterate) -> Gram:
+        """Return the exact Hessian at `point`, factorised, from one pass over X."""
         root, H = point.root_curvature(), np.zeros((len(point.w), len(point.w)))
         for rows in self.blocks:
             X = self.X[rows] - self.centre if self.centre.any() else self.X[rows]
@@ -57,9 +61,9 @@ class Streamed(Objective):
         return gram(Product(H * unit * unit[:, None]), self.alpha)
 
     def finish(self, start: Iterate, tolerance: float, cap: int) -> tuple[Update, Gram]:
-        """Exact Newton steps, as a rule just one, and the Hessian of the last.
+        """Take exact Newton steps, as a rule just one, and return the last update and its Hessian.
 
-        That cannot wait until it is needed, as the caller may have changed X by then.
+        The Hessian cannot be deferred until it is needed, as the caller may have changed X by then.
         """
         latest: Gram
 
@@ -72,15 +76,22 @@ class Streamed(Objective):
         return end, latest
 
 
+def is_tall(n: int, d: int) -> bool:
+    """Say whether the sample of n rows is large enough to give a good start for d weights."""
+    return n >= SAMPLE * max(50 * d, 2000)
+
+
 def approach(
     rows: TrainingRows, alpha: float, tolerance: float, cap: int
 ) -> tuple[Iterate | None, bool]:
-    """A start, if the rows are many and their sample gives one; and whether it is near the mode.
+    """Return a starting point for Newton's method, and whether it is already near the mode.
 
-    From the sample's mode and Hessian, BFGS steps are taken while each is under half the last.
+    From the mode and the Hessian of a sample, BFGS steps are taken on all the rows while each is
+    less than half as long as the last. The point is None if the rows are too few, if a column lies
+    too far from 0, or if the steps end no better than w = 0.
     """
     (n, d), (X, t, units) = rows.X.shape, rows
-    if n < SAMPLE * max(50 * (d + 1), 2000) or (units and (abs(units[0]) > FAR * units[1]).any()):
+    if not is_tall(n, d + 1) or (units and (abs(units[0]) > FAR * units[1]).any()):
         return None, False
     sample = Objective(design(X[::SAMPLE], t[::SAMPLE], units), alpha / SAMPLE)
     _, mode, _ = descend(sample.origin(), 0.1, cap)
