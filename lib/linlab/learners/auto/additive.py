@@ -1,4 +1,9 @@
-"""The additive model: log odds that are a sum of one curve for each column."""
+"""The additive model: log odds that are a sum of one curve for each column.
+
+Each value is first mapped to its rank among its column's training values, by linear interpolation
+between a few knots. A column's curve is a weighted sum of ramps along those ranks and of a straight
+term. Bayesian logistic regression fits the weights, with an α for each column.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,15 +21,98 @@ from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array, Deferred, now
 
+KNOTS = 48  # the most for one column
+
+SLOPE = 0.25  # the size of a column's straight term, beside that of all its ramps together
+OUTLYING = 4.0  # standard deviations, beyond which the straight term is level
+RAMPS = 400  # the default limit over all the columns, unless there are more columns than that
+
+
 # --------------------------------------------------------------------------------------------------
-# Each value's place among its column's training values, as a line through a few knots.
+# The learner and its model
 # --------------------------------------------------------------------------------------------------
 
-KNOTS = 48
+
+@declares("additive", gloss="a curve for each feature", complexity=1)
+def additive(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    ramps: Count | None = None,
+    tolerance: Positive = 0.03,
+    max_rows: Count = 50_000,
+) -> Iterator[Step]:
+    """Fit an additive logistic model: `blr-auto` on ramps of the ranks, with an α for each column.
+
+    A column has `ramps` ramps: by default the cube root of half the number of rows, as far as the
+    total `RAMPS` allows. `tolerance` and `max_rows` are as in `blr_auto`. One step is yielded,
+    whose model is the fitted `Curves`.
+    """
+    whole, d = t, X.shape[1]
+    X, t = affordable(X, t, d, max_rows, rng)
+    ranked = ranks(X)
+    room = max(RAMPS // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
+    basis = ramp_basis(X, ranked, ramps or min(round((len(t) / 2) ** (1 / 3)), room))
+    X, t = affordable(X, t, len(basis.columns), max_rows, rng)
+    fit = fit_basis(X, t, ranked, basis, tolerance)
+    centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
+    w, firsts = fit.posterior.weights, basis.firsts
+    heights = np.add.reduceat(centred * w[1:, None], firsts)
+    variances = Deferred(_variances, fit.posterior, centred, firsts)
+    model = Curves(ranked.knots, heights, float(w[0]) + prior_shift(whole, t), variances)
+    yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), len(whole), "rows"))
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Model):
+    """a = `bias` + Σⱼ fⱼ(xⱼ), where fⱼ joins the points (`knots`[j], `heights`[j]).
+
+    Each fⱼ averages 0 over the training rows. `variances`[j] holds the posterior variances of its
+    heights.
+    """
+
+    knots: Array
+    heights: Array
+    bias: float
+    variances: Array | Deferred[Array]
+
+    def decision_function(self, X: Array) -> Array:
+        return along(X, self.knots, self.heights).sum(axis=0) + self.bias
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+
+def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
+    """Return an additive model's curve for `column` at `values`, and its standard deviation there.
+
+    The curve is what the column adds to the log odds, less its mean over the training rows. The
+    standard deviation is the posterior's. Here the positives lie in the middle of the column's
+    range:
+
+    >>> import linlab
+    >>> X = np.linspace(-3, 3, 200)[:, None]
+    >>> model = linlab.fit("additive", X, abs(X[:, 0]) < 1)
+    >>> curve, deviation = shapes(model, 0, np.array([-2.0, 0.0, 2.0]))
+    >>> np.sign(curve - curve.mean())
+    array([-1.,  1., -1.])
+    """
+    *_, model = layers(model)
+    if not isinstance(model, Curves):
+        raise LinlabError("only a model of `additive`, trained on both classes, has shapes")
+    knots, deviations = model.knots[column], np.sqrt(now(model.variances)[column])
+    return np.interp(values, knots, model.heights[column]), np.interp(values, knots, deviations)
+
+
+# --------------------------------------------------------------------------------------------------
+# The rank transform
+# --------------------------------------------------------------------------------------------------
 
 
 class Ranks(NamedTuple):
-    """A row for each column of X: some of its values in order, and their ranks from 0 to 1."""
+    """The rank transform: for each column of X, sorted `knots` and their ranks, `levels`."""
 
     knots: Array
     levels: Array
@@ -32,10 +120,11 @@ class Ranks(NamedTuple):
 
 
 def ranks(X: Array) -> Ranks:
-    """The mean of a value's rank among the rows and its rank among the distinct values.
+    """Return each column's knots, and their ranks from 0 to 1.
 
-    By rows alone, a column that is mostly 0 would have all its other values crowded at one end.
-    The knots lie closer together in the tails, where the values lie further apart.
+    A value's rank is the mean of its rank among the rows and its rank among the distinct values. By
+    rows alone, a column that is mostly 0 would have all its other values crowded at one end. The
+    knots lie closer together in the tails, where the values lie further apart.
     """
     ordered, (n, d) = np.sort(np.ascontiguousarray(X.T)), X.shape
     dense = np.zeros((d, n), np.int64)
@@ -54,81 +143,32 @@ def ranks(X: Array) -> Ranks:
 
 
 def along(X: Array, knots: Array, heights: Array) -> Array:
-    """d × n: each column on its own line through (knots, heights), level beyond the ends."""
+    """Return a d × n array with each column of X interpolated through its own (knots, heights).
+
+    The interpolation is linear between the knots, and constant beyond the ends.
+    """
     return np.array([np.interp(*line) for line in zip(X.T, knots, heights, strict=True)])
 
 
 # --------------------------------------------------------------------------------------------------
-# Log odds that are a sum of one curve for each column.
+# The basis of ramps
 # --------------------------------------------------------------------------------------------------
-
-SLOPE = 0.25  # the size of a column's straight term, beside that of all its ramps together
-OUTLYING = 4.0  # standard deviations, beyond which the straight term is level
-RAMPS = 400  # in all, unless there are more columns than that
-
-
-@dataclass(frozen=True, eq=False)
-class Curves(Model):
-    """a = `bias` + Σⱼ fⱼ(xⱼ), where fⱼ joins the points (`knots`[j], `heights`[j]).
-
-    Each fⱼ averages 0 over the training rows. `variances`[j] are the posterior's, of its heights.
-    """
-
-    knots: Array
-    heights: Array
-    bias: float
-    variances: Array | Deferred[Array]
-
-    def decision_function(self, X: Array) -> Array:
-        return along(X, self.knots, self.heights).sum(axis=0) + self.bias
-
-    @property
-    def probabilistic(self) -> bool:
-        return True
 
 
 class Basis(NamedTuple):
-    """The features, each a line through the knots of one column."""
+    """The basis functions, or features. Each is piecewise linear over the knots of one column."""
 
-    columns: Array  # each feature's
+    columns: Array  # each feature's column
     firsts: Array  # each column's first feature
-    heights: Array  # a row for each feature
-
-
-@declares("additive", gloss="a curve for each feature", complexity=1)
-def additive(
-    X: Array,
-    t: Array,
-    rng: np.random.Generator,
-    *,
-    ramps: Count | None = None,
-    tolerance: Positive = 0.03,
-    max_rows: Count = 50_000,
-) -> Iterator[Step]:
-    """`blr-auto` on ramps of each column's ranks, with an α for each column.
-
-    A column has `ramps` of them: by default the cube root of half the rows, if there is room.
-    """
-    whole, d = t, X.shape[1]
-    X, t = affordable(X, t, d, max_rows, rng)
-    ranked = ranks(X)
-    room = max(RAMPS // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
-    basis = ramp_basis(X, ranked, ramps or min(round((len(t) / 2) ** (1 / 3)), room))
-    X, t = affordable(X, t, len(basis.columns), max_rows, rng)
-    fit = fit_basis(X, t, ranked, basis, tolerance)
-    centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
-    w, firsts = fit.posterior.weights, basis.firsts
-    heights = np.add.reduceat(centred * w[1:, None], firsts)
-    variances = Deferred(_variances, fit.posterior, centred, firsts)
-    model = Curves(ranked.knots, heights, float(w[0]) + prior_shift(whole, t), variances)
-    yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), len(whole), "rows"))
+    heights: Array  # a row for each feature, with its value at each knot
 
 
 def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
-    """Ramp i of k rises from 0 to 1/√k as the rank goes from i/k to (i + 1)/k.
+    """Return a basis with up to `ramps` ramps for each column.
 
-    Under a Gaussian prior their sum is a random walk along the ranks. A column has fewer ramps
-    than values and, if it has more than two values, a straight term as well.
+    Ramp i of k rises from 0 to 1/√k as the rank goes from i/k to (i + 1)/k. Under a Gaussian prior
+    their sum is a random walk along the ranks. A column has fewer ramps than values and, if it has
+    more than two values, a straight term as well.
     """
     counts = np.clip(ranked.distinct - 1, 1, ramps)
     sizes = counts + (ranked.distinct > 2)
@@ -141,7 +181,7 @@ def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
 
 
 def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float) -> Fitted:
-    """The posterior on the basis, with an α for each column's features."""
+    """Return the posterior of the weights on the basis, with an α for each column's features."""
     count = ranked.knots.shape[1]
     place = along(X, ranked.knots, np.broadcast_to(np.arange(float(count)), ranked.knots.shape))
     knot = place.astype(np.intp)
@@ -152,17 +192,8 @@ def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float)
 
 
 def _variances(posterior: Laplace, centred: Array, firsts: Array) -> Array:
-    """φᵀSφ at each knot, for each column's own features φ and its block S of the covariance."""
+    """Return φᵀSφ at each knot, for each column's features φ and its block S of the covariance."""
     precision, edges = now(posterior.precision), [*firsts, len(centred)]
     blocks = precision.inverse_blocks(np.add(edges, 1))
     parts = zip(np.split(centred, firsts[1:]), blocks, strict=True)
     return np.array([np.einsum("ik,ik->k", S @ own, own) for own, S in parts]).clip(0)
-
-
-def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
-    """What `column` adds to the log odds at `values`, less its training mean, and its s.d."""
-    *_, model = layers(model)
-    if not isinstance(model, Curves):
-        raise LinlabError("only a model of `additive`, trained on both classes, has shapes")
-    knots, deviations = model.knots[column], np.sqrt(now(model.variances)[column])
-    return np.interp(values, knots, model.heights[column]), np.interp(values, knots, deviations)

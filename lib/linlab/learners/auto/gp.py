@@ -1,4 +1,9 @@
-"""A sparse Gaussian process (Bishop 6.4.5): logistic regression on similarities to exemplars."""
+"""A sparse Gaussian process (Bishop 6.4.5): logistic regression on similarities to exemplars.
+
+`gp` fits two kernels and averages their log odds. `Smooth` is a Gaussian kernel on the values, and
+`Rough` is a Laplacian kernel on the ranks. Each takes a weight for every column, and a parameter γ:
+the larger γ is, the narrower the kernel.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,32 +23,40 @@ from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array, Record, now
 
-# --------------------------------------------------------------------------------------------------
-# The two kernels of `gp`. Each takes a weight for every column, and γ, which makes it narrower.
-# --------------------------------------------------------------------------------------------------
-
 UNIT = 2**20  # city-block distances are summed as whole numbers of 1/UNIT, quickly and exactly
-FURTHEST = 1000  # so that twice a distance fits in 32 bits
-CELLS = 100_000  # of a block that stays in the processor's cache
+FURTHEST = 1000  # the largest distance, so that twice a distance fits in 32 bits
+CELLS = 100_000  # the number of entries in a block that stays in the processor's cache
+
+JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
+LEAST_EXEMPLARS = 100
+EQUAL = 0.5  # of the mean weight, added to each: a column may matter only together with another
+NARROWINGS = 3  # the most times that the smooth kernel is narrowed
+MISFIT = 1.0  # a model that has missed no local structure has a `_misfit` below this
+
+
+# --------------------------------------------------------------------------------------------------
+# The two kernels
+# --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True, eq=False)
 class Smooth(Record):
-    """k(x, e) = exp(−‖z − e‖²), where z = (x − centre)/scale, as the `exemplars` already are."""
+    """k(x, e) = exp(−‖z − e‖²), where z = (x − centre)/scale. The `exemplars` are scaled alike."""
 
     centre: Array
     scale: Array
     exemplars: Array
 
     def similarities(self, X: Array) -> Array:
+        """Return k(x, e) for each row x of X (down) and each exemplar e (across)."""
         return similarities(distances_to(self.exemplars)(rescale(X, self.centre, self.scale)), 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Rough(Record):
-    """k(x, e) = exp(−Σⱼ |rⱼ − eⱼ|/UNIT), where rⱼ is xⱼ along (`knots`[j], `levels`[j]).
+    """k(x, e) = exp(−Σⱼ |rⱼ − eⱼ|/UNIT), where rⱼ interpolates xⱼ in (`knots`[j], `levels`[j]).
 
-    It is the chance that random cuts across the columns leave x and e together, as a forest's do.
+    It is the chance that random cuts across the columns, like a forest's, leave x and e together.
     """
 
     knots: Array
@@ -51,6 +64,7 @@ class Rough(Record):
     exemplars: Array  # d × m
 
     def similarities(self, X: Array) -> Array:
+        """Return k(x, e) for each row x of X (down) and each exemplar e (across)."""
         R, E = along(X, self.knots, self.levels).astype(np.int32), self.exemplars
         shared = np.zeros((E.shape[1], len(X)), np.int32)
         step = 1 + CELLS // (shared.size + 1)
@@ -62,7 +76,10 @@ class Rough(Record):
 
 
 def smooth_kernel(X: Array, rows: Array, weights: Array, gamma: float) -> Smooth:
-    """With the `rows` of X as exemplars. The weighted columns' variances sum to γ."""
+    """Return the smooth kernel whose exemplars are these `rows` of X.
+
+    The columns are scaled so that their weighted variances sum to γ.
+    """
     centre, scale = comparable(X)
     total = weights @ rescale(X, centre, scale).var(axis=0) or 1.0
     scale = scale * np.sqrt(total / (gamma * weights))
@@ -70,7 +87,11 @@ def smooth_kernel(X: Array, rows: Array, weights: Array, gamma: float) -> Smooth
 
 
 def rough_kernel(E: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough:
-    """With the exemplars E. They lie γ/3 apart on average, as do uniform numbers from 0 to γ."""
+    """Return the rough kernel whose exemplars are the rows of E.
+
+    The weighted ranks are scaled so that the exemplars lie γ/3 apart on average, as do uniform
+    numbers from 0 to γ.
+    """
     R, m = along(E, ranked.knots, ranked.levels), len(E)
     apart = weights @ np.sort(R) @ (2 * np.arange(m) - m + 1) * 2 / m**2
     factor = min(gamma / max(3 * apart, 1e-9), FURTHEST / weights.sum())
@@ -79,14 +100,61 @@ def rough_kernel(E: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough
 
 
 # --------------------------------------------------------------------------------------------------
-# A sparse Gaussian process (Bishop 6.4.5): logistic regression on similarities to exemplars.
+# The learner and its model
 # --------------------------------------------------------------------------------------------------
 
-JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
-LEAST_EXEMPLARS = 100
-EQUAL = 0.5  # of the mean weight, added to each: a column may matter only together with another
-NARROWINGS = 3
-MISFIT = 1.0  # a model that has missed nothing scores below this
+
+@declares("gp", gloss="a Gaussian process")
+def gp(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    *,
+    smooth: Positive = 0.3,
+    rough: Positive = 6.0,
+    tolerance: Positive = 0.03,
+    max_exemplars: Count = 400,
+    max_rows: Count = 20_000,
+) -> Iterator[Step]:
+    """Fit a sparse Gaussian process classifier with a smooth kernel and with a rough one.
+
+    The smooth kernel is on the values and the rough one on the ranks. `smooth` and `rough` are
+    their γ, and the evidence may raise the first. Columns count for more in the distances if an
+    additive model finds them relevant. n rows have 2.5√n exemplars, but at least 100 if there are
+    that many rows, and at most `max_exemplars`. `tolerance` and `max_rows` are as in `blr_auto`.
+
+    One step is yielded, whose model is a weighted mean of the two fits' log odds. Its notes give
+    the smooth kernel's final γ and its weight in that mean.
+    """
+    whole, n = t, len(t)
+    X, t = affordable(X, t, X.shape[1], max_rows, rng)
+    ranked = ranks(X)
+    relevance = _relevance(X, t, ranked, tolerance, rng)
+    wanted = min(max(round(2.5 * len(t) ** 0.5), LEAST_EXEMPLARS), len(t))
+    rows = _exemplars(t, min(wanted, max_exemplars), rng)
+
+    def fitted(kernel: Smooth | Rough) -> Part:
+        """Fit logistic regression to the similarities under one kernel.
+
+        They are whitened by the exemplars' own kernel matrix, which makes the prior N(0, I/α) on
+        the weights the Gaussian process's prior.
+        """
+        K = kernel.similarities(X)
+        W = gram(Product(K[rows]), JITTER).whitening()
+        fit = by_evidence(K @ W.T, t, tolerance)
+        return Part(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
+
+    kernel = partial(smooth_kernel, X, rows, relevance**3 + EQUAL * np.mean(relevance**3))
+    gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
+    second = fitted(rough_kernel(X[rows], ranked, relevance**2, rough))
+    share = _mixing_weight(now(first.fit.left_out), now(second.fit.left_out))
+    betas = np.array([share * first.beta, (1 - share) * second.beta])
+    bias = share * first.bias + (1 - share) * second.bias + prior_shift(whole, t)
+    status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
+    found = {"status": status, "gamma": gamma, "smooth_share": share}
+    notes = noting_cap(found, len(rows), wanted, "exemplars")
+    model = Process((first.kernel, second.kernel), betas, bias)
+    yield Step(first.fit.updates + second.fit.updates, model, noting_cap(notes, len(t), n, "rows"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,54 +184,13 @@ class Part(NamedTuple):
     fit: Fitted
 
 
-@declares("gp", gloss="a Gaussian process")
-def gp(
-    X: Array,
-    t: Array,
-    rng: np.random.Generator,
-    *,
-    smooth: Positive = 0.3,
-    rough: Positive = 6.0,
-    tolerance: Positive = 0.03,
-    max_exemplars: Count = 400,
-    max_rows: Count = 20_000,
-) -> Iterator[Step]:
-    """A weighted mean of two fits' log odds: a smooth kernel on values, a rough one on ranks.
-
-    `smooth` and `rough` are their γ; the evidence may raise the first. Columns count for more in
-    the distances if an additive model finds them relevant. n rows have 2.5√n exemplars.
-    """
-    whole, n = t, len(t)
-    X, t = affordable(X, t, X.shape[1], max_rows, rng)
-    ranked = ranks(X)
-    spread = _relevance(X, t, ranked, tolerance, rng)
-    wanted = min(max(round(2.5 * len(t) ** 0.5), LEAST_EXEMPLARS), len(t))
-    rows = _exemplars(t, min(wanted, max_exemplars), rng)
-
-    def fitted(kernel: Smooth | Rough) -> Part:
-        """Whitened by the exemplars' own kernel, the prior N(0, I/α) is the process's."""
-        K = kernel.similarities(X)
-        W = gram(Product(K[rows]), JITTER).whitening()
-        fit = by_evidence(K @ W.T, t, tolerance)
-        return Part(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
-
-    kernel = partial(smooth_kernel, X, rows, spread**3 + EQUAL * np.mean(spread**3))
-    gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
-    second = fitted(rough_kernel(X[rows], ranked, spread**2, rough))
-    share = _share(now(first.fit.left_out), now(second.fit.left_out))
-    betas = np.array([share * first.beta, (1 - share) * second.beta])
-    bias = share * first.bias + (1 - share) * second.bias + prior_shift(whole, t)
-    status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
-    found = {"status": status, "gamma": gamma, "smooth_share": share}
-    notes = noting_cap(found, len(rows), wanted, "exemplars")
-    model = Process((first.kernel, second.kernel), betas, bias)
-    yield Step(first.fit.updates + second.fit.updates, model, noting_cap(notes, len(t), n, "rows"))
-
-
 def _relevance(
     X: Array, t: Array, ranked: Ranks, tolerance: float, rng: np.random.Generator
 ) -> Array:
-    """Each column's prior s.d. in an additive model of two ramps, as a share of the greatest."""
+    """Return each column's relevance, as a share of the greatest.
+
+    That is the prior standard deviation of its weights in an additive model with two ramps.
+    """
     basis = ramp_basis(X, ranked, 2)
     fit = fit_basis(*affordable(X, t, len(basis.columns), len(t), rng), ranked, basis, tolerance)
     spread = fit.alphas[basis.firsts] ** -0.5
@@ -171,14 +198,15 @@ def _relevance(
 
 
 def _exemplars(t: Array, count: int, rng: np.random.Generator) -> Array:
-    """Rows at random, each class having a share in proportion to the square root of its size."""
+    """Return `count` random rows, with each class's share in proportion to the root of its size."""
     return np.argsort(rng.exponential(size=len(t)) * np.sqrt(np.bincount(t))[t])[:count]
 
 
-def _share(first: Array, second: Array) -> float:
-    """The first fit's weight: the mean of 0, 0.1, … 1, by the root of each one's likelihood.
+def _mixing_weight(first: Array, second: Array) -> float:
+    """Return the first fit's weight in the mean, from the two fits' leave-one-out log odds.
 
-    That is the likelihood of the rows as left out. The root keeps the weight nearer to ½.
+    It is the mean of 0, 0.1, … 1, each weighted by the square root of the leave-one-out likelihood
+    that it gives. The root keeps the result nearer to ½.
     """
     shares = np.linspace(0, 1, 11)
     losses = np.logaddexp(0, second + np.outer(shares, first - second)).sum(axis=1)
@@ -186,7 +214,11 @@ def _share(first: Array, second: Array) -> float:
 
 
 def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[float, Part]:
-    """γ is multiplied by 4 for as long as the residuals ask for it and the evidence agrees."""
+    """Return the final γ and its fit.
+
+    γ is multiplied by 4 for as long as the residuals show a misfit and the evidence rises, at most
+    `NARROWINGS` times.
+    """
     best = fitted(gamma)
     for _ in range(NARROWINGS):
         if _misfit(best, t) < MISFIT:
@@ -199,7 +231,11 @@ def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[
 
 
 def _misfit(part: Part, t: Array) -> float:
-    """The residuals' sums close around each exemplar, squared, beside what chance would give."""
+    """Return how much local structure the residuals have, relative to what chance would give.
+
+    The residuals are summed close around each exemplar. The result is the sum of the squares of
+    those sums, over its expected value if the model were right.
+    """
     y, close = sigmoid(part.K @ part.beta + part.bias), part.K.astype(np.float32)
     for _ in range(3):  # the kernel with 8γ; the floor keeps off slow subnormal numbers
         np.square(np.maximum(close, 1e-9, out=close), out=close)

@@ -24,7 +24,12 @@ def blr_auto(
     tolerance: Positive = 0.01,
     max_rows: Count = 200_000,
 ) -> Iterator[Step]:
-    """`blr` with the α of greatest evidence, and w₀ nearly free."""
+    """Fit Bayesian logistic regression with the α of greatest evidence, and w₀ nearly free.
+
+    The fit ends when an update changes w by less than the share `tolerance` of ‖w‖. It uses at most
+    `max_rows` rows, or fewer if there are very many columns. One step is yielded, with the Laplace
+    approximation to the posterior and the chosen α as a note.
+    """
     whole = t
     X, t = affordable(X, t, X.shape[1], max_rows, rng, MORE_WORK)
     centre, scale = comparable(X)
@@ -35,9 +40,10 @@ def blr_auto(
 
 
 def comparable(X: Array) -> tuple[Array, Array]:
-    """`standard`, but a column's only two values end 2 apart, as they would if equally common.
+    """Return a centre and a scale that standardise each column, unless it has only two values.
 
-    Standardised, a rare indicator would be huge, and its weight all but free of the prior.
+    Those two values end 2 apart, as they would if they were equally common. Standardised, a rare
+    indicator would be huge, and its weight all but free of the prior.
     """
     (centre, scale), low, high = standard(X), X.min(axis=0), X.max(axis=0)
     two = ((low == X) | (high == X)).all(axis=0) & (high > low)
