@@ -49,7 +49,16 @@ def svm(
     max_iterations: Count = 20_000,
     max_rows: Count = 10_000,
 ) -> Iterator[Step]:
-    """On standardised inputs. By default σ² is the number of columns that vary."""
+    """Fit a soft-margin support vector machine to the standardised columns.
+
+    `kernel` is linear, or the Gaussian exp(−‖x − x′‖²/σ²) with σ = `sigma`. By default σ² is the
+    number of columns that vary. `C` is the penalty on the slack variables (7.21). The solver stops
+    when the optimality conditions hold to within `tolerance`, or after `max_iterations`. At most
+    `max_rows` rows are used.
+
+    One step is yielded, whose model gives scores but no probabilities. The dual objective is a
+    note.
+    """
     rows = at_most(max_rows, t, rng)
     centre, scale = standard(X)
     Z, y = rescale(X[rows] if len(rows) < len(X) else X, centre, scale), 2.0 * t[rows] - 1
@@ -72,18 +81,24 @@ def svm(
 
 
 def linear_rows(Z: Array) -> Kernel:
-    """With fewer rows than columns most are support vectors, and the whole of ZZᵀ is cheaper."""
+    """Return a function that gives rows of the linear kernel matrix ZZᵀ.
+
+    With fewer rows than columns most are support vectors, and it is cheaper to compute all of ZZᵀ.
+    """
     if len(Z) < Z.shape[1]:
         return (Z @ Z.T).__getitem__
     return lambda rows: Z[rows] @ Z.T
 
 
 def gaussian_rows(Z: Array, sigma: float, allowance: float) -> Kernel:
-    """The kernel matrix of Z, in single precision if its rounding is well within `allowance`."""
+    """Return a function that gives rows of the Gaussian kernel matrix of Z.
+
+    They are in single precision if its rounding error is well within `allowance`.
+    """
     norms = np.einsum("ij,ij->i", Z, Z)
     if np.finfo(np.float32).eps * (1 + norms.max() / sigma**2) < allowance / 10:
         Z = Z.astype(np.float32)
-    if len(Z) < Z.shape[1]:  # as above; Z is centred, so the terms do not cancel
+    if len(Z) < Z.shape[1]:  # as in `linear_rows`; Z is centred, so the terms do not cancel
         norms = (products := Z @ Z.T).diagonal()
         return similarities(norms + norms[:, None] - 2 * products, sigma).__getitem__
     distances = distances_to(Z)
