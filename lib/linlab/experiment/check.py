@@ -14,7 +14,10 @@ LIMIT = 1e-4
 
 
 def check(data_path: Path, weights_path: Path) -> list[Row]:
-    """A row for each weight. Whatever is configured, α = 0.1 and the inputs are as given."""
+    """Return a table row for each weight, or raise an error if any differs by more than `LIMIT`.
+
+    Whatever is configured, the fit has α = 0.1 and takes the inputs as given.
+    """
     data, expected = read_dataset(data_path), read_numbers(weights_path)
     learner = assemble({"use": blr, "options": {"scale": "none"}, "base": None})
     ours = fit(learner, data.X, data.t, seed=0).model.weights  # type: ignore[attr-defined]

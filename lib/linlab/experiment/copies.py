@@ -11,12 +11,12 @@ from linlab.store.record import Array
 
 BEYOND_CHANCE, CROWDED = 3, 4  # factors over what the neighbours predict: for all rows, and for one
 FREQUENT = 0.02  # a row that makes up more of the data than this may be a common case, and no copy
-MIXED = 0.1  # equal rows hold both classes if the fewer make up more than this share
-MOST_TRIED = 40  # features
+MIXED = 0.1  # equal rows hold both classes if the minority makes up more than this share
+MOST_TRIED = 40  # the most features in which near copies are looked for
 
 
 def copies(data: Dataset) -> Array | None:
-    """A number for each row that it shares only with its copies; None if there are no copies.
+    """Return a number for each row that it shares only with its copies, or None if there are none.
 
     A copy equals its original in the features and in the columns that were left out. Equal rows
     that arise by chance, as from a few discrete columns, come with many rows that differ in just
@@ -38,14 +38,14 @@ def copies(data: Dataset) -> Array | None:
     varying = list(islice(filter(np.ptp, parts), MOST_TRIED))
     positives = np.bincount(codes, data.t)
     common = _common_cases([part[first] for part in varying], rows, counts, positives)[codes]
-    equal, pairs = _pairs(whole), _pairs(whole[~common])
+    equal, pairs = _equal_pairs(whole), _equal_pairs(whole[~common])
     if not pairs or len(varying) < 2:
         return None
     near, odds = 0.0, 0.0
     for part in varying:
         rest = whole - part
-        near += _pairs(rest) - _pairs(rest[common]) - pairs
-        agreeing = _pairs(part)  # the odds are against two different rows agreeing here
+        near += _equal_pairs(rest) - _equal_pairs(rest[common]) - pairs
+        agreeing = _equal_pairs(part)  # the odds are against two different rows agreeing here
         odds += (len(whole) * (len(whole) - 1) / 2 - agreeing) / max(agreeing - equal, 1)
     if pairs * odds <= BEYOND_CHANCE * near:
         return None
@@ -53,11 +53,11 @@ def copies(data: Dataset) -> Array | None:
 
 
 def _common_cases(parts: list[Array], rows: Array, counts: Array, positives: Array) -> Array:
-    """For each different row, whether it is frequent because many cases really are like it.
+    """Say, for each distinct row, whether it is frequent because many cases really are like it.
 
     Such a row holds both classes, or has the usual value in every column, or has many neighbours
     that differ from it in one column, or is a likely combination in a table where most
-    combinations repeat. An oversampled row is none of these. `rows` are the hashes of the different
+    combinations repeat. An oversampled row is none of these. `rows` are the hashes of the distinct
     rows, and `parts` those of their columns.
     """
     frequent = counts > max(10, FREQUENT * counts.sum())
@@ -79,13 +79,16 @@ def _common_cases(parts: list[Array], rows: Array, counts: Array, positives: Arr
 
 
 def _totals(values: Array, weights: Array) -> Array:
-    """For each of the values, the total weight of those that equal it."""
+    """Return, for each of the values, the total weight of those that equal it."""
     codes = np.unique(values, return_inverse=True)[1]
     return np.bincount(codes, weights)[codes]
 
 
 def _hashes(X: Array, factors: Array) -> Array:
-    """64 bits for each row, from two odd factors for each column. A row's is its parts' sum."""
+    """Return a 64-bit hash of each row, from two odd `factors` for each column.
+
+    A row's hash is the sum of its columns' hashes, so a column can be removed by subtraction.
+    """
     bits = (X + 0.0).view(np.uint64)  # −0 is 0
     for factor in factors:
         bits ^= bits >> 32
@@ -93,7 +96,7 @@ def _hashes(X: Array, factors: Array) -> Array:
     return bits.sum(axis=1)
 
 
-def _pairs(values: Array) -> float:
-    """How many pairs of them are equal."""
+def _equal_pairs(values: Array) -> float:
+    """Return how many pairs of the values are equal."""
     counts = np.unique(values, return_counts=True)[1]
     return float(counts @ (counts - 1)) / 2

@@ -1,4 +1,10 @@
-"""The evaluate stage: score each model on its held-out rows, and test the learners' differences."""
+"""The evaluate stage: score each model on its held-out rows, and test the learners' differences.
+
+`evaluate` reads the train stage's arrays through `Trained`, and sets each model's predictions
+beside the held-out labels, one training `Size` at a time. Paired tests compare the learners with
+each other and with the baseline. Their p-values are adjusted by Holm's method, each over the family
+of tests behind one claim: a ranking at one size, or one pair's learning curves.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,94 +33,9 @@ from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_
 from linlab.learners.base import sigmoid
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# Reading what the train stage left: arrays with an entry for each recorded step, or each fit.
-# --------------------------------------------------------------------------------------------------
-
-
-class Trained:
-    """A fit is found by its run and its place `at` among the fractions."""
-
-    def __init__(self, arrays: Mapping[str, Array], splits: Splits) -> None:
-        self.arrays, self.splits = arrays, splits
-        self.probabilistic = "log_odds" in arrays
-        self.ends = np.flatnonzero(arrays["final"]).reshape(splits.sizes.shape)
-        self.starts = np.append(0, self.ends.ravel()[:-1] + 1).reshape(self.ends.shape)
-        self.columns = {name: a.tolist() for name, a in arrays.items() if a.ndim == 1}
-        self.noted = [name for name in self.columns if name.startswith("note_")]
-
-    def scores(self, at: int, plug_in: bool = False) -> Array:
-        """A row for each run."""
-        name = "plug_in" if plug_in else "log_odds" if self.probabilistic else "scores"
-        return self.arrays[name].reshape(*self.ends.shape, -1)[:, at]
-
-    def decisions(self, at: int, threshold: Threshold | None) -> Array:
-        """A row for each run, true for the positive class: at `threshold`, or the models' own."""
-        scores = self.scores(at)
-        if threshold:
-            return scores >= threshold.log_odds
-        bits = self.arrays["decisions"][self.ends[:, at]]
-        return np.unpackbits(bits, axis=1, count=scores.shape[1]).view(bool)
-
-    def wrong(self, step: int, t_test: Array) -> Array:
-        return np.unpackbits(self.arrays["decisions"][step], count=len(t_test)) != t_test
-
-    def notes(self, step: int) -> dict[str, Any]:
-        found = ((name.removeprefix("note_"), self.columns[name][step]) for name in self.noted)
-        return {name: note for name, note in found if note == note and note != ""}
-
-    def earlier(self, run: int, at: int, t_test: Array) -> tuple[Moment, ...]:
-        """The steps that were recorded before a fit's last."""
-        return tuple(
-            Moment(
-                self.columns["iteration"][step],
-                self.columns["seconds"][step],
-                int(np.count_nonzero(self.wrong(step, t_test))),
-                self.columns["score"][step],
-                self.notes(step),
-            )
-            for step in range(self.starts[run, at], self.ends[run, at])
-        )
-
-    def vectors(self) -> dict[str, Array]:
-        """At the largest size."""
-        return {
-            name.removeprefix("note_"): array[self.ends[:, -1]]
-            for name, array in self.arrays.items()
-            if name.startswith("note_") and array.ndim == 2
-        }
-
-    def first_intercept(self) -> float | None:
-        weights = self.arrays.get("weights")
-        return None if weights is None else float(np.median(weights[self.ends[:, 0], 0]))
-
-    def weights(self, n: int) -> Weights | None:
-        """At the largest size, with the posterior's uncertainty or else the jackknife's.
-
-        Fits to m of n rows vary about their mean less than a fit varies between data sets, by the
-        factor (n − m)/m in variance. A posterior knows nothing of groups, so there the wider holds.
-        """
-        if "weights" not in self.arrays:
-            return None
-        table, m = self.arrays["weights"][self.ends[:, -1]], self.splits.sizes[:, -1].mean()
-        resampled = table.std(axis=0) * np.sqrt(m / (n - m))
-        if len({np.sort(rows).tobytes() for rows in self.splits.test[:2]}) == 1:
-            resampled = None  # one split shows no variation
-        if "weights_std" not in self.arrays:
-            return Weights(table.mean(axis=0), resampled, from_posterior=False)
-        posterior = np.sqrt(np.nanmean(self.arrays["weights_std"][self.ends[:, -1]] ** 2, axis=0))
-        if resampled is not None and self.splits.units is not None and not self.splits.copies:
-            posterior = np.maximum(posterior, resampled)
-        return Weights(table.mean(axis=0), posterior, from_posterior=True)
-
-
-# --------------------------------------------------------------------------------------------------
-# The evaluate stage: set what each model said beside the held-out labels, and judge it.
-# --------------------------------------------------------------------------------------------------
-
 
 def evaluate(
-    trained: Mapping[str, Trained],
+    trained: Mapping[str, "Trained"],
     data: Dataset,
     splits: Splits,
     dataset: str,
@@ -122,7 +43,7 @@ def evaluate(
     recommending: bool = False,
     threshold: float | None = None,
 ) -> Outcome:
-    """Measure the learners on their held-out rows, and test their differences.
+    """Measure the learners on their held-out rows, test their differences, and return the outcome.
 
     A study that is `recommending` is about the models that these very rows give. Its tests leave
     other training sets aside, and its decisions are made at the threshold with which a model would
@@ -179,7 +100,108 @@ def evaluate(
     )
 
 
+# --------------------------------------------------------------------------------------------------
+# Reading the train stage's arrays
+# --------------------------------------------------------------------------------------------------
+
+
+class Trained:
+    """One learner's arrays from the train stage, with an entry for each recorded step or each fit.
+
+    A fit is identified by its run and by `at`, its index among the training fractions.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array], splits: Splits) -> None:
+        self.arrays, self.splits = arrays, splits
+        self.probabilistic = "log_odds" in arrays
+        self.ends = np.flatnonzero(arrays["final"]).reshape(splits.sizes.shape)
+        self.starts = np.append(0, self.ends.ravel()[:-1] + 1).reshape(self.ends.shape)
+        self.columns = {name: a.tolist() for name, a in arrays.items() if a.ndim == 1}
+        self.noted = [name for name in self.columns if name.startswith("note_")]
+
+    def scores(self, at: int, plug_in: bool = False) -> Array:
+        """Return the test rows' scores, a row for each run. They are log odds if there are any.
+
+        With `plug_in`, they are the log odds without moderation.
+        """
+        name = "plug_in" if plug_in else "log_odds" if self.probabilistic else "scores"
+        return self.arrays[name].reshape(*self.ends.shape, -1)[:, at]
+
+    def decisions(self, at: int, threshold: Threshold | None) -> Array:
+        """Return the test rows' predictions, a row for each run, true for the positive class.
+
+        They are made at `threshold` or, if that is None, are the models' own.
+        """
+        scores = self.scores(at)
+        if threshold:
+            return scores >= threshold.log_odds
+        bits = self.arrays["decisions"][self.ends[:, at]]
+        return np.unpackbits(bits, axis=1, count=scores.shape[1]).view(bool)
+
+    def wrong(self, step: int, t_test: Array) -> Array:
+        """Say, for each test row, whether the model at this step misclassified it."""
+        return np.unpackbits(self.arrays["decisions"][step], count=len(t_test)) != t_test
+
+    def notes(self, step: int) -> dict[str, Any]:
+        """Return a step's notes that are numbers or strings, without the missing ones."""
+        found = ((name.removeprefix("note_"), self.columns[name][step]) for name in self.noted)
+        return {name: note for name, note in found if note == note and note != ""}
+
+    def earlier(self, run: int, at: int, t_test: Array) -> tuple[Moment, ...]:
+        """Return the steps that were recorded before a fit's last."""
+        return tuple(
+            Moment(
+                self.columns["iteration"][step],
+                self.columns["seconds"][step],
+                int(np.count_nonzero(self.wrong(step, t_test))),
+                self.columns["score"][step],
+                self.notes(step),
+            )
+            for step in range(self.starts[run, at], self.ends[run, at])
+        )
+
+    def vectors(self) -> dict[str, Array]:
+        """Return the notes that are vectors, with a row for each run at the largest size."""
+        return {
+            name.removeprefix("note_"): array[self.ends[:, -1]]
+            for name, array in self.arrays.items()
+            if name.startswith("note_") and array.ndim == 2
+        }
+
+    def first_intercept(self) -> float | None:
+        """Return the median w₀ at the smallest training size, or None if there are no weights."""
+        weights = self.arrays.get("weights")
+        return None if weights is None else float(np.median(weights[self.ends[:, 0], 0]))
+
+    def weights(self, n: int) -> Weights | None:
+        """Return the mean weights at the largest training size, or None if there are no weights.
+
+        Their uncertainty is the posterior's if there is one, and otherwise the jackknife's. Fits to
+        m of n rows vary about their mean less than a fit varies between data sets, by the factor
+        (n − m)/m in variance. A posterior knows nothing of groups, so with groups the larger of the
+        two uncertainties is used.
+        """
+        if "weights" not in self.arrays:
+            return None
+        table, m = self.arrays["weights"][self.ends[:, -1]], self.splits.sizes[:, -1].mean()
+        resampled = table.std(axis=0) * np.sqrt(m / (n - m))
+        if len({np.sort(rows).tobytes() for rows in self.splits.test[:2]}) == 1:
+            resampled = None  # one split shows no variation
+        if "weights_std" not in self.arrays:
+            return Weights(table.mean(axis=0), resampled, from_posterior=False)
+        posterior = np.sqrt(np.nanmean(self.arrays["weights_std"][self.ends[:, -1]] ** 2, axis=0))
+        if resampled is not None and self.splits.units is not None and not self.splits.copies:
+            posterior = np.maximum(posterior, resampled)
+        return Weights(table.mean(axis=0), posterior, from_posterior=True)
+
+
+# --------------------------------------------------------------------------------------------------
+# Measuring the learners
+# --------------------------------------------------------------------------------------------------
+
+
 def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) -> Threshold:
+    """Return the threshold that was `asked` for, or else the learner's default."""
     if asked:
         return Threshold(asked, "as asked")
     tested = trained.splits.test >= 0
@@ -187,7 +209,7 @@ def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) ->
 
 
 class Measured(NamedTuple):
-    """One learner at one size."""
+    """One learner's measures at one training size."""
 
     values: list[dict[str, float]]  # for each run, of every measure that applies
     terms: dict[str, Terms]  # of the measures that are to be tested
@@ -195,7 +217,7 @@ class Measured(NamedTuple):
 
 
 class Size:
-    """All the runs at one training fraction."""
+    """The evaluation of all the runs at one training fraction, `splits.fractions[at]`."""
 
     def __init__(self, splits: Splits, at: int, t: Array, measure: str) -> None:
         self.splits, self.at, self.name, self.measure = splits, at, measure, MEASURES[measure]
@@ -206,16 +228,22 @@ class Size:
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
         self.proof = self.measure.proof or measure  # by which a learner beats the baseline
-        judged = ("error", measure, self.proof)
-        self.judges = {name: Inference(splits, at, t, MEASURES[name]) for name in judged}
+        tested = ("error", measure, self.proof)
+        self.inferences = {name: Inference(splits, at, t, MEASURES[name]) for name in tested}
 
     def baselines(self) -> dict[str, float]:
-        """Each measure of a constant score or, where that would win it outright, of guessing."""
+        """Return each measure's mean for a classifier that ignores the features.
+
+        That is a constant score or, where a constant would win the measure outright, guessing each
+        class as often as it occurs.
+        """
         means = _means(self.measured(self.constants, self.constants, probabilistic=True).values)
         share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
         for name in (name for name in means if MEASURES[name].proof):
-            calls = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
-            always = (np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in calls)
+            constant_scores = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
+            always = (
+                np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in constant_scores
+            )
             means[name] = float(np.dot([share, 1 - share], list(always)))
         return means
 
@@ -227,8 +255,8 @@ class Size:
         for name, measure in MEASURES.items():
             if _applies(measure, probabilistic):
                 given = decisions if measure.needs == "decisions" else scores
-                _enter(found.values, name, terms := measure.by_run(self.truths, given))
-                if name in self.judges and any(name in own for own in found.values):
+                _store_values(found.values, name, terms := measure.by_run(self.truths, given))
+                if name in self.inferences and any(name in own for own in found.values):
                     found.terms[name] = terms
         return found
 
@@ -238,15 +266,16 @@ class Size:
         thresholds: Mapping[str, Threshold | None],
         as_trained: bool,
     ) -> tuple[dict[str, CurvePoint], list[Comparison]]:
+        """Return each learner's point on its curve, and the comparison of each pair of learners."""
         found = {k: self._of_learner(own, thresholds[k]) for k, own in trained.items()}
         terms = {k: own.terms[self.name] for k, own in found.items() if self.name in own.terms}
-        judge, proof = self.judges[self.name], MEASURES[self.proof]
+        inference, proof = self.inferences[self.name], MEASURES[self.proof]
         baseline = proof.by_run(self.truths, self.constants)
         proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
-        against = leads(proofs, baseline, self.judges[self.proof], proof)
-        points = {k: self._point(trained[k], found[k], against.get(k, 0)) for k in trained}
+        lead_of = leads(proofs, baseline, self.inferences[self.proof], proof)
+        points = {k: self._point(trained[k], found[k], lead_of.get(k, 0)) for k in trained}
         folds = self.splits.method == SplitKind.FOLDS
-        return points, list(at_one_size(terms, judge, self.at, folds, as_trained))
+        return points, list(at_one_size(terms, inference, self.at, folds, as_trained))
 
     def _unpadded(self, table: Array) -> list[Array]:
         return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
@@ -259,12 +288,14 @@ class Size:
             odds = self._unpadded(trained.scores(self.at, plug_in=True))
             for name, measure in MEASURES.items():
                 if measure.needs == "probabilities":
-                    _enter(found.values, f"plug_in_{name}", measure.by_run(self.truths, odds))
+                    _store_values(
+                        found.values, f"plug_in_{name}", measure.by_run(self.truths, odds)
+                    )
         return found
 
     def _point(self, trained: Trained, found: Measured, lead: int) -> CurvePoint:
         scores = [own[self.name] for own in found.values if self.name in own]
-        intervals = {name: self.judges[name].interval(own) for name, own in found.terms.items()}
+        intervals = {name: self.inferences[name].interval(own) for name, own in found.terms.items()}
         return CurvePoint(
             tuple(self._fit(trained, run, own) for run, own in enumerate(found.values)),
             float(np.mean(scores)) if scores else math.nan,
@@ -298,7 +329,8 @@ def _applies(measure: Measure, probabilistic: bool) -> bool:
     return probabilistic or measure.needs != "probabilities"
 
 
-def _enter(values: list[dict[str, float]], name: str, terms: Terms) -> None:
+def _store_values(values: list[dict[str, float]], name: str, terms: Terms) -> None:
+    """Store each run's mean term in its dictionary under `name`, unless the mean is NaN."""
     for own, value in zip(values, _values(terms), strict=True):
         if not math.isnan(value):
             own[name] = value
@@ -316,7 +348,7 @@ def _means(values: list[dict[str, float]]) -> dict[str, float]:
 def mistakes(
     trained: Trained, data: Dataset, splits: Splits, threshold: Threshold | None = None
 ) -> Iterator[dict[str, Any]]:
-    """Each example that a final model got wrong, with the runs in which it did.
+    """Yield a table row for each example that a final model got wrong, with the runs that did.
 
     A study of many runs lists them at its largest training size only.
     """
@@ -334,27 +366,30 @@ def mistakes(
 
 
 # --------------------------------------------------------------------------------------------------
-# Paired tests between learners and against the baseline, each adjusted over its own claim.
+# Paired tests
 # --------------------------------------------------------------------------------------------------
 
 
 def at_one_size(
-    terms: Mapping[str, Terms], judge: Inference, at: int, folds: bool, as_trained: bool
+    terms: Mapping[str, Terms], inference: Inference, at: int, folds: bool, as_trained: bool
 ) -> Iterator[Comparison]:
-    """Every pair, adjusted together for a ranking. `folds` also get the plain paired t-test."""
+    """Yield the comparison of every pair of learners, with p-values adjusted over all the pairs.
+
+    If the runs are `folds`, each comparison also gets the plain paired t-test.
+    """
     means = {name: np.array([run.mean() for run in own]) for name, own in terms.items()}
     pairs = list(combinations(terms, 2))
-    estimates = [judge.difference(terms[a], terms[b], as_trained) for a, b in pairs]
+    estimates = [inference.difference(terms[a], terms[b], as_trained) for a, b in pairs]
     for (a, b), found, p in zip(pairs, estimates, holm([e.p for e in estimates]), strict=True):
         gaps = (means[a] - means[b])[~np.isnan(means[a])]
         plain = t_test(gaps.tolist()).p if folds and len(gaps) > 1 else None
-        same = all(map(_alike, terms[a], terms[b]))
-        ahead = a if judge.measure.loss(found.mean) < 0 else b
+        same = all(map(_identical, terms[a], terms[b]))
+        ahead = a if inference.measure.loss(found.mean) < 0 else b
         yield Comparison(
             first=a,
             second=b,
             at=at,
-            test=judge.name,
+            test=inference.name,
             difference=found.mean,
             low=found.low,
             high=found.high,
@@ -362,13 +397,16 @@ def at_one_size(
             p_paired_t=plain,
             identical=same,
             ahead=ahead,
-            equivalent=max(abs(found.low), abs(found.high)) <= judge.measure.slight,
+            equivalent=max(abs(found.low), abs(found.high)) <= inference.measure.slight,
             p_ranking=p,
         )
 
 
 def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, ...]:
-    """The tests of all the sizes in turn, with each pair's adjusted together for its curve."""
+    """Return the `tests` with each pair's p-values adjusted over its training sizes, as `p_curve`.
+
+    `tests` holds all the pairs at the first size, then all at the second, and so on.
+    """
     pairs = len(tests) // sizes
     adjusted = [holm([test.p for test in tests[i::pairs]]) for i in range(pairs)]
     return tuple(
@@ -377,15 +415,15 @@ def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, .
 
 
 def leads(
-    terms: Mapping[str, Terms], baseline: Terms, judge: Inference, measure: Measure
+    terms: Mapping[str, Terms], baseline: Terms, inference: Inference, measure: Measure
 ) -> dict[str, int]:
-    """1 for each learner that is detectably better than the baseline, −1 if worse, and else 0."""
-    estimates = [judge.difference(own, baseline) for own in terms.values()]
+    """Return 1 for each learner detectably better than the baseline, −1 if worse, or else 0."""
+    estimates = [inference.difference(own, baseline) for own in terms.values()]
     return {
         name: 0 if p >= LEVEL else 1 if measure.loss(found.mean) < 0 else -1
         for name, found, p in zip(terms, estimates, holm([e.p for e in estimates]), strict=True)
     }
 
 
-def _alike(first: np.ndarray, second: np.ndarray) -> bool:
+def _identical(first: np.ndarray, second: np.ndarray) -> bool:
     return np.array_equal(first, second, equal_nan=True)

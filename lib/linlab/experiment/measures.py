@@ -1,4 +1,13 @@
-"""The measures of a classifier on held-out rows, and the choice of the one that decides."""
+"""The measures of a classifier on held-out rows, and the choice of the one that decides a study.
+
+Tables, tests, axes and sentences all take their measures from `MEASURES`.
+
+A measure's function takes the classes t and the scores a, and returns one term for each row. The
+mean of the terms is the measure, and their spread gives its sampling error. For an average over
+rows the terms are the losses, and for any other measure they are its value plus each row's
+influence on it. They are NaN where the rows leave the measure undefined. The rows lie along the
+last axis, so that one call serves a stack of runs.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,36 +22,32 @@ from linlab.ranking import auc, average_precision, class_mean
 from linlab.resampling import has_rare_class
 from linlab.store.record import Array
 
-# --------------------------------------------------------------------------------------------------
-# The measures of a classifier on held-out rows. Tables, tests, axes and sentences all ask these.
-# A measure's function gives one term for each row. Their mean is the measure, and their spread is
-# its sampling error: for an average over rows they are the losses, and for any other measure its
-# value plus each row's influence on it. They are NaN where the rows leave the measure undefined.
-# The rows lie along the last axis, so that one call serves a stack of runs.
-# --------------------------------------------------------------------------------------------------
-
 SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
-STACK = 20_000  # terms; so many stay in the processor's cache
+STACK = 20_000  # this many terms fit in the processor's cache
 
 
 @dataclass(frozen=True)
 class Measure:
-    """`terms(t, a)` takes the classes and the scores; a score of 0 or more is a decision for 1."""
+    """A measure of performance, and how to compare and print its values.
+
+    `terms(t, a)` takes the classes and the scores. A score of 0 or more predicts class 1.
+    """
 
     title: str
     terms: Callable[[Array, Array], Array]
     needs: Literal["decisions", "scores", "probabilities"]
-    higher: bool  # is better
+    higher: bool  # whether a higher value is better
     baseline: str  # what a rule that ignores the features is called, under this measure
     range: tuple[float, float] = (0.0, 1.0)
     percent: bool = True
     slight: float = 0.02  # learners shown to be this close count as equal
-    classes: tuple[int, ...] = ()  # those whose rows it averages apart; the fewest limit it
-    # Calling enough rows positive, or negative, wins some measures. Their baseline guesses each
-    # class as often as it occurs, and to beat it a learner must beat chance by this measure.
+    classes: tuple[int, ...] = ()  # those averaged separately; the rarest limits its precision
+    # Always predicting one class is enough to win some measures. Their baseline guesses each class
+    # as often as it occurs, and to beat it a learner must beat chance by the measure named here.
     proof: str = ""
 
     def value(self, t: Array, a: Array) -> float:
+        """Return the measure of the scores a, given the classes t."""
         return float(self.terms(t, a).mean())
 
     def reads(self, scores: Array, threshold: float) -> Array:
@@ -50,7 +55,7 @@ class Measure:
         return scores - threshold if self.needs == "decisions" else scores
 
     def by_run(self, truths: Sequence[Array], scores: Sequence[Array]) -> list[Array]:
-        """The terms of each run."""
+        """Return each run's terms. Consecutive runs of equal size are computed in one call."""
         sizes = [(len(t), run // (1 + STACK // len(t))) for run, t in enumerate(truths)]
         terms: list[Array] = []
         for _, alike in groupby(sizes):
@@ -59,46 +64,66 @@ class Measure:
         return terms
 
     def loss(self, value: float) -> float:
-        """A key by which the best comes first."""
+        """Return a sort key for a value of this measure, which is lower for better values."""
         return -value if self.higher else value
 
     def text(self, value: float) -> str:
+        """Return a value as text, with a per cent sign if the measure is a percentage."""
         if not self.percent:
             return self.number(value)
         return f"{100 * value:.2f}%" if 5e-5 < value < 0.001 else f"{self.number(value)}%"
 
     def number(self, value: float) -> str:
-        """Without a per cent sign. Halves round away from zero, whatever their binary form."""
+        """Return a value as text, without a per cent sign.
+
+        Halves round away from zero, whatever their binary form.
+        """
         nudged = value + np.copysign(1e-9, value) if abs(value) > 1e-9 else 0.0
         return (f"{100 * nudged:.1f}" if self.percent else f"{nudged:.3f}").replace("-", "−")
 
     def gap(self, value: float) -> str:
+        """Return a difference between two values as text, in points if they are percentages."""
         return f"{self.number(value)} points" if self.percent else self.number(value)
 
 
+# --------------------------------------------------------------------------------------------------
+# The measures
+# --------------------------------------------------------------------------------------------------
+
+
 def error(t: Array, a: Array) -> Array:
+    """Return the terms of the error rate: 1 for each misclassified row, and 0 for the others."""
     return ((a >= 0) != t).astype(float)
 
 
 def sensitivity(t: Array, a: Array) -> Array:
+    """Return the terms of the share of the positives that are predicted positive."""
     return class_mean(t == 1, a >= 0)
 
 
 def specificity(t: Array, a: Array) -> Array:
+    """Return the terms of the share of the negatives that are predicted negative."""
     return class_mean(t == 0, a < 0)
 
 
 def balanced_error(t: Array, a: Array) -> Array:
+    """Return the terms of the mean of the two classes' error rates."""
     return 1 - (sensitivity(t, a) + specificity(t, a)) / 2
 
 
 def log_loss(t: Array, a: Array) -> Array:
+    """Return −ln p for each row, where p is the predicted probability of its true class."""
     return np.log1p(_odds_against(t, a))
 
 
 def brier(t: Array, a: Array) -> Array:
+    """Return (1 − p)² for each row, where p is the predicted probability of its true class."""
     odds = _odds_against(t, a)
     return (odds / (1 + odds)) ** 2
+
+
+def _odds_against(t: Array, a: Array) -> Array:
+    return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2.0 * t))
 
 
 MAJORITY, CHANCE, SHARE = "the majority class", "chance", "the class share"
@@ -136,30 +161,23 @@ MEASURES = {
 }
 
 
-def chosen(name: str, t: Array) -> str:
-    """The measure that `name` stands for on these classes."""
-    if name != "auto":
-        return name
-    return "auc" if has_rare_class(t) else "error"  # which then says little
-
-
 def constant_score(t_train: Array) -> float:
-    """The baseline's score for every row: the log odds of the training rows' classes."""
+    """Return the baseline's score for every row: the log odds of the training rows' classes."""
     positives = int(np.count_nonzero(t_train))
     return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
 
 
-def _odds_against(t: Array, a: Array) -> Array:
-    return np.exp(a.astype(float).clip(-SUREST, SUREST) * (1 - 2.0 * t))
-
-
 # --------------------------------------------------------------------------------------------------
-# Which measure decides a study on one data set.
+# The measure that decides a study
 # --------------------------------------------------------------------------------------------------
 
 
 def deciding(measure: str, t: Array, splits: Splits) -> str:
-    """The name of the measure that decides. Some run's test rows must be able to give it."""
+    """Return the name of the measure that decides a study on one data set.
+
+    The measure must be defined on some run's test rows. If it is not, "auto" falls back on the
+    error rate, and any other `measure` is refused.
+    """
     name, tested = chosen(measure, t), (t[rows[rows >= 0]] for rows in splits.test)
     if not all(np.isnan(MEASURES[name].value(truth, np.zeros(len(truth)))) for truth in tested):
         return name
@@ -169,3 +187,10 @@ def deciding(measure: str, t: Array, splits: Splits) -> str:
         f"the tested rows lack a class, so there is no {MEASURES[name].title}; split them "
         "otherwise, or choose the measure error"
     )
+
+
+def chosen(name: str, t: Array) -> str:
+    """Return `name` or, for "auto", the name of the measure that suits the classes t."""
+    if name != "auto":
+        return name
+    return "auc" if has_rare_class(t) else "error"  # error says little if a class is rare

@@ -1,4 +1,9 @@
-"""What one study found on one data set: the records that tables, figures and the report read."""
+"""What one study found on one data set: the records that tables, figures and the report read.
+
+An `Outcome` holds a `Profile` of the data, a `Performance` for each learner, and a `Comparison` for
+each pair of learners at each training size. A `Performance` has a `CurvePoint` for each size, which
+has a `Fit` for each run.
+"""
 
 import math
 from collections import Counter
@@ -17,15 +22,22 @@ from linlab.experiment.thresholds import Threshold
 from linlab.learners.base import Status
 from linlab.store.record import Array, Record
 
-# --------------------------------------------------------------------------------------------------
-# The few facts about a data set that figures and the report need, in place of its rows.
-# --------------------------------------------------------------------------------------------------
+SAMPLED_CELLS = 4_000_000  # a profile's spreads come from a sample of about this many values
 
-SAMPLED_CELLS = 4_000_000
+SWINGING = -0.9  # a fit oscillates if the cosine between its last two gradients is below this
+SHORT = 0.01  # a fit stopped short if its objective exceeds the optimum's by over this share
+NORMAL = (Status.CONVERGED, Status.STOPPED_EARLY)
+
+
+# --------------------------------------------------------------------------------------------------
+# The data set
+# --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True, eq=False)
 class Profile(Record):
+    """The few facts about a data set that figures and the report need, in place of its rows."""
+
     n: int
     d: int
     positives: int
@@ -40,6 +52,7 @@ class Profile(Record):
 
 
 def profile(data: Dataset) -> Profile:
+    """Return the profile of a data set. If it is large, the spreads come from a sample."""
     n, d = data.X.shape
     sample = data.X[:: max(1, n // max(SAMPLED_CELLS // d, 2000))]
     known = ~np.isnan(sample)
@@ -61,7 +74,7 @@ def profile(data: Dataset) -> Profile:
 
 
 def bitmap_side(deviations: Array) -> int:
-    """√d if the columns behave as a square image's pixels do, and otherwise 0.
+    """Return √d if the columns behave as a square image's pixels do, and otherwise 0.
 
     A pixel varies with the one below it, clearly more than with the one half an image away.
     """
@@ -76,7 +89,7 @@ def bitmap_side(deviations: Array) -> int:
 
 
 # --------------------------------------------------------------------------------------------------
-# How one learner did on one data set: its fits, its curve and its weights.
+# One learner's results
 # --------------------------------------------------------------------------------------------------
 
 
@@ -93,7 +106,7 @@ class Moment(Record):
 
 @dataclass(frozen=True)
 class Fit(Moment):
-    """A fit's last step."""
+    """The last step of a fit, with its sizes and its measures on the test rows."""
 
     status: str
     run: int
@@ -114,7 +127,7 @@ class CurvePoint(Record):
     std: float  # over the runs; NaN for one run
     interval: tuple[float, float]
     error_interval: tuple[float, float]
-    confusion: tuple[int, int, int, int]  # over all runs: found, missed, false alarms, cleared
+    confusion: tuple[int, int, int, int]  # TP, FN, FP and TN, summed over the runs
     lead: int = 0  # 1 if detectably better than the baseline, and −1 if worse
 
     @property
@@ -130,7 +143,7 @@ class CurvePoint(Record):
         return _share(self.confusion[0], self.confusion[2])
 
     def mean(self, name: str) -> float | None:
-        """Of a measure or a numeric note, over the fits that have it."""
+        """Return the mean of a measure or a numeric note over the fits that have it, if any do."""
         found = (fit.values.get(name, fit.notes.get(name)) for fit in self.fits)
         values = [value for value in found if isinstance(value, int | float)]
         return sum(values) / len(values) if values else None
@@ -149,19 +162,25 @@ class Weights(Record):
     from_posterior: bool  # or else `std` is from resampling
 
     def evidence(self) -> Array:
-        """Each column's weight over its standard error."""
+        """Return each column's z-score: its weight over its standard error."""
         assert self.std is not None
         return self.mean[1:] / np.where(self.std[1:] > 0, self.std[1:], np.inf)
 
     def by_evidence(self, spreads: Array) -> Array:
-        """The columns, first the one whose weight is most standard errors from 0; else by size."""
+        """Return the columns' indices, in decreasing order of their absolute z-scores.
+
+        Without standard errors, the order is by each weight times its column's spread.
+        """
         sizes = self.mean[1:] * spreads if self.std is None else self.evidence()
         return np.argsort(-np.abs(sizes), kind="stable")
 
 
 @dataclass(frozen=True, eq=False)
 class Performance(Record):
-    """One learner. The arrays have a row for each run, at the largest training size."""
+    """How one learner did on one data set: its fits, its learning curve and its weights.
+
+    The arrays have a row for each run, at the largest training size.
+    """
 
     curve: tuple[CurvePoint, ...]  # from the smallest size to the largest
     probabilistic: bool
@@ -183,22 +202,19 @@ class Performance(Record):
 
     @property
     def capped(self) -> str:
-        """What limited the first of the largest fits that was capped, if any was."""
+        """The note "capped" of the first fit at the largest size that has one, or else ""."""
         notes = (fit.notes for fit in self.curve[-1].fits)
         return next((str(own["capped"]) for own in notes if "capped" in own), "")
 
     @property
     def trace(self) -> tuple[Moment, ...]:
+        """The recorded steps of the `final` fit, in order."""
         return (*self.final.earlier, self.final)
 
 
 # --------------------------------------------------------------------------------------------------
-# How fits ended, for figures and the report alike.
+# How fits ended
 # --------------------------------------------------------------------------------------------------
-
-SWINGING = -0.9  # the cosine between the last two gradients
-SHORT = 0.01  # of the optimum's objective
-NORMAL = (Status.CONVERGED, Status.STOPPED_EARLY)
 
 
 class Ending(StrEnum):
@@ -210,7 +226,7 @@ class Ending(StrEnum):
 
 
 def ending(fit: Fit) -> str:
-    """A fit's status, sharpened by what its optimiser measured."""
+    """Return how a fit ended: its status, or an `Ending` if its optimiser's notes say more."""
     status, turn, optimum = fit.status, fit.notes.get("turn"), fit.notes.get("optimum")
     short = optimum and fit.notes["objective"] > (1 + SHORT) * optimum
     if status == Status.CAP and optimum and not short:
@@ -223,23 +239,27 @@ def ending(fit: Fit) -> str:
 
 
 def tally(fits: Sequence[Fit]) -> str:
-    """For example `297 converged, 3 hit the cap`."""
+    """Return how many fits ended in each way, for example `297 converged, 3 hit the cap`."""
     counts = Counter(map(ending, fits))
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
 
 
 # --------------------------------------------------------------------------------------------------
-# What one study found on one data set: the records that tables, figures and the report read.
+# The whole study
 # --------------------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True)
 class Comparison(Record):
-    """Two learners at one size. p is adjusted over the claim that it is to support."""
+    """The paired test of two learners at one training size.
+
+    `p` is unadjusted. `p_curve` and `p_ranking` are each adjusted over the family of tests behind
+    one kind of claim.
+    """
 
     first: str
     second: str
-    at: int  # the place among the training sizes
+    at: int  # the index of the training size
     test: str
     difference: float  # the first's score less the second's
     low: float
@@ -247,29 +267,33 @@ class Comparison(Record):
     p: float
     p_paired_t: float | None
     identical: bool
-    ahead: str  # by the means alone
+    ahead: str  # the better learner, by the means alone
     equivalent: bool  # whether the whole interval is a gap too small to matter
     p_curve: float = 1.0  # over this pair's sizes
     p_ranking: float = 1.0  # over all the pairs at this size
 
     def reach(self) -> float:
-        """The widest gap that the interval allows."""
+        """Return the largest absolute difference that the confidence interval allows."""
         return max(abs(self.low), abs(self.high))
 
     def better(self, ranking: bool) -> str | None:
+        """Return the detectably better learner, if any, by `p_ranking` or else by `p_curve`."""
         return self.ahead if (self.p_ranking if ranking else self.p_curve) < LEVEL else None
 
     def swapped(self) -> "Comparison":
+        """Return the same comparison with the two learners in the other order."""
         signs = {"difference": -self.difference, "low": -self.high, "high": -self.low}
         return replace(self, first=self.second, second=self.first, **signs)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Record):
+    """Everything that one study found on one data set."""
+
     dataset: str
     data: Profile
     measure_name: str
-    method: str  # these are the splits' own
+    method: str  # this field and the next five are copied from `Splits`
     noun: str
     description: str
     together: str
@@ -280,11 +304,11 @@ class Outcome(Record):
     sizes: tuple[int, ...]  # the mean number of training rows at each fraction
     test: Array  # each run's test rows, padded with −1
     t: Array
-    units: Array | None  # as the splits have them
+    units: Array | None  # as in `Splits`
     baselines: tuple[Mapping[str, float], ...]  # at each size, each measure of a constant score
     learners: Mapping[str, Performance]
     comparisons: tuple[Comparison, ...]
-    as_trained: bool  # whether those are about the models that these very rows give
+    as_trained: bool  # whether the comparisons are about the models that these very rows give
 
     @property
     def measure(self) -> Measure:
@@ -305,47 +329,49 @@ class Outcome(Record):
         return {k: own for k, own in self.learners.items() if not np.isnan(own.curve[-1].score)}
 
     def baseline(self, at: int = -1) -> float:
+        """Return the baseline's value of the deciding measure, by default at the largest size."""
         return self.baselines[at][self.measure_name]
 
     def score(self, learner: str, at: int = -1) -> float:
+        """Return a learner's mean of the deciding measure, by default at the largest size."""
         return round(self.learners[learner].curve[at].score, 10)
 
     def has_poor_probabilities(self, learner: str) -> bool:
-        """Whether its log-loss, at the largest size, is no better than the class share's."""
+        """Say whether a learner's log-loss at the largest size is no better than the baseline's."""
         loss = self.learners[learner].curve[-1].mean("log_loss")
         return loss is not None and loss >= self.baselines[-1]["log_loss"]
 
     def vectors(self, note: str) -> dict[str, Array]:
-        """For each learner that has this note."""
+        """Return this vector-valued note for each learner that has it, with a row for each run."""
         return {k: own.vectors[note] for k, own in self.learners.items() if note in own.vectors}
 
     def held_out(self, scores: Array) -> Iterator[tuple[Array, Array]]:
-        """For each run, the classes of its test rows, and its row of `scores` without padding."""
+        """Yield, for each run, its test rows' classes and its row of `scores` without padding."""
         for rows, own in zip(self.test, scores, strict=True):
             yield self.t[rows[rows >= 0]], own[rows >= 0]
 
     def terms(self, learner: str, measure: Measure) -> list[Array]:
-        """For each run at the largest size, the measure's terms at the learner's threshold."""
+        """Return each run's terms of a measure, at the largest size and the learner's threshold."""
         own = self.learners[learner]
         scores = measure.reads(own.scores, own.threshold.log_odds if own.threshold else 0)
         return [measure.terms(t, a) for t, a in self.held_out(scores)]
 
     def units_of(self, rows: Array) -> Array:
-        """Rows that are not independent of each other have the same number here."""
+        """Return each row's unit. Rows that are not independent of each other share a unit."""
         return rows if self.units is None else self.units[rows]
 
     def tests(self, a: str, b: str) -> list[Comparison]:
-        """The pair's comparison at each size, with the difference taken as a's score less b's."""
+        """Return the pair's comparison at each size, with the difference as a's score less b's."""
         return [c if c.first == a else c.swapped() for c in self._pairs[frozenset((a, b))]]
 
     def beaten(self, learner: str, at: int = -1) -> list[str]:
-        """Those that a ranking at this size finds worse than `learner`."""
+        """Return the learners that a ranking at this size finds detectably worse than `learner`."""
         others = (other for other in self.scored if other != learner)
         pairs = ((other, self._pairs[frozenset((learner, other))][at]) for other in others)
         return [other for other, test in pairs if test.better(ranking=True) == learner]
 
     def ranked(self, at: int = -1) -> list[str]:
-        """The best first; of equals, first the one that beats more of the others."""
+        """Return the learners, the best first. A tie goes to the one that beats more others."""
         loss = self.measure.loss
         return sorted(
             self.scored, key=lambda k: (loss(self.score(k, at)), -len(self.beaten(k, at)))

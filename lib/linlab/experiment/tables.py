@@ -13,10 +13,6 @@ from linlab.learners.base import Status
 from linlab.store.rows import Row, write_table
 from linlab.wording import listed
 
-# --------------------------------------------------------------------------------------------------
-# The summarise stage: outcomes as the rows of a study's tables.
-# --------------------------------------------------------------------------------------------------
-
 COMPARISON_COLUMNS = (
     *("dataset", "fraction", "n_train", "first", "second", "runs", "test"),
     *("difference", "low", "high", "p", "p_holm", "p_paired_t", "verdict", "better"),
@@ -26,31 +22,40 @@ MISTAKE_COLUMNS = ("learner", "fraction", "row", "example", "missed_in")
 WITH_PROBABILITIES = [name for name in MEASURES if MEASURES[name].needs == "probabilities"]
 
 
+# --------------------------------------------------------------------------------------------------
+# Rows of the tables
+# --------------------------------------------------------------------------------------------------
+
+
 def write_tables(paths: Sequence[Path], outcomes: Sequence[Outcome]) -> None:
-    """In the order of `linlab.store.paths.TABLES`."""
+    """Write the summary, runs, comparisons and confusion tables of the outcomes to `paths`.
+
+    The paths are in the order of `linlab.store.paths.TABLES`.
+    """
     for path, table in zip(paths, (summary, runs, comparisons, confusion), strict=True):
         header = COMPARISON_COLUMNS if table is comparisons else ()
         write_table(path, [row for outcome in outcomes for row in table(outcome)], header)
 
 
 def _points(outcome: Outcome) -> Iterator[tuple[Row, int, CurvePoint]]:
+    """Yield each point of each curve, after its identifying columns and the index of its size."""
     for learner, own in outcome.learners.items():
         for at, point in enumerate(own.curve):
-            whose = {"dataset": outcome.dataset, "learner": learner}
+            keys = {"dataset": outcome.dataset, "learner": learner}
             yield (
-                whose | {"fraction": outcome.fractions[at], "n_train": outcome.sizes[at]},
+                keys | {"fraction": outcome.fractions[at], "n_train": outcome.sizes[at]},
                 at,
                 point,
             )
 
 
 def summary(outcome: Outcome) -> Iterator[Row]:
-    """A row for each learner and fraction, with how many fits ended in each way."""
-    for whose, at, point in _points(outcome):
+    """Yield a row for each learner and fraction, with its means and how its fits ended."""
+    for keys, at, point in _points(outcome):
         errors = [fit.values["error"] for fit in point.fits]
         endings = Counter(fit.status for fit in point.fits)
         yield {
-            **whose,
+            **keys,
             "runs": len(errors),
             "error_mean": fmean(errors),
             "error_std": stdev(errors) if len(errors) > 1 else None,
@@ -76,14 +81,14 @@ def summary(outcome: Outcome) -> Iterator[Row]:
 
 
 def confusion(outcome: Outcome) -> Iterator[Row]:
-    """Each learner's decisions at each fraction, counted over all the runs."""
-    for whose, _, point in _points(outcome):
-        found, missed, alarms, cleared = point.confusion
-        yield whose | {
-            "true_positives": found,
-            "false_negatives": missed,
-            "false_positives": alarms,
-            "true_negatives": cleared,
+    """Yield a row for each learner and fraction, with its confusion matrix summed over the runs."""
+    for keys, _, point in _points(outcome):
+        tp, fn, fp, tn = point.confusion
+        yield keys | {
+            "true_positives": tp,
+            "false_negatives": fn,
+            "false_positives": fp,
+            "true_negatives": tn,
             "sensitivity": point.sensitivity,
             "specificity": point.specificity,
             "precision": point.precision,
@@ -91,6 +96,7 @@ def confusion(outcome: Outcome) -> Iterator[Row]:
 
 
 def _fits(outcome: Outcome) -> Iterator[tuple[Row, Fit]]:
+    """Yield each fit, after the columns that identify it."""
     for learner, own in outcome.learners.items():
         for run in range(outcome.runs):
             for fraction, point in zip(outcome.fractions, own.curve, strict=True):
@@ -100,9 +106,9 @@ def _fits(outcome: Outcome) -> Iterator[tuple[Row, Fit]]:
                 yield row | {"n_test": fit.n_test, "split": outcome.method}, fit
 
 
-def _step(whose: Row, fit: Fit, moment: Moment) -> Row:
-    """A note never takes the place of a column of ours."""
-    row = whose | {
+def _step(keys: Row, fit: Fit, moment: Moment) -> Row:
+    """Return the row for one recorded step. A note never replaces a standard column."""
+    row = keys | {
         "iteration": moment.iteration,
         "seconds": moment.seconds,
         "final": int(moment is fit),
@@ -117,15 +123,15 @@ def _step(whose: Row, fit: Fit, moment: Moment) -> Row:
 
 
 def steps(outcome: Outcome) -> Iterator[Row]:
-    """A row for each recorded step."""
-    for whose, fit in _fits(outcome):
-        yield from (_step(whose, fit, moment) for moment in (*fit.earlier, fit))
+    """Yield a row for each recorded step."""
+    for keys, fit in _fits(outcome):
+        yield from (_step(keys, fit, moment) for moment in (*fit.earlier, fit))
 
 
 def runs(outcome: Outcome) -> Iterator[Row]:
-    """Each fit's row, with its accuracy and that accuracy's interval."""
-    for whose, fit in _fits(outcome):
-        row, accuracy = _step(whose, fit, fit), 1 - fit.values["error"]
+    """Yield a row for each fit, with its accuracy and that accuracy's confidence interval."""
+    for keys, fit in _fits(outcome):
+        row, accuracy = _step(keys, fit, fit), 1 - fit.values["error"]
         del row["final"]
         low, high = wilson(accuracy, fit.n_test)
         row |= {"ending": ending(fit), "accuracy": accuracy}
@@ -133,9 +139,11 @@ def runs(outcome: Outcome) -> Iterator[Row]:
 
 
 def comparisons(outcome: Outcome) -> Iterator[Row]:
-    """With several fractions the verdicts are a curve's, and otherwise a ranking's.
+    """Yield a row for each pair of learners at each fraction, with its test and its verdict.
 
-    So are they in a study that recommends, whose answer they must agree with.
+    With several fractions, `p_holm` and the verdict are adjusted over the pair's learning curve.
+    With one, they are adjusted over all the pairs, as a ranking needs. That holds too in a study
+    that recommends a learner, since the verdicts must agree with the recommendation.
     """
     ranking = len(outcome.sizes) == 1 or outcome.as_trained
     for test in outcome.comparisons:
@@ -159,12 +167,16 @@ def comparisons(outcome: Outcome) -> Iterator[Row]:
 
 
 # --------------------------------------------------------------------------------------------------
-# An outcome in one plain line, for the terminal.
+# Lines for the terminal
 # --------------------------------------------------------------------------------------------------
 
 
 def findings(outcomes: Sequence[Outcome], timed: bool) -> dict[str, list[str]]:
-    """On the user's own data, at the largest training size."""
+    """Return lines for the terminal: each outcome's main finding, and its cautions.
+
+    They describe the largest training size, and only the user's own data, not simulated data. In a
+    `timed` study, the finding is how fast the optimisers converged, if any did.
+    """
     real = [outcome for outcome in outcomes if outcome.data.bayes_error is None]
     return {
         "findings": [f"{o.dataset}: {(timed and _fastest(o)) or _leader(o)}" for o in real],
@@ -173,28 +185,30 @@ def findings(outcomes: Sequence[Outcome], timed: bool) -> dict[str, list[str]]:
 
 
 def _leader(outcome: Outcome) -> str:
+    """Return a line that names the best learner, and compares it with the baseline and the rest."""
     (leader, *others), measure = outcome.ranked(), outcome.measure
     score = f"{measure.title} {measure.text(outcome.score(leader))}"
     baseline = f"{measure.baseline} ({measure.text(outcome.baseline())})"
     if all(own.curve[-1].lead < 1 for own in outcome.scored.values()):
         return f"nothing is detectably better than {baseline}; {leader} has {score}"
-    level = [learner for learner in others if learner not in outcome.beaten(leader)]
-    rivals = f"; not detectably better than {listed(level, 3)}" if level else "; the clear leader"
+    tied = [learner for learner in others if learner not in outcome.beaten(leader)]
+    rivals = f"; not detectably better than {listed(tied, 3)}" if tied else "; the clear leader"
     return f"{leader}, {score} against {baseline}{rivals if others else ''}"
 
 
 def _fastest(outcome: Outcome) -> str:
+    """Return a line with the times of the optimisers that converged, or "" if none did."""
     finals = {k: own.final for k, own in outcome.scored.items() if "optimum" in own.final.notes}
     times = sorted((fit.seconds, k) for k, fit in finals.items() if ending(fit) in NORMAL)
     if not times:
         return ""
-    arrived = ", ".join(f"{learner} in {1000 * seconds:,.1f} ms" for seconds, learner in times)
+    converged = ", ".join(f"{learner} in {1000 * seconds:,.1f} ms" for seconds, learner in times)
     failed = [learner for learner, fit in finals.items() if ending(fit) not in NORMAL]
-    return f"converged: {arrived}" + (f"; did not: {listed(failed, 3)}" if failed else "")
+    return f"converged: {converged}" + (f"; did not: {listed(failed, 3)}" if failed else "")
 
 
 def cautions(outcome: Outcome) -> Iterator[str]:
-    """As clauses."""
+    """Yield each caveat about an outcome, as a clause that can be placed in a sentence."""
     if outcome.together:
         yield outcome.together
     if 0 < outcome.data.groups < 15:

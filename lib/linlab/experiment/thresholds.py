@@ -14,6 +14,8 @@ LEAST_RECALL = 0.5  # of either class, unless the user chose the threshold or as
 
 @dataclass(frozen=True)
 class Threshold(Record):
+    """The probability from which the positive class is predicted, and why it was chosen."""
+
     value: float
     reason: str  # a clause for the user
 
@@ -24,7 +26,10 @@ class Threshold(Record):
 
 @dataclass(frozen=True)
 class Rates(Record):
-    """What one threshold gave on held-out rows. A predictive value is None without predictions."""
+    """The rates that one threshold gave on held-out rows.
+
+    A predictive value is None if its class was never predicted.
+    """
 
     threshold: float
     sensitivity: float
@@ -34,7 +39,10 @@ class Rates(Record):
 
 
 def rates(probabilities: Array, t: Array, threshold: float) -> Rates:
-    """Count the decisions at `threshold`. A row whose probability is NaN was never held out."""
+    """Return the rates of the decisions at `threshold`, for rows with the classes t.
+
+    A row whose probability is NaN was never held out, and is not counted.
+    """
     tested = ~np.isnan(probabilities)
     tp, fn, fp, tn = confusion_counts(t[tested], probabilities[tested] >= threshold)
     precision, negative = tp / (tp + fp) if tp + fp else None, tn / (tn + fn) if tn + fn else None
@@ -48,7 +56,7 @@ def confusion_counts(t: Array, predicted: Array) -> tuple[int, int, int, int]:
 
 
 def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> Threshold:
-    """Return the default for a learner, from its held-out `log_odds` for the classes `truth`.
+    """Return a learner's default threshold, from its held-out `log_odds` for the classes `truth`.
 
     `t` holds the classes of all the rows. For calibrated probabilities ½ gives the least error, and
     the positives' share the least balanced error. A threshold that misses most of a class gives way
@@ -73,6 +81,6 @@ def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> T
 
 
 def _rounded(probability: float) -> float:
-    """To two significant digits of its distance from 0 or 1."""
+    """Round a probability to two significant digits of its distance from 0 or 1."""
     distance = float(f"{max(min(probability, 1 - probability), 1e-9):.2g}")
     return distance if probability < 0.5 else round(1 - distance, 12)

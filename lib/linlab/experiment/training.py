@@ -1,4 +1,9 @@
-"""The train stage: one learner on every split and training size of one data set."""
+"""The train stage: one learner on every split and training size of one data set.
+
+The stage keeps each model's weights, its notes and its scores for the held-out rows, but not the
+model itself: a study makes hundreds, and one can take a megabyte. `clocked` is the one place where
+a fit is timed.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -21,13 +26,13 @@ from linlab.store.record import Array, now
 if TYPE_CHECKING:
     from linlab.experiment.measures import Measure
 
-# --------------------------------------------------------------------------------------------------
-# The train stage: one learner on every split and training size of one data set.
-# It keeps each model's weights, notes and scores for the held-out rows, not the model itself: a
-# study makes hundreds, and one can take a megabyte.
-# --------------------------------------------------------------------------------------------------
 
 Entry = dict[str, Any]
+
+
+# --------------------------------------------------------------------------------------------------
+# Training
+# --------------------------------------------------------------------------------------------------
 
 
 def train(
@@ -42,24 +47,25 @@ def train(
     timings: int = 0,
     models: list[Model] | None = None,
 ) -> dict[str, Array]:
-    """Arrays with an entry for each recorded step: every step if `trace`, else each fit's last.
+    """Fit a learner in every run at every size, and return arrays with an entry per recorded step.
 
-    `learner` comes from `assemble`. A traced step is scored by `measure` at once, which saves
-    keeping its scores. With `timings`, each fit is then repeated that often for its times alone,
-    which are averaged. To `models` is added each run's final one at the largest size.
+    `learner` comes from `assemble`. Every step is recorded if `trace` is set, and otherwise only
+    each fit's last. A traced step is scored by `measure` at once, which saves keeping its scores.
+    With `timings`, each fit is then repeated that often for its times alone, which are averaged. If
+    `models` is given, each run's final model at the largest size is appended to it.
     """
     _warm_up(learner, data)
     entries: list[Entry] = []
     kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
-    judged = None
-    if trace:  # otherwise no change to the measures need retrain anything
+    trace_measure = None
+    if trace:  # imported late, so that a change to the measures retrains only traced fits
         from linlab.experiment.measures import MEASURES, deciding
 
-        judged = MEASURES[deciding(measure, data.t, splits)]
+        trace_measure = MEASURES[deciding(measure, data.t, splits)]
     for run, sizes in enumerate(splits.sizes):
         rows, held_out = splits.run(run)
         X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
-        score = partial(_score, judged, data.t[held_out]) if judged else None
+        score = partial(_score, trace_measure, data.t[held_out]) if trace_measure else None
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             names = (seed, dataset, run, float(fraction))
             fit = partial(_fit, learner, splits, rows[:n], X[:n], t[:n], names)
@@ -81,7 +87,7 @@ def train(
 def refitted(
     learner: Learner, data: Dataset, splits: Splits, dataset: str, seed: int
 ) -> Iterator[Model]:
-    """Each run's final model at the largest size, again as `train` made it."""
+    """Refit and yield each run's final model at the largest size, exactly as `train` made it."""
     for run, n in enumerate(splits.sizes[:, -1]):
         rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
         yield last(_fit(learner, splits, rows, data.X[rows], data.t[rows], names)).model
@@ -98,8 +104,29 @@ def _fit(
     return (step._replace(model=corrected(step.model, shift, X, t)) for step in steps)
 
 
+def _warm_up(learner: Learner, data: Dataset) -> None:
+    """Fit a few rows, so that imports and compilation are not timed. A failure here is ignored."""
+    rows = np.concatenate([np.flatnonzero(data.t == k)[:20] for k in (0, 1)])
+    with suppress(Exception):
+        last(learner(data.X[rows], data.t[rows], stream("warm-up")))
+
+
+def clocked(steps: Iterator[Step]) -> Iterator[tuple[Step, float]]:
+    """Yield each step with the seconds spent inside the learner so far, excluding the caller's."""
+    seconds, start = 0.0, perf_counter()
+    for step in steps:
+        seconds += perf_counter() - start
+        yield step, seconds
+        start = perf_counter()
+
+
+# --------------------------------------------------------------------------------------------------
+# Recording the steps
+# --------------------------------------------------------------------------------------------------
+
+
 class Scores(NamedTuple):
-    """What a model says of the test rows."""
+    """A model's scores for the test rows."""
 
     log_odds: Array  # or plain scores, if it gives no probabilities
     decision: Array  # its decision function, which for most models is the same array
@@ -115,20 +142,16 @@ def _score(measure: "Measure", t: Array, scores: Scores) -> float:
     return measure.value(t, scores.decision if measure.needs == "decisions" else scores.log_odds)
 
 
-def _warm_up(learner: Learner, data: Dataset) -> None:
-    """Pay for imports and compilation off the clock. Only the real fits need succeed."""
-    rows = np.concatenate([np.flatnonzero(data.t == k)[:20] for k in (0, 1)])
-    with suppress(Exception):
-        last(learner(data.X[rows], data.t[rows], stream("warm-up")))
-
-
 def _record(
     fit: Callable[[], Iterator[Step]],
     X_test: Array,
     score: Callable[[Scores], float] | None,
     timings: int,
 ) -> tuple[list[Entry], Model, Scores]:
-    """One fit's entries, its final model and that model's scores. With `score`, it is traced."""
+    """Run one fit, and return its entries, its final model and that model's scores.
+
+    With `score`, every step gets an entry. Otherwise only the last one does.
+    """
     entries = []
     for step, seconds in clocked(fit()) if score else deque(clocked(fit()), maxlen=1):
         scores = _scores(step.model, X_test)
@@ -142,6 +165,7 @@ def _record(
 
 
 def _entry(step: Step, seconds: float, scores: Scores) -> Entry:
+    """Return what is kept of one step: its time, decisions, weights and notes."""
     entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
     entry["decisions"] = np.packbits(scores.decision >= 0)
     with suppress(AttributeError):
@@ -165,13 +189,14 @@ def _column(values: Sequence[Any]) -> Array:
 
 
 class HeldOutScores:
-    """Each final model's scores for its test rows; and the plug-in ones, if it moderates them."""
+    """Each final model's scores for its test rows, and its plug-in scores if it moderates them."""
 
     def __init__(self, fits: int, width: int) -> None:
         self.scores, self.fits, self.probabilistic = np.zeros((fits, width), np.float32), 0, True
         self.plug_in: Array | None = None
 
     def add(self, model: Model, scores: Scores) -> None:
+        """Store the next fit's scores."""
         self.probabilistic &= model.probabilistic
         if model.moderated and self.plug_in is None:
             self.plug_in = self.scores.copy()
@@ -182,22 +207,9 @@ class HeldOutScores:
         self.fits += 1
 
     def named(self) -> dict[str, Array]:
+        """Return the stored arrays, under the names by which the evaluate stage reads them."""
         if not self.probabilistic:
             return {"scores": self.scores}
         return {"log_odds": self.scores} | (
             {} if self.plug_in is None else {"plug_in": self.plug_in}
         )
-
-
-# --------------------------------------------------------------------------------------------------
-# The one place that holds a clock.
-# --------------------------------------------------------------------------------------------------
-
-
-def clocked(steps: Iterator[Step]) -> Iterator[tuple[Step, float]]:
-    """Each step with the seconds spent inside the learner so far. The caller's time is free."""
-    seconds, start = 0.0, perf_counter()
-    for step in steps:
-        seconds += perf_counter() - start
-        yield step, seconds
-        start = perf_counter()
