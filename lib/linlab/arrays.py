@@ -7,11 +7,11 @@ import numpy as np
 
 from linlab.store.record import Array
 
-CACHED_NUMBERS = 50_000  # so many stay in the processor's cache
+CACHED_NUMBERS = 50_000  # this many numbers fit in the processor's cache
 
 
 def row_blocks(rows: int, columns: int = 1, *, size: int = 0) -> Iterator[slice]:
-    """Yield slices that cut so many rows into consecutive blocks.
+    """Yield slices that cut `rows` rows into consecutive blocks.
 
     A block has `size` rows or, by default, as many rows of `columns` numbers as stay in the cache.
     """

@@ -1,4 +1,4 @@
-"""AUC and average precision, which judge only how scores rank the rows.
+"""AUC and average precision, which depend only on how scores rank the rows.
 
 Both a study's measures and the learners that tune themselves use them. Each function takes the
 classes t and the scores a along the last axis, and returns a term for each row. The mean of the
@@ -11,8 +11,11 @@ from linlab.store.record import Array
 
 
 def auc(t: Array, a: Array) -> Array:
-    """From each row's placement, the share of the other class that it is rightly ranked against
-    (DeLong, DeLong and Clarke-Pearson, 1988). A tie counts half."""
+    """Return each row's term of the AUC, the area under the ROC curve.
+
+    The terms come from each row's placement, the share of the other class that it is correctly
+    ranked against (DeLong, DeLong and Clarke-Pearson, 1988). A tie counts half.
+    """
     level, negatives, positives = _levels(t, a)
     below = (negatives.cumsum(-1) - negatives / 2) / _total(negatives)
     above = 1 - (positives.cumsum(-1) - positives / 2) / _total(positives)
@@ -23,20 +26,22 @@ def auc(t: Array, a: Array) -> Array:
 
 
 def average_precision(t: Array, a: Array) -> Array:
-    """The mean, over the positives, of the precision among the rows that score as much or more.
+    """Return each row's term of the average precision.
 
-    A row also moves the precision of every positive that scores no more than it does.
+    That is the mean, over the positives, of the precision among the rows that score as much or
+    more. A row's term includes its influence on the precision of every positive that scores no more
+    than it does.
     """
     level, negatives, positives = _levels(t, -a)
-    called = (negatives + positives).cumsum(-1)
-    precision, share = positives.cumsum(-1) / called, positives / called
-    reach, drag = (x[..., ::-1].cumsum(-1)[..., ::-1] for x in (share, share * precision))
-    moved = (t * reach.take(level) - drag.take(level)) * (t.shape[-1] / _total(positives))
-    return class_mean(t == 1, precision.take(level)) + moved
+    predicted = (negatives + positives).cumsum(-1)
+    precision, share = positives.cumsum(-1) / predicted, positives / predicted
+    gain, loss = (x[..., ::-1].cumsum(-1)[..., ::-1] for x in (share, share * precision))
+    influence = (t * gain.take(level) - loss.take(level)) * (t.shape[-1] / _total(positives))
+    return class_mean(t == 1, precision.take(level)) + influence
 
 
 def class_mean(members: Array, values: Array) -> Array:
-    """Terms for the mean of `values` over the `members` alone, with Bessel's correction."""
+    """Return terms for the mean of `values` over the `members` alone, with Bessel's correction."""
     weights = members.astype(float)
     count = weights.sum(-1, keepdims=True)
     count[count == 0] = np.nan
@@ -46,8 +51,11 @@ def class_mean(members: Array, values: Array) -> Array:
 
 
 def _levels(t: Array, a: Array) -> tuple[Array, Array, Array]:
-    """How many of each class have each of the different scores, from the least up and then zeros;
-    and before those, each row's place in them, as `take` counts."""
+    """Return each row's score level, and the numbers of negatives and positives at each level.
+
+    The levels are the distinct scores in increasing order, and the counts are padded with zeros. A
+    row's level is an index into the flattened counts, as `take` expects.
+    """
     starts = np.arange(0, a.size, a.shape[-1]).reshape(*a.shape[:-1], 1)
     ranked = a.take(order := a.argsort(-1) + starts)
     rises, level = np.zeros(a.shape, np.intp), np.empty(a.size, np.intp)

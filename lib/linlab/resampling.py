@@ -43,9 +43,9 @@ def hold_out(
 
 
 def at_most(cap: int, t: Array, rng: np.random.Generator) -> Array:
-    """Return all the rows or, beyond `cap`, that many at random.
+    """Return the indices of all the rows or, if there are more than `cap`, of that many at random.
 
-    A rare class keeps all its rows, up to half of the cap. See `prior_shift`.
+    A rare class keeps all its rows, up to half of the cap. `prior_shift` corrects for that.
     """
     if len(t) <= cap:
         return np.arange(len(t))
@@ -57,11 +57,12 @@ def at_most(cap: int, t: Array, rng: np.random.Generator) -> Array:
 
 
 def has_rare_class(t: Array) -> bool:
+    """Say whether either class has less than the share `RARE` of the rows."""
     return bool(min(np.count_nonzero(t), np.count_nonzero(t == 0)) < RARE * len(t))
 
 
 def prior_shift(whole: Array, sample: Array) -> float:
-    """Return what log odds that were learnt on a sample by `at_most` lack, to hold for all rows.
+    """Return the offset that makes log odds learnt on a sample by `at_most` hold for all the rows.
 
     `whole` and `sample` are the classes of all the rows and of the sample.
     """
@@ -73,10 +74,10 @@ def prior_shift(whole: Array, sample: Array) -> float:
 
 def held_groups(t: Array, groups: Array, share: float, rng: np.random.Generator) -> Array:
     """Return, for each group from 0 up, whether it is held out. Neither side is left empty."""
-    sizes, kinds = _census(groups, t)
-    place = np.empty(len(sizes))  # of each group's middle, among the rows of its kind
-    for kind in np.unique(kinds):
-        queue = rng.permutation(np.flatnonzero(kinds == kind))
+    sizes, strata = _sizes_and_strata(groups, t)
+    place = np.empty(len(sizes))  # of each group's middle, among the rows of its stratum
+    for stratum in np.unique(strata):
+        queue = rng.permutation(np.flatnonzero(strata == stratum))
         place[queue] = (np.cumsum(sizes[queue]) - sizes[queue] / 2) / sizes[queue].sum()
     held = place > 1 - share
     by_place = np.argsort(place)
@@ -93,17 +94,18 @@ def most_folds(t: Array, groups: Array | None) -> int:
 def stratified_folds(t: Array, groups: Array | None, order: Array, folds: int) -> Array:
     """Return a fold for each of the rows in `order`, with each class spread evenly.
 
-    Groups go, the largest first, to the fold that has fewest rows of their kind.
+    Groups go, the largest first, to the fold that has the fewest rows of their stratum. A group's
+    stratum is whether it has more than its share of positives.
     """
     if groups is None:
         fold = np.empty(len(order), int)
         fold[np.argsort(t[order], kind="stable")] = np.arange(len(order)) % folds
         return fold
-    sizes, kinds = _census(groups := _renumbered(groups), t)
+    sizes, strata = _sizes_and_strata(groups := _renumbered(groups), t)
     arrival = np.unique(groups[order], return_index=True)[1]
     fold, totals = np.empty(len(sizes), int), [0] * folds
-    for kind in np.unique(kinds):
-        queue, loads = np.flatnonzero(kinds == kind), [0] * folds
+    for stratum in np.unique(strata):
+        queue, loads = np.flatnonzero(strata == stratum), [0] * folds
         for group in queue[np.lexsort((arrival[queue], -sizes[queue]))].tolist():
             *_, lightest = min(zip(loads, totals, range(folds), strict=True))
             fold[group], size = lightest, int(sizes[group])
@@ -115,7 +117,7 @@ def stratified_folds(t: Array, groups: Array | None, order: Array, folds: int) -
 def inner_folds(
     t: Array, groups: Array | None, folds: int, rng: np.random.Generator
 ) -> list[tuple[Array, Array]]:
-    """Return the training and the validation rows of each of at most so many folds.
+    """Return the training and the validation rows of each of at most `folds` folds.
 
     If the rarer class cannot be divided, there is one fold, whose training rows also validate.
     """
@@ -138,7 +140,7 @@ def _renumbered(groups: Array) -> Array:
     return np.unique(groups, return_inverse=True)[1]
 
 
-def _census(groups: Array, t: Array) -> tuple[Array, Array]:
-    """Return each group's size, and its kind: whether it has more than its share of positives."""
+def _sizes_and_strata(groups: Array, t: Array) -> tuple[Array, Array]:
+    """Return each group's size, and its stratum: whether it has over its share of positives."""
     sizes = np.bincount(groups)
     return sizes, np.bincount(groups, t) > sizes * t.mean()
