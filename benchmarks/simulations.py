@@ -15,10 +15,10 @@ from scipy.special import expit
 
 import linlab
 from linlab.data.dataset import Dataset
-from linlab.data.loading import load_apart
+from linlab.data.loading import load_xy
 from linlab.experiment.measures import MEASURES
 from linlab.learners.base import Learner, Step
-from linlab.recommend.effects import Regression
+from linlab.recommend.effects import FirthRegression
 from linlab.seeds import stream
 from linlab.store.record import Array
 
@@ -45,7 +45,7 @@ def subjects(rng: Generator, count: int, shift: float = 0) -> Dataset:
     groups = np.repeat(np.arange(count), 10)
     own, common = rng.standard_normal((2, len(groups), 5))
     X = 0.8**0.5 * common[groups] + 0.2**0.5 * own + shift / 5**0.5 * (groups % 2)[:, None]
-    return replace(load_apart(X, groups % 2, keep_numbers=True), groups=groups)
+    return replace(load_xy(X, groups % 2, keep_numbers=True), groups=groups)
 
 
 def groups(trials: int) -> None:
@@ -145,7 +145,7 @@ def covers(rng: Generator, n: int, d: int, correlation: float, count: int, binar
     if binary:
         X[:, 0] = (X[:, 0] > 0) - 0.5
     t = (rng.random(n) < expit(slopes * X[:, 0])).astype(int)
-    mean, margin, _ = Regression(X, t, np.arange(d), units).contrast(np.eye(d)[0])
+    mean, margin, _ = FirthRegression(X, t, np.arange(d), units).contrast(np.eye(d)[0])
     return bool(abs(mean - np.log(3)) <= margin)
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linlab.experiment.inference import LEVEL, Estimate, Inference, Terms, holm, student, wilson
+from linlab.experiment.inference import LEVEL, Estimate, Inference, Terms, holm, t_estimate, wilson
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitting import Splits, Structure, split
 from linlab.resampling import most_folds
@@ -72,7 +72,7 @@ class Corrected:
         values = values[~np.isnan(values)]
         if (runs := len(values)) == 1:
             return Estimate(values[0], -1.0, 1.0, 1.0)
-        return student(values.mean(), (1 / runs + self.overlap) * values.var(ddof=1), runs - 1)
+        return t_estimate(values.mean(), (1 / runs + self.overlap) * values.var(ddof=1), runs - 1)
 
 
 def trial(design: Design, world: World, n: int, number: int) -> Iterator[tuple[Any, Any]]:

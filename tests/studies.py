@@ -1,6 +1,6 @@
 """The stages of a study in a row, apart from Snakemake."""
 
-from linlab.config.definitions import define, for_data
+from linlab.config.definitions import define, resolve_scale
 from linlab.config.layers import DEFAULTS, read_yaml
 from linlab.data.dataset import Dataset, Encoding, Feature
 from linlab.experiment.evaluation import Trained, evaluate
@@ -21,7 +21,7 @@ def splits_of(data, method="folds", fractions=(1,), name="d", **options):
 
 
 def trained(data, splits, learner, name="d", file=None, **options):
-    learn = assemble(for_data(define(learner, CONFIG, ""), CONFIG, file))
+    learn = assemble(resolve_scale(define(learner, CONFIG, ""), CONFIG, file))
     return Trained(train(learn, data, splits, dataset=name, seed=0, **options), splits)
 
 

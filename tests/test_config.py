@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 import linlab
-from linlab.config.definitions import for_data
+from linlab.config.definitions import resolve_scale
 from linlab.config.layers import gather
 from linlab.config.validation import validate
 from problems import blobs
@@ -90,7 +90,7 @@ def test_only_the_courses_own_pairs_are_used_as_given(text, file, scale):
     for name in ("labels-usps.csv", "labels-mine.csv"):
         Path(name).touch()
     config = configured(text)
-    assert for_data(config["learners"]["blr"], config, Path(file))["options"]["scale"] == scale
+    assert resolve_scale(config["learners"]["blr"], config, Path(file))["options"]["scale"] == scale
 
 
 def test_merge_keys_work():

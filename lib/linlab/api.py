@@ -23,7 +23,7 @@ from linlab.errors import LinlabError, say
 from linlab.imports import import_module, module_name
 from linlab.learners import assembly
 from linlab.learners.base import Learner
-from linlab.learners.wrappers import matrix
+from linlab.learners.wrappers import as_matrix
 from linlab.options import Whole, convert
 from linlab.store import estimators
 from linlab.store.archive import imported_record, restore
@@ -236,13 +236,16 @@ def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: 
             raise LinlabError(f"{option}: this option is for a table that is yet to be read")
         return data
 
-    from linlab.data.loading import load, load_apart  # A fit on arrays never needs these.
+    from linlab.data.loading import (
+        load,
+        load_xy,  # A fit on arrays never needs these.
+    )
 
     if t is None:
         return load(data, **reading)
     if library_of(data):
-        return load_apart(data, t, keep_numbers, **reading)
-    return load_apart(matrix(data), t, keep_numbers=True, **reading)
+        return load_xy(data, t, keep_numbers, **reading)
+    return load_xy(as_matrix(data), t, keep_numbers=True, **reading)
 
 
 def _is_table(data: object) -> bool:
@@ -251,7 +254,7 @@ def _is_table(data: object) -> bool:
 
 def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
     """Return X as a matrix and t as integers, after checking the shapes and that t is 0 or 1."""
-    X, t = matrix(X), np.asarray(t)
+    X, t = as_matrix(X), np.asarray(t)
     if t.shape != (len(X),) or not X.size:
         raise LinlabError(f"X is {X.shape} and t is {t.shape}; they must be (n, d) and (n,)")
     positive = t == 1

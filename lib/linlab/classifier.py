@@ -81,9 +81,9 @@ class Classifier(Transformed):
         """
         if not library_of(X):
             return X
-        from linlab.data.loading import encoded
+        from linlab.data.loading import encode_frame
 
-        return encoded(X, self.encoding)
+        return encode_frame(X, self.encoding)
 
     def classify(self, X: Any) -> Array:
         """Return the name of the predicted class for each row of X, where `predict` gives 0 or 1.

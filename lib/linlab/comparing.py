@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from linlab.classifier import Classifier
-from linlab.config.definitions import for_data, is_foreign
+from linlab.config.definitions import is_foreign, resolve_scale
 from linlab.config.kinds import KINDS
-from linlab.config.studies import STUDY, answering, evaluating, seeding
+from linlab.config.studies import STUDY, evaluate_settings, recommend_settings, seed_settings
 from linlab.data.dataset import Dataset
 from linlab.data.files.discovery import files_read
-from linlab.errors import LinlabError, choices, in_one_line, say
+from linlab.errors import LinlabError, in_one_line, say, suggestion
 from linlab.experiment.evaluation import Trained, evaluate
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import split, structure_of
@@ -26,7 +26,7 @@ from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.learners.base import Model
 from linlab.recommend import advice
-from linlab.recommend.outputs import TABLES, ranking
+from linlab.recommend.outputs import TABLES, learner_rows
 from linlab.recommend.recommendation import Recommendation
 from linlab.recommend.stage import recommend
 from linlab.store.rows import Rows
@@ -117,7 +117,7 @@ class Result:
     @property
     def table(self) -> Rows:
         """A row for each learner, the best first, and one for the baseline."""
-        return Rows(ranking(self.outcome, self.recommendation))
+        return Rows(learner_rows(self.outcome, self.recommendation))
 
     def rows(self, name: str) -> Rows:
         """Return the table `name` as a list of dicts, which `pandas.DataFrame` accepts.
@@ -132,7 +132,7 @@ class Result:
         ['feature', 'loss', 'low', 'high', 'shuffled_with']
         """
         if name not in TABLES:
-            raise LinlabError(f"there is no table {name!r}; {choices(name, TABLES)}")
+            raise LinlabError(f"there is no table {name!r}; {suggestion(name, TABLES)}")
         return Rows(TABLES[name](self.outcome, self.recommendation))
 
     def figure(self, kind: str = "growth") -> "Figure":
@@ -148,12 +148,12 @@ class Result:
         >>> result.figure("roc").axes[0].get_ylabel()
         'Sensitivity'
         """
-        from linlab.plot.style import Subject, drawn
+        from linlab.plot.style import FigureData, drawn
 
         kinds = [name for name in KINDS if not KINDS[name].traced]
         if kind not in kinds:
-            raise LinlabError(f"there is no figure {kind!r}; {choices(kind, kinds)}")
-        return drawn(kind, Subject(self.outcome, self.colours, self.recommendation))[0]
+            raise LinlabError(f"there is no figure {kind!r}; {suggestion(kind, kinds)}")
+        return drawn(kind, FigureData(self.outcome, self.colours, self.recommendation))[0]
 
     def _parts(self) -> Iterator[tuple[str, str] | Rows]:
         """Yield what is shown, in order: paragraphs as (heading, text), and the ranking."""
@@ -184,11 +184,11 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     `name` is the data set's name, `config` a validated configuration, and `file` the data's source,
     if any. A learner that fails is left out, and named in the result's cautions.
     """
-    study, seeds = config["study"][STUDY], seeding(config, STUDY, name)
+    study, seeds = config["study"][STUDY], seed_settings(config, STUDY, name)
     splits = split(structure_of(data), **seeds, **study["split"])
     trained, failures, models = {}, {}, {k: list[Model]() for k in study["learners"]}
     for learner in study["learners"]:
-        definition = for_data(config["learners"][learner], config, file)
+        definition = resolve_scale(config["learners"][learner], config, file)
         try:
             with blaming_users_code(is_foreign(definition)):
                 assembled = assemble(definition, calibrate=True)
@@ -198,8 +198,8 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
             failures[learner] = in_one_line(error)
     if not trained:
         raise LinlabError("; ".join(f"{learner}: {cause}" for learner, cause in failures.items()))
-    outcome = evaluate(trained, data, splits, **evaluating(config, STUDY, name))
-    settings = answering(config, STUDY, name, file)
+    outcome = evaluate(trained, data, splits, **evaluate_settings(config, STUDY, name))
+    settings = recommend_settings(config, STUDY, name, file)
     with blaming_users_code():
         recommendation, model = recommend(outcome, data, splits, models=models, **settings)
     return Result(outcome, recommendation, model, failures, data, config, file)

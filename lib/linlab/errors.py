@@ -25,7 +25,7 @@ class LinlabError(ValueError):
     """
 
 
-def choices(word: object, known: Iterable[str]) -> str:
+def suggestion(word: object, known: Iterable[str]) -> str:
     """Return a hint for an unknown `word`: the closest of the `known` words, or all of them."""
     known = list(known)
     close = difflib.get_close_matches(str(word), known, n=1)

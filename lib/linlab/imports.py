@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from linlab.errors import LinlabError, choices, in_one_line
+from linlab.errors import LinlabError, in_one_line, suggestion
 
 EXTRA = ("sklearn", "skops")
 NEEDS_EXTRA = 'needs scikit-learn and skops; in linlab\'s folder, run pip install ".[sklearn]"'
@@ -25,7 +25,7 @@ def is_estimator(thing: Any) -> bool:
     return hasattr(thing, "fit")
 
 
-def imported(use: Any, where: str) -> Any:
+def resolve_learner(use: Any, where: str) -> Any:
     """Return the function or estimator that `use` is, or that it names as `module:name`.
 
     `where` is the setting that `use` came from, with which any error message starts.
@@ -43,7 +43,7 @@ def imported(use: Any, where: str) -> Any:
     if is_estimator(function):
         return function
     if name and function is None and hasattr(module, "__all__"):
-        raise LinlabError(f"{where}: {use!r} names nothing; {choices(name, module.__all__)}")
+        raise LinlabError(f"{where}: {use!r} names nothing; {suggestion(name, module.__all__)}")
     if not callable(function):
         raise LinlabError(f"{where}: {use!r} names no function; write module:function")
     try:

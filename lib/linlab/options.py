@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
-from linlab.errors import LinlabError, choices
+from linlab.errors import LinlabError, suggestion
 
 
 class Rule(NamedTuple):
@@ -24,13 +24,14 @@ Positive = Annotated[float, Rule("a number above 0", lambda x: x > 0)]
 NonNegative = Annotated[float, Rule("a number, 0 or more", lambda x: x >= 0)]
 Share = Annotated[float, Rule("a number between 0 and 1", lambda x: 0 < x < 1)]
 Count = Annotated[int, Rule("a whole number, 1 or more", lambda x: x >= 1)]
+Several = Annotated[int, Rule("a whole number, 2 or more", lambda x: x >= 2)]
 Whole = Annotated[int, Rule("a whole number, 0 or more", lambda x: x >= 0)]
 NOT_EMPTY = Rule("a list that is not empty", bool)
 
 WANTED = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
 
 
-def checked(
+def check_options(
     function: Callable[..., Any],
     given: Any,
     where: str,
@@ -54,7 +55,7 @@ def checked(
     given = convert(given, dict[str, Any], where)
     for key in given:
         if key not in known and not any(p.kind is p.VAR_KEYWORD for p in parameters):
-            raise LinlabError(f"{prefix}{key}: unknown key; {choices(key, known)}")
+            raise LinlabError(f"{prefix}{key}: unknown key; {suggestion(key, known)}")
     for key, parameter in known.items():
         if key not in given and parameter.default is parameter.empty:
             raise LinlabError(f"{prefix}{key}: this key is required")
@@ -135,7 +136,7 @@ def convert(value: Any, kind: Any, where: str) -> Any:
         items = (value or {}).items()
         return {str(k): convert(v, arguments[1], f"{where}.{k}".lstrip(".")) for k, v in items}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        return kind(**checked(kind, value, where))
+        return kind(**check_options(kind, value, where))
     if kind in WANTED:
         try:
             return _scalar(value, kind)

@@ -71,7 +71,7 @@ def _files(config: Mapping[str, Any], dataset: str) -> list[str]:
 def _write(result: "Result", model: Path, folder: Path) -> None:
     """Write the study's files into `folder`. The report says that the model is at `model`."""
     lend_caches()
-    from linlab.plot.style import Subject, save_figure
+    from linlab.plot.style import FigureData, save_figure
     from linlab.report.answer import Answer
     from linlab.report.document import write_answers
     from linlab.report.methods import glosses
@@ -90,7 +90,7 @@ def _write(result: "Result", model: Path, folder: Path) -> None:
     write_predictions(placed(paths.PREDICTIONS), result.data, recommendation)
     write_tables(list(map(placed, paths.TABLES)), [outcome])
     write_answer_tables(list(map(placed, paths.ANSWER_TABLES)), [(outcome, recommendation)])
-    subject, pictures = Subject(outcome, result.colours, recommendation), {}
+    subject, pictures = FigureData(outcome, result.colours, recommendation), {}
     for kind, (png, pdf) in _figures(config, name).items():
         width = save_figure(kind, subject, folder / png, folder / pdf)
         pictures[kind] = Picture(str(folder / pdf), width)

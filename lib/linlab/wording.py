@@ -19,7 +19,7 @@ def joined(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(rest)}{comma} {last} {final}" if rest else final
 
 
-def alike(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
+def group_by(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[str]]:
     """Group the `names` by the value of `finding`, leaving out those whose finding is empty.
 
     One sentence can then state a finding for all the names that share it.

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 import linlab
 from linlab.experiment.splitting import Structure, split
-from linlab.recommend.effects import Regression
+from linlab.recommend.effects import FirthRegression
 from problems import blobs
 from studies import dataset
 
@@ -149,14 +149,14 @@ def test_odds_ratios_intervals_cover_among_many_columns_of_noise(n, count):
     for seed in range(100):
         X, t = logistic(n, np.log(3), 0, seed, d=50)
         units = np.arange(n) % count if count else None
-        mean, margin, _ = Regression(X, t, np.arange(50), units).contrast(np.eye(50)[0])
+        mean, margin, _ = FirthRegression(X, t, np.arange(50), units).contrast(np.eye(50)[0])
         covered += abs(mean - np.log(3)) <= margin
     assert covered >= 90
 
 
 def test_firths_estimate_for_a_two_by_two_table_adds_a_half_to_each_cell():
     X, t = np.repeat([[0.0], [0], [1], [1]], [9, 3, 1, 7], 0), np.repeat([0, 1, 0, 1], [9, 3, 1, 7])
-    found = Regression(X, t, np.arange(1), None).contrast(np.ones(1))
+    found = FirthRegression(X, t, np.arange(1), None).contrast(np.ones(1))
     assert found.log_odds == pytest.approx(np.log(9.5 * 7.5 / (3.5 * 1.5)), rel=0.02)
 
 

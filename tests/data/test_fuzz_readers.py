@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from linlab.data.files.opening import read_text
-from linlab.data.formats import delimited, read_table
+from linlab.data.formats import delimited, read_one_table
 from linlab.data.formats.layout import Hints
 from linlab.data.loading import read_dataset, read_examples
 from linlab.errors import LinlabError
@@ -107,7 +107,7 @@ def test_numpy_reads_what_the_general_reader_does(save):
     def cells(path, reader):
         with patch.object(delimited.Reader, "by_numpy", reader):
             try:
-                table = read_table(path, Hints())
+                table = read_one_table(path, Hints())
             except LinlabError as error:
                 return str(error)
         rows = range(len(table))

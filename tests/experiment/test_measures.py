@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn import metrics
 
-from linlab.experiment.measures import MEASURES, SUREST, auc, chosen, constant_score
+from linlab.experiment.measures import MEASURES, SUREST, auc, constant_score, resolve_measure
 
 PEERS = {
     "error": metrics.zero_one_loss,
@@ -114,4 +114,4 @@ def test_the_baseline_predicts_the_class_share():
 )
 def test_auto_is_auc_when_a_class_is_under_a_fifth(positives, name):
     t = (np.arange(100) < positives).astype(int)
-    assert (chosen("auto", t), chosen("brier", t)) == (name, "brier")
+    assert (resolve_measure("auto", t), resolve_measure("brier", t)) == (name, "brier")

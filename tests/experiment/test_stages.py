@@ -17,7 +17,7 @@ from linlab.experiment.evaluation import evaluate, mistakes
 from linlab.experiment.records import Outcome, profile
 from linlab.experiment.tables import comparisons, confusion, runs, summary
 from linlab.experiment.training import train
-from linlab.plot.probabilities import curves
+from linlab.plot.probabilities import roc_points
 from linlab.store.archive import restore, save
 from linlab.store.rows import read_table, write_rows, write_table
 from linlab.workflow.home import HOME
@@ -137,7 +137,7 @@ def test_an_outcome_survives_its_file(tmp_path):
 def test_the_drawn_curves_are_scikit_learns():
     outcome = study(dataset(*blobs(150, gap=1)), ["lda"], "leading")
     [(t, a)] = outcome.held_out(scores := outcome.learners["lda"].scores)
-    alarms, recall, precision = curves(outcome, scores)
+    alarms, recall, precision = roc_points(outcome, scores)
     expected = metrics.roc_curve(t, a, drop_intermediate=False)[:2]
     assert np.array([alarms, recall]) == pytest.approx(np.array(expected))
     assert precision[:0:-1] == pytest.approx(metrics.precision_recall_curve(t, a)[0][:-1])

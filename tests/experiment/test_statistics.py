@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from linlab.experiment.inference import holm, mcnemar, student, t_quantile, t_test, wilson
+from linlab.experiment.inference import holm, mcnemar, t_estimate, t_quantile, t_test, wilson
 
 
 @pytest.mark.parametrize("runs", [2, 3, 30])
@@ -21,7 +21,7 @@ def test_students_distribution_matches_scipy(freedom):
     assert t_quantile(freedom) == pytest.approx(stats.t.isf(0.025, freedom))
     for t in (0, 0.01, -1, 1.7, 1.8, 5, 30, np.inf):
         peer = 2 * stats.t.sf(abs(t), freedom)
-        assert student(t, 1, freedom).p == pytest.approx(peer, rel=1e-6, abs=0)
+        assert t_estimate(t, 1, freedom).p == pytest.approx(peer, rel=1e-6, abs=0)
 
 
 def test_mcnemar_on_many_disagreements():

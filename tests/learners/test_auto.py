@@ -11,9 +11,9 @@ import linlab
 from linlab.config.definitions import define
 from linlab.config.layers import over_defaults
 from linlab.learners.assembly import assemble, fit
-from linlab.learners.auto.additive import along, ranks, shapes
+from linlab.learners.auto.additive import interpolate, ranks, shapes
 from linlab.learners.auto.gp import rough_kernel, smooth_kernel
-from linlab.learners.wrappers import WORK, affordable
+from linlab.learners.wrappers import WORK, capped_sample
 
 each_learner = pytest.mark.parametrize("learner", ["blr-auto", "additive", "gp"])
 
@@ -91,7 +91,7 @@ def test_ranks_lie_midway_between_scipys_average_and_dense_ranks():
     both = [rankdata(X, method, axis=0) for method in ("average", "dense")]
     expected = np.mean([(r - r.min(axis=0)) / np.ptp(r, axis=0) for r in both], axis=0)
     found = ranks(X)
-    assert pytest.approx(expected, abs=0.03) == along(X, found.knots, found.levels).T
+    assert pytest.approx(expected, abs=0.03) == interpolate(X, found.knots, found.levels).T
     assert found.distinct.tolist() == [len(np.unique(x)) for x in X.T]
 
 
@@ -99,7 +99,7 @@ def test_ranks_lie_midway_between_scipys_average_and_dense_ranks():
 def test_the_kernels_against_scipys_distances(n):
     X, weights = drawn(bowl, n, 4)[0], np.array([1, 0.5, 0.1, 0.01])
     found, Z = ranks(X), X / X.std(axis=0)
-    R = along(X, found.knots, found.levels).T
+    R = interpolate(X, found.knots, found.levels).T
     D = cdist(R, R[:20], "cityblock", w=weights)
     rough = rough_kernel(X[:20], found, weights, 5).similarities(X)
     assert rough == pytest.approx(np.exp(-5 * D / (3 * D[:20].mean())), abs=1e-5)
@@ -118,7 +118,7 @@ def test_a_cap_is_noted(learner):
 @pytest.mark.parametrize("features", [1000, 50_000])
 def test_many_features_mean_fewer_rows(features):
     X, t = drawn(bowl, 10_000, 2)
-    n = len(affordable(X, t, features, 10_000, np.random.default_rng(0))[1])
+    n = len(capped_sample(X, t, features, 10_000, np.random.default_rng(0))[1])
     assert n * features * min(n, features) == pytest.approx(WORK, rel=0.01)
 
 

@@ -7,7 +7,7 @@ from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 
 import linlab
-from linlab.learners.linalg import gram, product
+from linlab.learners.linalg import factorise, gram_product
 from linlab.learners.logistic.evidence import EXPECTED, FREE, by_evidence
 from linlab.store.record import now
 from problems import blobs, design
@@ -74,6 +74,6 @@ def test_the_errors_of_the_weights_are_the_posteriors_in_the_units_of_x():
 def test_blocks_of_the_inverse(shape):
     B = np.random.default_rng(0).standard_normal(shape)
     inverse = np.linalg.inv(B.T @ B + 0.3 * np.eye(8))
-    first, second = gram(product(B), 0.3).inverse_blocks(np.array([1, 4, 8]))
+    first, second = factorise(gram_product(B), 0.3).inverse_blocks(np.array([1, 4, 8]))
     assert first == pytest.approx(inverse[1:4, 1:4])
     assert second == pytest.approx(inverse[4:, 4:])

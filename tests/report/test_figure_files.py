@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from pypdf import PdfReader
 
-from linlab.plot.style import DPI, Subject, as_pdf, as_svg, save_figure
+from linlab.plot.style import DPI, FigureData, as_pdf, as_svg, save_figure
 from problems import blobs
 from studies import dataset, study
 
@@ -42,7 +42,7 @@ def test_a_pdf_shows_what_matplotlib_draws(title):
 
 @pytest.mark.parametrize("transparent", [False, True])
 def test_a_png_has_its_resolution_and_the_users_background(transparent, tmp_path):
-    subject = Subject(study(dataset(*blobs()), ["lda"]), {"lda": "#000000"})
+    subject = FigureData(study(dataset(*blobs()), ["lda"]), {"lda": "#000000"})
     with matplotlib.rc_context({"savefig.transparent": transparent, "savefig.dpi": 50}):
         width = save_figure("folds", subject, tmp_path / "a.png", tmp_path / "a.pdf")
     with Image.open(tmp_path / "a.png") as png:

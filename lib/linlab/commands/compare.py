@@ -14,7 +14,7 @@ from linlab.data.files.discovery import data_file, files_read, name_of
 from linlab.data.loading import read_dataset
 from linlab.publishing import answer_folder, model_path, write_answer
 from linlab.recommend import advice
-from linlab.store.folder import REPORT
+from linlab.store.folder import REPORT_NAME
 
 
 def main(
@@ -45,6 +45,6 @@ def main(
         print(f"The earlier answer in this folder was moved to {aside}")
     if result.best:
         print(f"For new rows: {advice.command(model_path(output, name))}")
-    print(f"The report is {output / REPORT}", flush=True)
+    print(f"The report is {output / REPORT_NAME}", flush=True)
     if result.failures:
         raise SystemExit(1)

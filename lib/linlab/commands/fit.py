@@ -10,7 +10,7 @@ import numpy as np
 from linlab.classifier import Classifier, trust_flags
 from linlab.commands.reading import given
 from linlab.commands.show import classifier_lines
-from linlab.config.definitions import Definition, define, for_data, is_foreign
+from linlab.config.definitions import Definition, define, is_foreign, resolve_scale
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.dataset import facts
@@ -42,7 +42,7 @@ def main(
     if malformed := [option for option in set if "=" not in option]:
         raise LinlabError(f"--set {malformed[0]}: expected OPTION=VALUE, as in --set alpha=1")
     definition = define(learner, config, "LEARNER", dict(map(_parse_option, set)))
-    definition = for_data(definition, config, data_file(data))
+    definition = resolve_scale(definition, config, data_file(data))
     dataset = read_dataset(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
         step = fit(assemble(definition), dataset.X, dataset.t, config["seed"], dataset.groups)

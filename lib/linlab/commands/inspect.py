@@ -9,7 +9,7 @@ from linlab.commands.reading import given
 from linlab.config.layers import gather
 from linlab.config.schema import parse, reading_of
 from linlab.data.columns.encoding import tally
-from linlab.data.columns.plan import build, make_plan, settle
+from linlab.data.columns.plan import assign_options_and_label, build, make_plan
 from linlab.data.columns.roles import OPTION, Decision, assign
 from linlab.data.dataset import facts
 from linlab.data.files.discovery import data_file, name_of
@@ -37,7 +37,7 @@ def lines(table: Table, labels: Table | None, options: Reading) -> Iterator[str]
     except LinlabError as error:
         settled: dict[int, Decision] = {}
         with suppress(LinlabError):
-            settle(table, labels, options, settled)
+            assign_options_and_label(table, labels, options, settled)
         yield from _column_lines(table, assign(table, settled, not options.group))
         yield "\n" + "; ".join([counted(len(table), "row"), *table.remarks])
         yield f"Not ready to train on: {error}"
@@ -73,7 +73,7 @@ def _row(column: Column, decision: Decision) -> tuple[str, ...]:
         texts = map(column.text, range(min(len(column), 1000)))
         values = list(dict.fromkeys(text for text in texts if not column.is_unknown(text)))
         known = len(column.numbers) if decision == ("number", OPTION) else column.known
-        distinct, unknown = column.different, len(column) - known
+        distinct, unknown = column.n_distinct, len(column) - known
     examples = ", ".join(_truncate(value, LONGEST) for value in values[:EXAMPLES])
     return _truncate(column.name, 60), *decision, f"{distinct:,}", f"{unknown:,}", examples
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
 from linlab.data.files.discovery import labels_file, name_of
-from linlab.errors import LinlabError, choices
-from linlab.imports import imported, is_estimator, module_name
+from linlab.errors import LinlabError, suggestion
+from linlab.imports import is_estimator, module_name, resolve_learner
 from linlab.learners.traits import traits_of
-from linlab.options import Guess, checked, defaults
+from linlab.options import Guess, check_options, defaults
 
-READY = "linlab.learners.foreign"  # the learners that fit an estimator of scikit-learn's
+SKLEARN_LEARNERS = "linlab.learners.foreign"  # the learners that fit an estimator of scikit-learn's
 
 
 class Fittable(Protocol):
@@ -49,7 +49,9 @@ def define(
     options: Any = {"use": name}
     if isinstance(name, str) and ":" not in name:
         if (entry := config["learners"].get(name)) is None:
-            raise LinlabError(f"{where}: no learner {name!r}; {choices(name, config['learners'])}")
+            raise LinlabError(
+                f"{where}: no learner {name!r}; {suggestion(name, config['learners'])}"
+            )
         if name in within:
             raise LinlabError(f"{where}: {name!r} would wrap itself")
         where, options = f"learners.{name}", {"use": entry} if isinstance(entry, str) else entry
@@ -61,7 +63,7 @@ def define(
         if key != "colour"
     }
     use = options.pop("use")
-    function = imported(use, where)
+    function = resolve_learner(use, where)
     nested = [key for key in options if key.startswith("base__") and "base" in options]
     base_options = {key.removeprefix("base__"): options.pop(key) for key in nested}
     options = _checked_options(function, options, where, loose)
@@ -85,9 +87,13 @@ def _checked_options(
 ) -> dict[str, Any]:
     """Return the `options`, checked against a function or the estimator that it is or fits."""
     if options and (path := traits_of(learner).estimator):
-        learner = imported(path, where)  # only now: the defaults must load without scikit-learn
+        learner = resolve_learner(
+            path, where
+        )  # only now: the defaults must load without scikit-learn
     if not is_estimator(learner):
-        return checked(learner, options, where, skip=traits_of(learner).arguments, loose=loose)
+        return check_options(
+            learner, options, where, skip=traits_of(learner).arguments, loose=loose
+        )
     from linlab.learners.foreign import checked_options  # imported late, as it imports numpy
 
     return checked_options(learner, options, where, loose)
@@ -97,7 +103,7 @@ def _checked_grid(
     options: dict[str, Any], base: Definition | None, where: str, loose: Any
 ) -> dict[str, tuple[Any, ...]]:
     """Return the option `grid`, with each value checked as an option of the base."""
-    function = imported(base["use"], where) if base else options["base"]
+    function = resolve_learner(base["use"], where) if base else options["base"]
     fixed = base["options"] if base else {}
     if "base" in options["grid"]:
         raise LinlabError(f"{where}.base: a grid holds options; to compare bases, define each")
@@ -109,7 +115,9 @@ def _checked_grid(
     }
 
 
-def for_data(definition: Definition, config: Mapping[str, Any], file: Path | None) -> Definition:
+def resolve_scale(
+    definition: Definition, config: Mapping[str, Any], file: Path | None
+) -> Definition:
     """Return the definition with `scale: auto` resolved for the data set in `file`.
 
     A wrapper's base is left as it is, since it sees the wrapper's features and not the data's.
@@ -130,4 +138,6 @@ def modules(definition: Definition) -> list[str]:
 
 def is_foreign(definition: Definition) -> bool:
     """Say whether the learner runs any code other than linlab's."""
-    return any(name == READY or not name.startswith("linlab.") for name in modules(definition))
+    return any(
+        name == SKLEARN_LEARNERS or not name.startswith("linlab.") for name in modules(definition)
+    )

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
 from linlab.data.overrides import Reading
-from linlab.options import NOT_EMPTY, Positive, Rule, Share, Whole, checked, convert
+from linlab.options import NOT_EMPTY, Positive, Rule, Share, Whole, check_options, convert
 
 Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
 
@@ -52,7 +52,7 @@ def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return the settings with their proper types. Refuse an unknown key or a bad value."""
     config = asdict(convert(settings, Config, ""))
     config["reading"] = {
-        name: checked(Reading, options, f"reading.{name}")
+        name: check_options(Reading, options, f"reading.{name}")
         for name, options in config["reading"].items()
     }
     return config

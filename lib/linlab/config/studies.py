@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from linlab.config.definitions import for_data
+from linlab.config.definitions import resolve_scale
 
 STUDY = "compare"  # the study that `linlab compare` and `linlab.compare` run
 
 
-def seeding(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
+def seed_settings(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
     """Return the data set's name and the seed, which determine the splits and the fits.
 
     The name is empty in a study that recommends, so that renaming a file cannot change the advice.
@@ -18,7 +18,7 @@ def seeding(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, An
     return {"dataset": name, "seed": config["seed"]}
 
 
-def evaluating(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
+def evaluate_settings(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
     """Return the keyword arguments of the evaluate stage."""
     settings = config["study"][study]
     deciding = (
@@ -27,10 +27,10 @@ def evaluating(config: Mapping[str, Any], study: str, dataset: str) -> dict[str,
     return {"dataset": dataset, "measure": settings["measure"], **deciding}
 
 
-def answering(
+def recommend_settings(
     config: Mapping[str, Any], study: str, dataset: str, file: Path | None
 ) -> dict[str, Any]:
     """Return the keyword arguments of the recommend stage."""
     names = config["study"][study]["learners"]
-    learners = {name: for_data(config["learners"][name], config, file) for name in names}
-    return {"learners": learners, **seeding(config, study, dataset)}
+    learners = {name: resolve_scale(config["learners"][name], config, file) for name in names}
+    return {"learners": learners, **seed_settings(config, study, dataset)}

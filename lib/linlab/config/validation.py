@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Annotated, Any
 
-from linlab.config.definitions import READY, define, modules
+from linlab.config.definitions import SKLEARN_LEARNERS, define, modules
 from linlab.config.kinds import KINDS
 from linlab.config.schema import Names, parse
 from linlab.data.gaussians import DISTINCT
-from linlab.errors import LinlabError, choices
+from linlab.errors import LinlabError, suggestion
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitting import SPLITTERS
 from linlab.imports import NEEDS_EXTRA
-from linlab.options import NOT_EMPTY, Count, Rule, checked, convert, defaults
+from linlab.options import NOT_EMPTY, Count, Rule, check_options, convert, defaults
 
 Fractions = Annotated[
     tuple[Annotated[float, Rule("a number above 0, at most 1", lambda x: 0 < x <= 1)], ...],
@@ -72,7 +72,7 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
             colours[name] = spare[zlib.crc32(name.encode()) % len(spare)]
     studies = config["studies"] or list(config["study"])
     for name in (name for study in studies for name in config["study"][study]["learners"]):
-        if READY in modules(learners[name]) and not find_spec("sklearn"):
+        if SKLEARN_LEARNERS in modules(learners[name]) and not find_spec("sklearn"):
             raise LinlabError(f"learners.{name}: {NEEDS_EXTRA}")
     return config | {"studies": studies, "learners": learners, "colours": colours}
 
@@ -103,7 +103,7 @@ def _checked_split(options: dict[str, Any], where: str) -> dict[str, Any]:
     fractions = convert(options.pop("fractions", 1), Fractions, f"{where}.fractions")
     most = convert(options.pop("max_rows", None), Count | None, f"{where}.max_rows")
     splitter = SPLITTERS[method]
-    options = defaults(splitter, skip=2) | checked(splitter, options, where, skip=2)
+    options = defaults(splitter, skip=2) | check_options(splitter, options, where, skip=2)
     return {
         "method": method,
         "fractions": sorted(set(fractions)),
@@ -115,7 +115,7 @@ def _checked_split(options: dict[str, Any], where: str) -> dict[str, Any]:
 def _check_members(names: Any, known: Any, where: str) -> None:
     for name in names:
         if name not in known:
-            raise LinlabError(f"{where}: there is no {name!r}; {choices(name, known)}")
+            raise LinlabError(f"{where}: there is no {name!r}; {suggestion(name, known)}")
 
 
 def _check_name(name: str, where: str) -> None:

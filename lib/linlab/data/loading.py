@@ -15,16 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from linlab.data.columns.examples import examples, features_in, fields_in
-from linlab.data.columns.plan import build, make_plan, settle
+from linlab.data.columns.examples import encode_features, examples, match_columns
+from linlab.data.columns.plan import assign_options_and_label, build, make_plan
 from linlab.data.dataset import Dataset, Encoding, Examples
 from linlab.data.files.discovery import PassedOver
 from linlab.data.files.limits import library_of
 from linlab.data.files.opening import position
-from linlab.data.formats import open_tables, read_table
-from linlab.data.formats.familiar import TrainingFile
+from linlab.data.formats import open_tables, read_one_table
 from linlab.data.formats.frame import Series, columns_of, index_of, labels_of, read_frame
 from linlab.data.formats.layout import Hints
+from linlab.data.formats.training_file import TrainingFile
 from linlab.data.overrides import Reading, advising, as_keywords
 from linlab.data.table import Table
 from linlab.errors import LinlabError
@@ -92,7 +92,7 @@ def read_dataset(path: Any, names: str | Path | None = None, **given: Any) -> Da
     """Return what `load` does, but with any advice worded for a command line or config.yaml."""
     if library_of(path):
         options, labels = frame_reading(**given, names=names), None
-        table = read_frame(FRAME, columns_of(path), list(index_of(path)), training_rows(options))
+        table = read_frame(FRAME, columns_of(path), list(index_of(path)), training_hints(options))
         table = table.marked(options.missing).without_empty_rows()
     elif isinstance(path, str | os.PathLike):
         options = reading(**given)
@@ -118,13 +118,13 @@ def frame_reading(**given: Any) -> Reading:
     return reading(**given)
 
 
-def training_rows(options: Reading) -> Hints:
+def training_hints(options: Reading) -> Hints:
     """Return the reader's hints for a table that is to be trained on."""
     categories = [name for name, role in options.columns.items() if role == "category"]
     return Hints(options.named, options.header_line, options.sheet, categories=categories)
 
 
-def new_rows(encoding: Encoding, options: Reading) -> Hints:
+def prediction_hints(encoding: Encoding, options: Reading) -> Hints:
     """Return the reader's hints for a table that a model with this encoding is to classify."""
     expected = encoding.fields if encoding.headed else ()
     return Hints(expected, options.header_line, options.sheet, trained=TrainingFile(encoding))
@@ -134,7 +134,7 @@ def training_cells(
     path: Path, options: Reading, names: Path | None = None
 ) -> tuple[Table, Table | None]:
     """Return a training file's table and that of its labels file or None, with unknowns marked."""
-    table, labels = open_tables(path, training_rows(options), names)
+    table, labels = open_tables(path, training_hints(options), names)
     table = table.marked(options.missing)
     return (table, labels.marked(options.missing)) if labels else (table.without_empty_rows(), None)
 
@@ -147,7 +147,7 @@ def read_examples(
     Of the reading options, `header`, `sheet` and `missing` apply.
     """
     options = reading(**given)
-    hints = new_rows(encoding, options)
+    hints = prediction_hints(encoding, options)
     beside = Path(names) if names else None
     table, labels = open_tables(Path(path), hints, beside, encoding.declarations, need_labels=False)
     missing = encoding.missing if options.missing is None else options.missing
@@ -156,10 +156,10 @@ def read_examples(
 
 def read_numbers(path: str | Path) -> Array:
     """Return the vector in a file, which is written as one column or one row."""
-    table = read_table(Path(path), Hints()).without_empty_rows()
+    table = read_one_table(Path(path), Hints()).without_empty_rows()
     for column in table.columns:
-        if column.worded.any():
-            raise LinlabError(f"{column.cell(int(column.worded.argmax()))} is not a number")
+        if column.is_text.any():
+            raise LinlabError(f"{column.cell(int(column.is_text.argmax()))} is not a number")
     return table.values.ravel()
 
 
@@ -169,7 +169,7 @@ def read_numbers(path: str | Path) -> Array:
 
 
 @advising(as_keywords)
-def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
+def load_xy(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
     """Return the data set of features X, a frame or a matrix, and labels t, paired by position.
 
     With `keep_numbers`, no rule leaves out a column of numbers or booleans or makes it a category.
@@ -185,27 +185,27 @@ def load_apart(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
         columns = list(map(_as_number, columns))
         kept = [j for j, column in enumerate(columns, len(index)) if column.kind == "number"]
     columns.append(labels._replace(name=labels.name or "class"))
-    table = read_frame("the data", columns, index, training_rows(options), bool(library_of(X)))
+    table = read_frame("the data", columns, index, training_hints(options), bool(library_of(X)))
     options = replace(options, label=table.names[-1])
     return build(make_plan(table.marked(options.missing), None, options, kept), options)
 
 
 @advising(lambda source, options: "put None in its place")
-def encoded(frame: Any, encoding: Encoding) -> Array:
+def encode_frame(frame: Any, encoding: Encoding) -> Array:
     """Return X for the rows of a frame, by a model's encoding, and warn of unexpected values.
 
     The columns are matched by name if the training rows had names, and otherwise by position.
     """
     index = list(index_of(frame)) if encoding.headed else []
-    table = read_frame(FRAME, columns_of(frame), index, new_rows(encoding, Reading()))
+    table = read_frame(FRAME, columns_of(frame), index, prediction_hints(encoding, Reading()))
     table = table.marked(encoding.missing)
     if not encoding.headed and len(table.names) == len(encoding.features):
         found = {f.name: column for f, column in zip(encoding.features, table.columns, strict=True)}
     else:
-        found = fields_in(table, encoding)
+        found = match_columns(table, encoding)
     if not len(table):
         return np.empty((0, len(encoding.columns)))
-    X, surprises, _ = features_in(table, found, encoding)
+    X, surprises, _ = encode_features(table, found, encoding)
     for surprise in surprises:
         warnings.warn(f"linlab: {surprise}", stacklevel=1)
     return X
@@ -230,7 +230,7 @@ def pass_over_if_unlabelled(
     """
     options, other = reading(**given), Path(training["path"])
     try:
-        table, _ = open_tables(path, training_rows(options), need_labels=False)
+        table, _ = open_tables(path, training_hints(options), need_labels=False)
         full, labels = training_cells(other, reading(**training["reading"]))
     except LinlabError:  # It is reported when that file itself is loaded.
         return
@@ -238,7 +238,11 @@ def pass_over_if_unlabelled(
         return
     label = None
     with suppress(LinlabError):  # the user may yet have to choose it
-        label = None if labels else settle(full, None, reading(**training["reading"]), {})[0].name
+        label = (
+            None
+            if labels
+            else assign_options_and_label(full, None, reading(**training["reading"]), {})[0].name
+        )
     if _lacks_label(table, full, label, bool(labels)):
         raise PassedOver(
             f"{path}: passed over, as it has the columns of {other.name} without the label; "

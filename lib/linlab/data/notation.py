@@ -30,7 +30,7 @@ PATTERNS = {
 }
 
 
-def readings(cell: str, marks: str = EITHER) -> dict[str, float]:
+def values_by_mark(cell: str, marks: str = EITHER) -> dict[str, float]:
     """Map each decimal mark under which the cell is a number to the value that it then has."""
     cell = folded(cell).strip().replace("−", "-")
     if cell.startswith("(") and cell.endswith(")"):  # an accountant's minus
@@ -51,13 +51,13 @@ def number(cell: str, marks: str = ".") -> float | None:
             return float(cell)
         except ValueError:
             pass
-    values = set(readings(cell, marks).values())
+    values = set(values_by_mark(cell, marks).values())
     return values.pop() if len(values) == 1 else None
 
 
 def is_number(cell: str) -> bool:
     """Say whether the cell is a number in any notation."""
-    return number(cell) is not None or bool(readings(cell))
+    return number(cell) is not None or bool(values_by_mark(cell))
 
 
 def is_word(cell: str) -> bool:
@@ -67,33 +67,33 @@ def is_word(cell: str) -> bool:
 
 def decimal_marks(cells: Iterable[str]) -> str:
     """Return the mark that most cells prove, as 12,5 does and 1,250 does not; else both marks."""
-    proofs = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
+    proofs = [mark for found in map(values_by_mark, cells) if len(found) == 1 for mark in found]
     return max(EITHER, key=proofs.count) if proofs else EITHER
 
 
-def spelled(value: float) -> str:
+def format_number(value: float) -> str:
     """Return the shortest text for a number: 1, not 1.0."""
     return repr(value + 0.0).removesuffix(".0")
 
 
-def key(word: str) -> str:
+def canonical(word: str) -> str:
     """Return a value's canonical form, which `Yes` and `yes.` share, as do `+1` and `1.0`."""
     value = None if CODE.fullmatch(word) else number(word)
-    return folded(word).removesuffix(".") if value is None else spelled(value)
+    return folded(word).removesuffix(".") if value is None else format_number(value)
 
 
-def meaning(word: str) -> int:
+def polarity(word: str) -> int:
     """Return 1 for a word like yes, −1 for one like no, and 0 for any other."""
-    return bool(YES.fullmatch(key(word))) - bool(NO.fullmatch(key(word)))
+    return bool(YES.fullmatch(canonical(word))) - bool(NO.fullmatch(canonical(word)))
 
 
-def ranked(words: Iterable[str]) -> list[str]:
+def positive_last(words: Iterable[str]) -> list[str]:
     """Sort labels so that the likeliest positive class is last.
 
     Numbers are sorted by value. Words are sorted from no to yes, and then alphabetically.
     """
-    keys = {word: key(word) for word in words}
+    keys = {word: canonical(word) for word in words}
     if all(number(word) is not None for word in keys):
         return sorted(keys, key=lambda word: (number(word), word))
     negations = {prefix + other for other in keys.values() for prefix in ("no", "non", "not")}
-    return sorted(keys, key=lambda w: (-1 if keys[w] in negations else meaning(w), keys[w], w))
+    return sorted(keys, key=lambda w: (-1 if keys[w] in negations else polarity(w), keys[w], w))

@@ -68,10 +68,10 @@ def no_column(
     for close in difflib.get_close_matches(name, names[:2000], n=1):
         value = {"columns": {close: role}, "drop": [close]}.get(option, close)
         return refusal(f"{problem} did you mean {close!r}? Instead", path, **{option: value})
-    return LinlabError(f"{problem} there are {listed(names, 20)}; {inspection(path)}")
+    return LinlabError(f"{problem} there are {listed(names, 20)}; {inspection_advice(path)}")
 
 
-def inspection(path: Source) -> str:
+def inspection_advice(path: Source) -> str:
     """Return advice to inspect the data, to end a message that has no option to advise."""
     if isinstance(path, Path):
         return f"see `linlab inspect {shlex.quote(str(path))}`"

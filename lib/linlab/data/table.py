@@ -15,7 +15,7 @@ import numpy as np
 from linlab.data.dataset import Attribute, Declarations
 from linlab.data.files.limits import Source, place
 from linlab.data.files.opening import tidy
-from linlab.data.notation import MISSING, PLACEHOLDERS, key, number, spelled
+from linlab.data.notation import MISSING, PLACEHOLDERS, canonical, format_number, number
 from linlab.store.record import Array
 
 # --------------------------------------------------------------------------------------------------
@@ -105,7 +105,7 @@ class Column:
         return text.lower() in self._marks
 
     @cached_property
-    def worded(self) -> Array:
+    def is_text(self) -> Array:
         """For each row, whether it holds a word other than the mark of an unknown value."""
         return self.where(lambda text: not self.is_unknown(text))
 
@@ -122,12 +122,12 @@ class Column:
     @cached_property
     def known(self) -> int:
         """The number of cells that hold a value."""
-        return len(self) if self.plain else int((self.worded | ~np.isnan(self.values)).sum())
+        return len(self) if self.plain else int((self.is_text | ~np.isnan(self.values)).sum())
 
     @cached_property
-    def different(self) -> int:
+    def n_distinct(self) -> int:
         """The number of distinct known values."""
-        if self.worded.any() or len(self.words.rows) == len(self):
+        if self.is_text.any() or len(self.words.rows) == len(self):
             return len(self.counts)
         return len(_unique(self.numbers)[0])
 
@@ -153,7 +153,7 @@ class Column:
 
 
 def _spelled(value: float) -> str:
-    return "" if value != value else spelled(value)
+    return "" if value != value else format_number(value)
 
 
 def _unique(values: Array) -> tuple[Array, Array]:
@@ -262,7 +262,7 @@ class Table:
         for value in map(number, missing):
             if value is not None:
                 self.values[self.values == value] = np.nan
-        spellings = {form for word in missing for form in (tidy(word).lower(), key(word))}
+        spellings = {form for word in missing for form in (tidy(word).lower(), canonical(word))}
         return replace(self, markers=frozenset({"", *spellings}))
 
 

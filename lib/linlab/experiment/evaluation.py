@@ -1,9 +1,9 @@
 """The evaluate stage: score each model on its held-out rows, and test the learners' differences.
 
 `evaluate` reads the train stage's arrays through `Trained`, and sets each model's predictions
-beside the held-out labels, one training `Size` at a time. Paired tests compare the learners with
-each other and with the baseline. Their p-values are adjusted by Holm's method, each over the family
-of tests behind one claim: a ranking at one size, or one pair's learning curves.
+beside the held-out labels, one training `SizeEvaluation` at a time. Paired tests compare the
+learners with each other and with the baseline. Their p-values are adjusted by Holm's method, each
+over the family of tests behind one claim: a ranking at one size, or one pair's learning curves.
 """
 
 import math
@@ -22,9 +22,9 @@ from linlab.experiment.records import (
     Comparison,
     CurvePoint,
     Fit,
-    Moment,
     Outcome,
     Performance,
+    RecordedStep,
     Weights,
     profile,
 )
@@ -59,7 +59,7 @@ def evaluate(
     points, baselines = [], []
     tests: list[Comparison] = []
     for at in range(len(splits.fractions)):  # one at a time, as the terms take much memory
-        size = Size(splits, at, data.t, name)
+        size = SizeEvaluation(splits, at, data.t, name)
         found, compared = size.judged(trained, thresholds, as_trained=recommending)
         points.append(found)
         baselines.append(size.baselines())
@@ -95,7 +95,7 @@ def evaluate(
         units=splits.units,
         baselines=tuple(baselines),
         learners=learners,
-        comparisons=along_curves(tests, len(points)),
+        comparisons=adjust_over_sizes(tests, len(points)),
         as_trained=recommending,
     )
 
@@ -147,10 +147,10 @@ class Trained:
         found = ((name.removeprefix("note_"), self.columns[name][step]) for name in self.noted)
         return {name: note for name, note in found if note == note and note != ""}
 
-    def earlier(self, run: int, at: int, t_test: Array) -> tuple[Moment, ...]:
+    def earlier(self, run: int, at: int, t_test: Array) -> tuple[RecordedStep, ...]:
         """Return the steps that were recorded before a fit's last."""
         return tuple(
-            Moment(
+            RecordedStep(
                 self.columns["iteration"][step],
                 self.columns["seconds"][step],
                 int(np.count_nonzero(self.wrong(step, t_test))),
@@ -216,7 +216,7 @@ class Measured(NamedTuple):
     decisions: Sequence[Array]  # for each run, 0 or more where it predicts the positive class
 
 
-class Size:
+class SizeEvaluation:
     """The evaluation of all the runs at one training fraction, `splits.fractions[at]`."""
 
     def __init__(self, splits: Splits, at: int, t: Array, measure: str) -> None:
@@ -227,8 +227,10 @@ class Size:
             np.full(len(test), constant_score(t[train[:n]]) + splits.prior_shift)
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
-        self.proof = self.measure.proof or measure  # by which a learner beats the baseline
-        tested = ("error", measure, self.proof)
+        self.skill_measure = (
+            self.measure.skill_measure or measure
+        )  # by which a learner beats the baseline
+        tested = ("error", measure, self.skill_measure)
         self.inferences = {name: Inference(splits, at, t, MEASURES[name]) for name in tested}
 
     def baselines(self) -> dict[str, float]:
@@ -239,7 +241,7 @@ class Size:
         """
         means = _means(self.measured(self.constants, self.constants, probabilistic=True).values)
         share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
-        for name in (name for name in means if MEASURES[name].proof):
+        for name in (name for name in means if MEASURES[name].skill_measure):
             constant_scores = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
             always = (
                 np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in constant_scores
@@ -269,13 +271,17 @@ class Size:
         """Return each learner's point on its curve, and the comparison of each pair of learners."""
         found = {k: self._of_learner(own, thresholds[k]) for k, own in trained.items()}
         terms = {k: own.terms[self.name] for k, own in found.items() if self.name in own.terms}
-        inference, proof = self.inferences[self.name], MEASURES[self.proof]
+        inference, proof = self.inferences[self.name], MEASURES[self.skill_measure]
         baseline = proof.by_run(self.truths, self.constants)
-        proofs = {k: found[k].terms[self.proof] for k in terms if self.proof in found[k].terms}
-        lead_of = leads(proofs, baseline, self.inferences[self.proof], proof)
+        proofs = {
+            k: found[k].terms[self.skill_measure]
+            for k in terms
+            if self.skill_measure in found[k].terms
+        }
+        lead_of = versus_baseline(proofs, baseline, self.inferences[self.skill_measure], proof)
         points = {k: self._point(trained[k], found[k], lead_of.get(k, 0)) for k in trained}
         folds = self.splits.method == SplitKind.FOLDS
-        return points, list(at_one_size(terms, inference, self.at, folds, as_trained))
+        return points, list(pairwise_tests(terms, inference, self.at, folds, as_trained))
 
     def _unpadded(self, table: Array) -> list[Array]:
         return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
@@ -370,7 +376,7 @@ def mistakes(
 # --------------------------------------------------------------------------------------------------
 
 
-def at_one_size(
+def pairwise_tests(
     terms: Mapping[str, Terms], inference: Inference, at: int, folds: bool, as_trained: bool
 ) -> Iterator[Comparison]:
     """Yield the comparison of every pair of learners, with p-values adjusted over all the pairs.
@@ -397,12 +403,12 @@ def at_one_size(
             p_paired_t=plain,
             identical=same,
             ahead=ahead,
-            equivalent=max(abs(found.low), abs(found.high)) <= inference.measure.slight,
+            equivalent=max(abs(found.low), abs(found.high)) <= inference.measure.equivalence_margin,
             p_ranking=p,
         )
 
 
-def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, ...]:
+def adjust_over_sizes(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, ...]:
     """Return the `tests` with each pair's p-values adjusted over its training sizes, as `p_curve`.
 
     `tests` holds all the pairs at the first size, then all at the second, and so on.
@@ -414,7 +420,7 @@ def along_curves(tests: Sequence[Comparison], sizes: int) -> tuple[Comparison, .
     )
 
 
-def leads(
+def versus_baseline(
     terms: Mapping[str, Terms], baseline: Terms, inference: Inference, measure: Measure
 ) -> dict[str, int]:
     """Return 1 for each learner detectably better than the baseline, −1 if worse, or else 0."""

@@ -56,10 +56,10 @@ def t_quantile(dof: int) -> float:
 def t_test(values: Sequence[float]) -> Estimate:
     """Return Student's t-test of the values' mean, which takes them to be independent."""
     n = len(values)
-    return student(float(np.mean(values)), float(np.var(values, ddof=1)) / n, n - 1)
+    return t_estimate(float(np.mean(values)), float(np.var(values, ddof=1)) / n, n - 1)
 
 
-def student(mean: float, variance: float, dof: int) -> Estimate:
+def t_estimate(mean: float, variance: float, dof: int) -> Estimate:
     """Return the t interval and p-value of a mean whose `variance` has `dof` degrees of freedom."""
     standard_error = math.sqrt(variance)
     margin = t_quantile(dof) * standard_error
@@ -141,7 +141,7 @@ class Inference:
         if as_trained and self.few_cases and (least, most) == (0, 1):
             return wilson(mean, self.units)
         if math.isinf(span := most - least):
-            _, low, high, _ = student(mean, variance, dof)
+            _, low, high, _ = t_estimate(mean, variance, dof)
             return max(low, least), min(high, most)
         rate = min(max((mean - least) / span, 0.0), 1.0)
         trials = (rate * (1 - rate) * span**2 + span / self.rows) / variance
@@ -160,7 +160,7 @@ class Inference:
         mean, variance, dof = self._spread(
             gaps, True, as_trained, inflation if len(first) > 1 else 1
         )
-        _, low, high, p = student(mean, variance, dof)
+        _, low, high, p = t_estimate(mean, variance, dof)
         if self.exact:
             # McNemar's interval takes the number of disagreements as given. Its end nearer to 0
             # agrees with p; the other must allow for more of them.
@@ -211,7 +211,7 @@ def _sample_sizes(splits: Splits, t: Array, classes: tuple[int, ...]) -> tuple[i
 # --------------------------------------------------------------------------------------------------
 
 
-class Spread(NamedTuple):
+class MeanVariance(NamedTuple):
     """A mean over runs, with its estimated sampling variance."""
 
     mean: float
@@ -241,7 +241,7 @@ class Overlap:
         # The share of one run's training rows that another has too.
         self.overlap = float(uses @ (uses - 1) / (max(len(sizes) - 1, 1) * sizes.sum()))
 
-    def spread(self, terms: Array, paired: bool, as_trained: bool = False) -> Spread:
+    def spread(self, terms: Array, paired: bool, as_trained: bool = False) -> MeanVariance:
         """Return the mean over the runs and its variance, from all the runs' terms end to end.
 
         The variance is V + w·max(T, u·σ²/m). V comes from the test units. T is the variance between
@@ -262,7 +262,7 @@ class Overlap:
         squares, cell_variance = bessel * by_unit**2, bessel * float(by_cell @ by_cell)
         test_variance, dof = float(squares.sum()), self._satterthwaite_dof(squares)
         if runs == 1 or as_trained or not cell_variance:
-            return Spread(mean, test_variance, dof)
+            return MeanVariance(mean, test_variance, dof)
 
         run_variance = runs * cell_variance  # of one run's value, from its test units
         covariance = (test_variance - cell_variance) * runs / (runs - 1)  # of two runs' values
@@ -272,7 +272,7 @@ class Overlap:
         weight = self.overlap + (1 - self.overlap) / runs
         variance = test_variance + weight * (max(between, hidden) if paired else between + hidden)
         share = weight * between / variance if variance else 0.0  # known only from the runs
-        return Spread(mean, variance, 1 / ((1 - share) ** 2 / dof + share**2 / (runs - 1)))
+        return MeanVariance(mean, variance, 1 / ((1 - share) ** 2 / dof + share**2 / (runs - 1)))
 
     def _sum_by_cell_and_unit(self, influences: Array) -> tuple[Array, Array]:
         by_cell = influences if self.cells is None else np.bincount(self.cells, influences)

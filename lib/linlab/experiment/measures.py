@@ -40,11 +40,11 @@ class Measure:
     baseline: str  # what a rule that ignores the features is called, under this measure
     range: tuple[float, float] = (0.0, 1.0)
     percent: bool = True
-    slight: float = 0.02  # learners shown to be this close count as equal
+    equivalence_margin: float = 0.02  # learners shown to be this close count as equal
     classes: tuple[int, ...] = ()  # those averaged separately; the rarest limits its precision
     # Always predicting one class is enough to win some measures. Their baseline guesses each class
     # as often as it occurs, and to beat it a learner must beat chance by the measure named here.
-    proof: str = ""
+    skill_measure: str = ""
 
     def value(self, t: Array, a: Array) -> float:
         """Return the measure of the scores a, given the classes t."""
@@ -138,7 +138,7 @@ MEASURES = {
     ),
     "log_loss": Measure("log-loss", log_loss, "probabilities", False, SHARE, (0, SUREST), False),
     "brier": Measure(
-        "Brier score", brier, "probabilities", False, SHARE, percent=False, slight=0.01
+        "Brier score", brier, "probabilities", False, SHARE, percent=False, equivalence_margin=0.01
     ),
     "sensitivity": Measure(
         "sensitivity",
@@ -146,7 +146,7 @@ MEASURES = {
         "decisions",
         True,
         "guessing",
-        proof="balanced_error",
+        skill_measure="balanced_error",
         classes=(1,),
     ),
     "specificity": Measure(
@@ -155,7 +155,7 @@ MEASURES = {
         "decisions",
         True,
         "guessing",
-        proof="balanced_error",
+        skill_measure="balanced_error",
         classes=(0,),
     ),
 }
@@ -178,7 +178,7 @@ def deciding(measure: str, t: Array, splits: Splits) -> str:
     The measure must be defined on some run's test rows. If it is not, "auto" falls back on the
     error rate, and any other `measure` is refused.
     """
-    name, tested = chosen(measure, t), (t[rows[rows >= 0]] for rows in splits.test)
+    name, tested = resolve_measure(measure, t), (t[rows[rows >= 0]] for rows in splits.test)
     if not all(np.isnan(MEASURES[name].value(truth, np.zeros(len(truth)))) for truth in tested):
         return name
     if measure == "auto":
@@ -189,7 +189,7 @@ def deciding(measure: str, t: Array, splits: Splits) -> str:
     )
 
 
-def chosen(name: str, t: Array) -> str:
+def resolve_measure(name: str, t: Array) -> str:
     """Return `name` or, for "auto", the name of the measure that suits the classes t."""
     if name != "auto":
         return name

@@ -94,7 +94,7 @@ def bitmap_side(deviations: Array) -> int:
 
 
 @dataclass(frozen=True)
-class Moment(Record):
+class RecordedStep(Record):
     """A recorded step of a fit. `score`, here and below, is by the measure that decides."""
 
     iteration: int
@@ -105,7 +105,7 @@ class Moment(Record):
 
 
 @dataclass(frozen=True)
-class Fit(Moment):
+class Fit(RecordedStep):
     """The last step of a fit, with its sizes and its measures on the test rows."""
 
     status: str
@@ -115,7 +115,7 @@ class Fit(Moment):
     n_test: int
     values: Mapping[str, float]  # of each measure that applies, and of plug-in predictions
     majority_error: float
-    earlier: tuple[Moment, ...] = ()
+    earlier: tuple[RecordedStep, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -207,7 +207,7 @@ class Performance(Record):
         return next((str(own["capped"]) for own in notes if "capped" in own), "")
 
     @property
-    def trace(self) -> tuple[Moment, ...]:
+    def trace(self) -> tuple[RecordedStep, ...]:
         """The recorded steps of the `final` fit, in order."""
         return (*self.final.earlier, self.final)
 
@@ -272,7 +272,7 @@ class Comparison(Record):
     p_curve: float = 1.0  # over this pair's sizes
     p_ranking: float = 1.0  # over all the pairs at this size
 
-    def reach(self) -> float:
+    def widest_gap(self) -> float:
         """Return the largest absolute difference that the confidence interval allows."""
         return max(abs(self.low), abs(self.high))
 
@@ -315,9 +315,9 @@ class Outcome(Record):
         return MEASURES[self.measure_name]
 
     @property
-    def proof(self) -> Measure:
+    def skill_measure(self) -> Measure:
         """The measure that shows skill: the deciding one, unless a constant rule could win it."""
-        return MEASURES[self.measure.proof or self.measure_name]
+        return MEASURES[self.measure.skill_measure or self.measure_name]
 
     @property
     def runs(self) -> int:

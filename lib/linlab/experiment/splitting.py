@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from linlab.arrays import padded
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.copies import copies
-from linlab.options import Count, Rule, Share
+from linlab.options import Count, Several, Share
 from linlab.resampling import (
     at_most,
     held_groups,
@@ -37,10 +37,11 @@ from linlab.wording import counted
 SCARCE = 0.05  # the least share of a class for which a plain random sample will do
 STRETCHES = 20  # the tested times are cut into this many, each long enough to count as independent
 
-Sides = tuple[Array, Array]  # the training rows, in the order in which they are used; the test rows
+TrainTest = tuple[
+    Array, Array
+]  # the training rows, in the order in which they are used; the test rows
 
 Streams = Callable[[int], np.random.Generator]  # a run's number ↦ its random stream
-Several = Annotated[int, Rule("a whole number, 2 or more", lambda k: k >= 2)]
 
 
 # --------------------------------------------------------------------------------------------------
@@ -199,8 +200,8 @@ def _merged_groups(first: Array, second: Array) -> Array:
 
 
 def _thinned(
-    runs: list[Sides], t: Array, share: float, rng: np.random.Generator
-) -> tuple[list[Sides], float]:
+    runs: list[TrainTest], t: Array, share: float, rng: np.random.Generator
+) -> tuple[list[TrainTest], float]:
     """Return the runs with that share of their training rows, and their `prior_shift`."""
     kept = [rows[np.sort(at_most(math.ceil(share * len(rows)), t[rows], rng))] for rows, _ in runs]
     shift = prior_shift(t[np.concatenate([rows for rows, _ in runs])], t[np.concatenate(kept)])
@@ -242,7 +243,7 @@ def _units(structure: Structure, tested: Array) -> Array | None:
 class Scheme(NamedTuple):
     """What a splitter returns: the rows of its runs, and the words that describe them."""
 
-    runs: Sequence[Sides]
+    runs: Sequence[TrainTest]
     label: str  # for the `split` column of the tables
     sentence: str  # for the report and the figures
     noun: str = "run"
@@ -351,7 +352,7 @@ def _in_random_order(
     return order[np.isin(order, rows)]
 
 
-def _untested_rows(structure: Structure, cut: int, runs: Sequence[Sides]) -> int:
+def _untested_rows(structure: Structure, cut: int, runs: Sequence[TrainTest]) -> int:
     """Return how many rows from position `cut` on are never tested, because their groups train."""
     return (
         0
@@ -382,7 +383,7 @@ def training_rows(n: int, test: float) -> int:
     return min(max(math.floor(n * (1 - test) + 1e-6), 1), n - 1)
 
 
-def at_random(structure: Structure, test: float, rng: np.random.Generator) -> Sides:
+def at_random(structure: Structure, test: float, rng: np.random.Generator) -> TrainTest:
     """Return training and test rows, with a random share `test` of the rows held out.
 
     With groups, whole groups are held out, to make up about that share of each class.
@@ -395,7 +396,7 @@ def at_random(structure: Structure, test: float, rng: np.random.Generator) -> Si
     return order[~held], order[held]
 
 
-def in_order(structure: Structure, start: int, end: int, rng: np.random.Generator) -> Sides:
+def in_order(structure: Structure, start: int, end: int, rng: np.random.Generator) -> TrainTest:
     """Return training and test rows: positions `start` to `end` test, and those before them train.
 
     The positions are in time or, without times, in the file. Rows of one time are not parted. A

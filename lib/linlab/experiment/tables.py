@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 
 from linlab.experiment.inference import wilson
 from linlab.experiment.measures import MEASURES
-from linlab.experiment.records import NORMAL, CurvePoint, Fit, Moment, Outcome, ending
+from linlab.experiment.records import NORMAL, CurvePoint, Fit, Outcome, RecordedStep, ending
 from linlab.experiment.splitting import SplitKind
 from linlab.learners.base import Status
 from linlab.store.rows import Row, write_table
@@ -106,7 +106,7 @@ def _fits(outcome: Outcome) -> Iterator[tuple[Row, Fit]]:
                 yield row | {"n_test": fit.n_test, "split": outcome.method}, fit
 
 
-def _step(keys: Row, fit: Fit, moment: Moment) -> Row:
+def _step(keys: Row, fit: Fit, moment: RecordedStep) -> Row:
     """Return the row for one recorded step. A note never replaces a standard column."""
     row = keys | {
         "iteration": moment.iteration,
@@ -162,7 +162,7 @@ def comparisons(outcome: Outcome) -> Iterator[Row]:
             "better": better,
             "measure": outcome.measure_name,
             "p_holm_ranking": test.p_ranking,
-            "equal_within": None if better else test.reach(),
+            "equal_within": None if better else test.widest_gap(),
         }
 
 

@@ -19,7 +19,7 @@ from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.splitting import Splits
 from linlab.learners.base import Learner, Model, Step, last, layers
-from linlab.learners.wrappers import corrected
+from linlab.learners.wrappers import prior_corrected
 from linlab.seeds import stream
 from linlab.store.record import Array, now
 
@@ -101,7 +101,7 @@ def _fit(
     steps = learner(X, t, stream(*names), *grouping)
     if not (shift := splits.prior_shift):
         return steps
-    return (step._replace(model=corrected(step.model, shift, X, t)) for step in steps)
+    return (step._replace(model=prior_corrected(step.model, shift, X, t)) for step in steps)
 
 
 def _warm_up(learner: Learner, data: Dataset) -> None:

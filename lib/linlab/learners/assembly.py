@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linlab.imports import imported, is_estimator
+from linlab.imports import is_estimator, resolve_learner
 from linlab.learners.base import Learner, Step, last
 from linlab.learners.calibration import calibrated
 from linlab.learners.wrappers import guarded
@@ -31,7 +31,7 @@ def fit(learner: Learner, X: Array, t: Array, seed: int, groups: Array | None = 
 
 def _with_options(definition: "Definition") -> Learner:
     base = {"base": _with_options(definition["base"])} if definition["base"] else {}
-    learner = imported(definition["use"], "use")
+    learner = resolve_learner(definition["use"], "use")
     if is_estimator(learner):
         from linlab.learners.foreign import learn  # late: other results do not depend on it
 

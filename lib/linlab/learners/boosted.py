@@ -8,7 +8,7 @@ import numpy as np
 from linlab.learners.base import Learner, Model, Step, last
 from linlab.learners.perceptron import perceptron
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import corrected, guarded, noting_cap
+from linlab.learners.wrappers import guarded, noting_cap, prior_corrected
 from linlab.options import Count
 from linlab.resampling import at_most, prior_shift, subset
 from linlab.store.record import Array
@@ -52,7 +52,7 @@ def boosted(
         rows = rng.choice(n, size, p=weights) if count > 1 else at_most(size, t, rng)
         step = last(guarded(base)(X[rows], t[rows], rng, subset(groups, rows)))
         if count == 1:
-            model = corrected(step.model, prior_shift(t, t[rows]), X[rows], t[rows])
+            model = prior_corrected(step.model, prior_shift(t, t[rows]), X[rows], t[rows])
             first = step = step._replace(model=model)
         wrong = step.model.predict(X) != t
         error = weights[wrong].sum()

@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
-from linlab.errors import LinlabError, choices, in_one_line
-from linlab.imports import blaming_users_code, imported, is_estimator
+from linlab.errors import LinlabError, in_one_line, suggestion
+from linlab.imports import blaming_users_code, is_estimator, resolve_learner
 from linlab.learners.base import Model, Status, Step
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import scaled
-from linlab.options import checked, convert
+from linlab.options import check_options, convert
 from linlab.store.record import Array
 
 FOREST = "sklearn.ensemble:RandomForestClassifier"
@@ -46,7 +46,7 @@ def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iter
     Its trees work in float32 and take values within 10⁻⁷ as equal, so on columns as given they
     would not see a tiny spread, or a small one around a large mean.
     """
-    return scaled(learn)(X, t, rng, prototype=imported(FOREST, "forest"), **options)
+    return scaled(learn)(X, t, rng, prototype=resolve_learner(FOREST, "forest"), **options)
 
 
 @declares("boosting", gloss="scikit-learn's gradient-boosted trees", estimator=BOOSTING)
@@ -56,7 +56,7 @@ def boosting(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> It
     The `options` are those of scikit-learn's `HistGradientBoostingClassifier`, and one step is
     yielded.
     """
-    return learn(X, t, rng, prototype=imported(BOOSTING, "boosting"), **options)
+    return learn(X, t, rng, prototype=resolve_learner(BOOSTING, "boosting"), **options)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -72,10 +72,10 @@ def learn(
     The notes give its library's version and its first warning, if there was one.
     """
     with _guarding_calls(prototype) as caught:
-        estimator = made(prototype, options)
+        estimator = new_estimator(prototype, options)
         parts = parts_of(estimator)
         for part in parts:
-            settle(part, rng)
+            set_seed_and_threads(part, rng)
         estimator.fit(X, t)
     logistic = _scoring_method(estimator) == "predict_proba" and THRESHOLDED.isdisjoint(
         map(name_of, parts)
@@ -189,13 +189,17 @@ def checked_options(prototype: Any, given: Any, where: str, loose: Any) -> dict[
     """
     options = convert(given, dict[str, loose], where)
     if isinstance(prototype, type):
-        checked(prototype, options, where, typed=False)
+        check_options(prototype, options, where, typed=False)
     elif options:
         known = prototype.get_params() if hasattr(prototype, "get_params") else {}
         for key in (key for key in options if key not in known):
-            raise LinlabError(f"{where}.{key}: unknown key; {choices(key, known)}")
+            raise LinlabError(f"{where}.{key}: unknown key; {suggestion(key, known)}")
     with blaming_users_code(foreign=True, culprit=where):
-        example = made(prototype, options) if options or isinstance(prototype, type) else prototype
+        example = (
+            new_estimator(prototype, options)
+            if options or isinstance(prototype, type)
+            else prototype
+        )
         kind = _estimator_type(example)
     # Some methods show only on the class until it is fitted, and others only on the instance.
     scores = any(hasattr(owner, name) for owner in (type(example), example) for name in METHODS)
@@ -212,7 +216,7 @@ def _estimator_type(estimator: Any) -> str:
         return "classifier"
 
 
-def made(prototype: Any, options: Mapping[str, Any]) -> Any:
+def new_estimator(prototype: Any, options: Mapping[str, Any]) -> Any:
     """Return a new estimator, which shares nothing with the prototype or the options."""
     options = {key: _with_class_keys(value) for key, value in copy.deepcopy(dict(options)).items()}
     if isinstance(prototype, type):
@@ -249,7 +253,7 @@ def parts_of(estimator: Any) -> list[Any]:
     return list(found.values())
 
 
-def settle(part: Any, rng: np.random.Generator) -> None:
+def set_seed_and_threads(part: Any, rng: np.random.Generator) -> None:
     """Set the seed and the number of threads of an estimator or splitter, in place.
 
     A seed that the user set is kept. Where OpenMP is limited to one thread, as in a job, `n_jobs`

@@ -17,7 +17,7 @@ import numpy as np
 
 from linlab.arrays import row_blocks
 from linlab.learners.base import Linear, Model, Step
-from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, gram, product, try_gram
+from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, factorise, gram_product, try_factorise
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import rescale
 from linlab.store.record import Array
@@ -52,7 +52,7 @@ def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -
     With `shrink`, Σ is shrunk towards a diagonal matrix by Ledoit and Wolf's rule. The notes give
     the shrinkage, and say whether Σ was singular.
     """
-    columns, prior, (mu0, mu1), _, whole, scale = classes(X, t, keep_rows=shrink)
+    columns, prior, (mu0, mu1), _, whole, scale = class_statistics(X, t, keep_rows=shrink)
     notes: dict[str, float] = {}
     weights = np.zeros(X.shape[1] + 1)
     weights[0] = prior
@@ -71,7 +71,7 @@ def qda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -
     One step is yielded, whose model has a quadratic boundary. `shrink` and the notes are as in
     `lda`, and each note is the larger of the two classes' values.
     """
-    columns, prior, means, each, _, scale = classes(X, t, keep_rows=shrink)
+    columns, prior, means, each, _, scale = class_statistics(X, t, keep_rows=shrink)
     if not len(columns):
         yield from lda(X, t, rng)
         return
@@ -93,7 +93,7 @@ class Quadratic(Model):
     prior_log_odds: float
 
     def decision_function(self, X: Array) -> Array:
-        X = kept(X, self.columns)
+        X = take_columns(X, self.columns)
         negative, positive = (
             Sigma.quadratic(rescale(X, mean, self.scale)) + Sigma.log_determinant()
             for mean, Sigma in zip(self.means, self.covariances, strict=True)
@@ -128,7 +128,7 @@ class ClassStatistics(NamedTuple):
     scale: Array  # each column's spread within the classes or, if it has none, between them
 
 
-def classes(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
+def class_statistics(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
     """Return the statistics of the two classes.
 
     Of many rows only the scatter matrices are kept, unless `keep_rows` asks for Z itself.
@@ -196,9 +196,11 @@ def covariance(
     unit = 1 / (scale * math.sqrt(n))
     if isinstance(Z, Scatter) or n >= Z.shape[1]:
         square = Z.square if isinstance(Z, Scatter) else Z.T.dot(Z)
-        S = Product(kept(kept(square, columns).T, columns).T * (unit[:, None] * unit))
+        S = Product(
+            take_columns(take_columns(square, columns).T, columns).T * (unit[:, None] * unit)
+        )
     else:
-        S = product(kept(Z, columns) * unit)
+        S = gram_product(take_columns(Z, columns) * unit)
     ridge, notes = 0.0, {}
     if shrink:
         assert not isinstance(Z, Scatter)
@@ -207,8 +209,8 @@ def covariance(
         rho = notes["shrinkage"] = ledoit_wolf(S.square, lengths, d)
         ridge = rho * S.square.trace() / d
         S = Product(S.square * (1 - rho), None if S.rows is None else S.rows * np.sqrt(1 - rho))
-    invertible = (ridge > RIDGE or n - means >= d) and try_gram(S, ridge, LEAST_PIVOT)
-    return invertible or gram(S, ridge + RIDGE), notes | {"singular": int(not invertible)}
+    invertible = (ridge > RIDGE or n - means >= d) and try_factorise(S, ridge, LEAST_PIVOT)
+    return invertible or factorise(S, ridge + RIDGE), notes | {"singular": int(not invertible)}
 
 
 def ledoit_wolf(S: Array, lengths: Array, d: int) -> float:
@@ -223,6 +225,6 @@ def ledoit_wolf(S: Array, lengths: Array, d: int) -> float:
     return float(np.clip(error / distance, 0, 1)) if distance > 0 else 0.0
 
 
-def kept(X: Array, columns: Array) -> Array:
+def take_columns(X: Array, columns: Array) -> Array:
     """Return these `columns` of X, without a copy if they are all of its columns."""
     return X if len(columns) == X.shape[1] else X.take(columns, axis=1)

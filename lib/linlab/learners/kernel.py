@@ -13,7 +13,7 @@ from linlab.learners.linalg import distances_to, similarities
 from linlab.learners.perceptron import perceptron
 from linlab.learners.selection import Trial, accuracy, choose
 from linlab.learners.traits import declares, traits_of, with_groups
-from linlab.learners.wrappers import corrected, noting_cap, scaled, unit_range
+from linlab.learners.wrappers import noting_cap, prior_corrected, scaled, unit_range
 from linlab.options import NOT_EMPTY, Count, Positive, Share
 from linlab.resampling import at_most, hold_out, prior_shift, subset
 from linlab.store.record import Array
@@ -102,7 +102,7 @@ def sweep(
         notes.pop("inputs", None)  # that note describes the similarities, not X
         model: Model = best.model
         if shift := prior_shift(t, t[used]):
-            model = corrected(model, shift, similarities(D_train, chosen), t[train])
+            model = prior_corrected(model, shift, similarities(D_train, chosen), t[train])
         yield Step(best.iteration, Similarities(model, X[rows], rows, chosen), notes)
 
     return learn

@@ -1,8 +1,8 @@
 """Linear algebra that the learners share: Gram matrices, their factors, and the Gaussian kernel.
 
-Every Hessian and covariance matrix here has the form A = BᵀB + λI. `product` computes BᵀB, and
-`gram` adds the ridge λ and factorises the sum. The Gaussian kernel, k(a, b) = exp(−‖a − b‖²/σ²), is
-computed in two stages: `distances_to` and then `similarities`.
+Every Hessian and covariance matrix here has the form A = BᵀB + λI. `gram_product` computes BᵀB, and
+`factorise` adds the ridge λ and factorises the sum. The Gaussian kernel, k(a, b) = exp(−‖a −
+b‖²/σ²), is computed in two stages: `distances_to` and then `similarities`.
 """
 
 from collections.abc import Callable, Iterator
@@ -110,7 +110,7 @@ class Product(NamedTuple):
     rows: Array | None = None
 
 
-def product(B: Array, weights: Array | None = None) -> Product:
+def gram_product(B: Array, weights: Array | None = None) -> Product:
     """Return the smaller of BᵀB and BBᵀ, after multiplying each row of B by its weight, if given.
 
     Written as `B.T.dot(B)`, the product is known to be symmetric, and numpy computes only half.
@@ -125,7 +125,7 @@ def product(B: Array, weights: Array | None = None) -> Product:
     return Product(B.T.dot(B)) if n >= d else Product(B.dot(B.T), B)
 
 
-def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram | None:
+def try_factorise(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram | None:
     """Return A = `product` + `ridge`·I in factorised form, or None if it is singular.
 
     It counts as singular when the other columns leave no more than `least_pivot` of some diagonal
@@ -141,13 +141,13 @@ def try_gram(product: Product, ridge: float, least_pivot: float = 0.0) -> Gram |
     return Gram(lower, ridge, product.rows)
 
 
-def gram(product: Product, ridge: float) -> Gram:
+def factorise(product: Product, ridge: float) -> Gram:
     """Return A = `product` + `ridge`·I in factorised form.
 
     If the ridge is lost in rounding, the diagonal is raised just enough for A to be factorised.
     """
     for exponent in range(-14, 1):
-        if factorised := try_gram(product, ridge):
+        if factorised := try_factorise(product, ridge):
             return factorised
         square, rows = product
         product = Product(square + np.diag(square.diagonal() * 10.0**exponent), rows)

@@ -9,7 +9,7 @@ import numpy as np
 from linlab.learners.base import Model, Step
 from linlab.learners.selection import standardised, stop_early
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import Scaled, standard
+from linlab.learners.wrappers import Scaled, standard_scaler
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.resampling import hold_out
 from linlab.store.record import Array
@@ -79,7 +79,7 @@ def mlp(
 
     One step is yielded, with θ from the epoch that had the least validation error.
     """
-    centre, scale = standard(X)
+    centre, scale = standard_scaler(X)
     train, held = (
         standardised(X, t, rows, centre, scale) for rows in hold_out(t, tune, rng, groups)
     )

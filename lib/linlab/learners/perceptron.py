@@ -7,7 +7,7 @@ import numpy as np
 from linlab.learners.base import Linear, Step
 from linlab.learners.selection import standardised, stop_early
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import Scaled, standard
+from linlab.learners.wrappers import Scaled, standard_scaler
 from linlab.options import Count, NonNegative, Positive, Share
 from linlab.resampling import hold_out
 from linlab.store.record import Array
@@ -41,7 +41,7 @@ def perceptron(
     """
     from linlab.learners.loops import run_epochs
 
-    (centre, scale), d = standard(X), X.shape[1]
+    (centre, scale), d = standard_scaler(X), X.shape[1]
     parts, zeros = hold_out(t, tune, rng, groups), -d % LANES
     train, held = (standardised(X, t, rows, centre, scale, zeros) for rows in parts)
     chunk_size = min(max(250_000 // train[0].size, 25), 500)  # epochs to a call of the loop

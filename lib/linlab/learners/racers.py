@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from linlab.learners.base import Linear, Step
-from linlab.learners.logistic.newton import exact, hessian
+from linlab.learners.logistic.newton import hessian, newton_direction
 from linlab.learners.logistic.objective import (
     Direction,
     Iterate,
@@ -54,7 +54,7 @@ def newton(
     A step is halved until it lowers the objective. The module's docstring explains the options and
     which iterates are yielded.
     """
-    learn = partial(_iterates, exact, halving, alpha, tolerance, updates, every)
+    learn = partial(_iterates, newton_direction, halving, alpha, tolerance, updates, every)
     return in_units(scale, learn, X, t)
 
 
@@ -133,7 +133,7 @@ def _iterates(
 
 
 def _optimum(objective: Objective) -> Iterate:
-    *_, (_, optimum, _) = minimise(objective.origin(), exact, halving, 1e-7, 200)
+    *_, (_, optimum, _) = minimise(objective.origin(), newton_direction, halving, 1e-7, 200)
     return optimum
 
 

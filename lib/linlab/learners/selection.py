@@ -14,10 +14,10 @@ from linlab.learners.base import Learner, Model, Status, Step, last
 from linlab.learners.wrappers import rescale
 from linlab.store.record import Array, Deferred
 
-Merit = Callable[[Model, Array, Array], float]  # a model's score on X and t; higher is better
+Scorer = Callable[[Model, Array, Array], float]  # a model's score on X and t; higher is better
 
 Part = tuple[Array, Array]  # some rows of X, and of t
-Scores = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
+StateScorer = Callable[[Array, Array], Array]  # k states, n rows ↦ k × n scores
 
 
 class Trial(NamedTuple):
@@ -36,7 +36,9 @@ class Choice(NamedTuple):
     merits: Array  # each candidate's mean validation score
 
 
-def choose(candidates: Iterable[Iterable[Trial]], merit: Merit, rng: np.random.Generator) -> Choice:
+def choose(
+    candidates: Iterable[Iterable[Trial]], merit: Scorer, rng: np.random.Generator
+) -> Choice:
     """Run each candidate's trials, and return the one with the best mean validation `merit`.
 
     A tie goes to the candidate that does best on the training rows of its last trial, and then to
@@ -79,7 +81,7 @@ def standardised(
 
 def stop_early(
     chunks: Iterable[Array],
-    scores: Scores,
+    scores: StateScorer,
     train: Part,
     validation: Part,
     epochs: int,
@@ -119,7 +121,7 @@ def stop_early(
     }
 
 
-def _errors(chunks: list[Array], scores: Scores, X: Array, t: Array) -> Array:
+def _errors(chunks: list[Array], scores: StateScorer, X: Array, t: Array) -> Array:
     """Return the error rate on X and t of every state in the chunks."""
     wrong = [((scores(states, X) >= 0) != (t == 1)).sum(axis=1) for states in chunks]
     return np.concatenate(wrong) / len(t)

@@ -13,14 +13,13 @@ from linlab.learners.selection import Trial, accuracy, choose
 from linlab.learners.svm import svm
 from linlab.learners.traits import declares, with_groups
 from linlab.learners.wrappers import noting_cap
-from linlab.options import NOT_EMPTY, Count, Rule
+from linlab.options import NOT_EMPTY, Count, Rule, Several
 from linlab.ranking import auc
 from linlab.resampling import at_most, hold_out, inner_folds, subset
 from linlab.store.record import Array
 
 Values = Annotated[Sequence[Any], NOT_EMPTY]
 Grid = Annotated[Mapping[str, Values], Rule("options with their values, as in {C: [1, 10]}", bool)]
-Folds = Annotated[int, Rule("a whole number, 2 or more", lambda x: x >= 2)]
 GRID = MappingProxyType({"C": (0.1, 1.0, 10.0)})
 
 
@@ -40,7 +39,7 @@ def tuned(
     *,
     base: Learner = svm,
     grid: Grid = GRID,
-    folds: Folds = 5,
+    folds: Several = 5,
     by: Literal["auc", "error"] = "auc",
     max_rows: Count = 5000,
 ) -> Iterator[Step]:

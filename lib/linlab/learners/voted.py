@@ -8,7 +8,7 @@ import numpy as np
 from linlab.arrays import row_blocks
 from linlab.learners.base import Model, Step
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import Scaled, noting_cap, rescale, standard
+from linlab.learners.wrappers import Scaled, noting_cap, rescale, standard_scaler
 from linlab.options import Count
 from linlab.store.record import Array
 
@@ -42,7 +42,7 @@ def voted(
     """
     from linlab.learners.loops import replay, visit
 
-    centre, scale = standard(X)
+    centre, scale = standard_scaler(X)
     Z, y = rescale(X, centre, scale), 2.0 * t - 1
     rows = np.concatenate([rng.permutation(len(t)) for _ in range(epochs)])
     wrong = np.empty(len(rows), dtype=bool)

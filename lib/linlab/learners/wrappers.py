@@ -2,8 +2,8 @@
 
 `guarded` goes around every learner: it fills in unknown values and handles training rows of a
 single class. `scaled` shifts and scales the columns, as measured on the training rows. A learner
-that cannot afford all its rows fits a sample (`affordable`), and its model is then `corrected` for
-the sample's class shares.
+that cannot afford all its rows fits a sample (`capped_sample`), and its model is then
+`prior_corrected` for the sample's class shares.
 """
 
 import math
@@ -51,7 +51,7 @@ class Imputed(Transformed):
         return self._in_blocks(super().log_odds, X)
 
     def _in_blocks(self, score: Callable[[Array], Array], X: Array) -> Array:
-        X = matrix(X)
+        X = as_matrix(X)
         if X.shape[1] != len(self.fill):
             raise LinlabError(f"X has {X.shape[1]} columns; the model takes {len(self.fill)}")
         blocks = row_blocks(len(X) or 1, size=SCORED_ROWS)
@@ -86,7 +86,7 @@ def known_means(X: Array) -> Array:
     return np.nan_to_num(np.clip(means, np.fmin.reduce(X), np.fmax.reduce(X)))
 
 
-def matrix(X: Any) -> Array:
+def as_matrix(X: Any) -> Array:
     """Return X as a two-dimensional float64 array in row order, or raise a `LinlabError`."""
     try:
         X = np.asarray(X, dtype=np.float64, order="C")
@@ -185,7 +185,7 @@ def rescale(X: Array, centre: Array, scale: Array, out: Array | None = None) -> 
     return Z
 
 
-def standard(X: Array) -> tuple[Array, Array]:
+def standard_scaler(X: Array) -> tuple[Array, Array]:
     """Return the centre and the scale that give each column mean 0 and variance 1."""
     mean, square = np.zeros((2, X.shape[1]))
     for rows in row_blocks(*X.shape):
@@ -202,7 +202,7 @@ def unit_range(X: Array) -> tuple[Array, Array]:
     return low, np.where(high > low, high - low, np.inf)
 
 
-def scaled(learner: Learner, scaler: Scaler = standard) -> Learner:
+def scaled(learner: Learner, scaler: Scaler = standard_scaler) -> Learner:
     """Return a learner that trains `learner` on the columns as `scaler` scales them."""
 
     def learn(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
@@ -230,7 +230,7 @@ def affordable_rows(features: int, cap: int, work: float = WORK) -> int:
     return max(min(cap, int(most)), 2)
 
 
-def affordable(
+def capped_sample(
     X: Array, t: Array, features: int, cap: int, rng: np.random.Generator, work: float = WORK
 ) -> tuple[Array, Array]:
     """Return X and t, or a sample of them with as many rows as `affordable_rows` allows."""
@@ -269,7 +269,7 @@ class Shifted(Transformed):
         return self.model.weights_std  # type: ignore[attr-defined]
 
 
-def corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
+def prior_corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
     """Return the model for all the rows, given the one that was trained on the sample X and t.
 
     `shift` is the sample's `prior_shift`, which is simply added to log odds (King and Zeng, 2001).

@@ -11,7 +11,7 @@ from linlab.plot.style import (
     BASELINE,
     GREY,
     WIDE,
-    Subject,
+    FigureData,
     legend,
     panels,
     percent,
@@ -26,7 +26,7 @@ NOTHING = "No learner is recommended."
 RATE_COLOURS = ("#0072B2", "#D55E00", "#009E73")
 
 
-def growth(subject: Subject) -> Figure:
+def growth(subject: FigureData) -> Figure:
     """Draw the best learners' learning curves, and the leader's forecast for more rows."""
     outcome, found = subject.outcome, subject.answer
     expected = found.growth.expected if found.growth else ()
@@ -37,11 +37,11 @@ def growth(subject: Subject) -> Figure:
     for learner in outcome.ranked()[:MOST_CURVES]:
         scores = [point.score for point in outcome.learners[learner].curve]
         width = 1.6 if learner == found.leader else 0.9
-        [line] = axes.plot(sizes, scores, lw=width, clip_on=False, **subject.look(learner))
+        [line] = axes.plot(sizes, scores, lw=width, clip_on=False, **subject.style_of(learner))
         entries.append((line, short(learner, 20)))
     baseline = [outcome.baseline(at) for at in range(len(sizes))]
     entries.append((axes.plot(sizes, baseline, **BASELINE)[0], outcome.measure.baseline))
-    look, curve = subject.look(found.leader), outcome.learners[found.leader].curve
+    look, curve = subject.style_of(found.leader), outcome.learners[found.leader].curve
     forecast_sizes = [sizes[-1] * one.factor for one in expected]
     bars = [found.interval, *((e.low, e.high) for e in expected)]
     axes.vlines(
@@ -58,9 +58,9 @@ def growth(subject: Subject) -> Figure:
     return figure
 
 
-def importance(subject: Subject) -> Figure | str:
+def importance(subject: FigureData) -> Figure | str:
     """Draw the permutation importance of the leading features, with 95% intervals."""
-    measure, found = subject.outcome.proof, subject.answer
+    measure, found = subject.outcome.skill_measure, subject.answer
     if not found.best:
         return NOTHING
     shown, colour = found.distinct_importance[:MOST_FEATURES], subject.colours[found.best]
@@ -87,7 +87,7 @@ def _label(one: Importance) -> str:
     return short(one.feature, 14 if more else 22) + more
 
 
-def shapes(subject: Subject) -> Figure | str:
+def shapes(subject: FigureData) -> Figure | str:
     """Draw each leading numeric feature's contribution to the additive model's log odds."""
     found = subject.answer
     if not found.shapes:
@@ -115,7 +115,7 @@ def shapes(subject: Subject) -> Figure | str:
     return figure
 
 
-def use(subject: Subject) -> Figure | str:
+def use(subject: FigureData) -> Figure | str:
     """Draw the recommended learner's reliability diagram, and its rates against the threshold."""
     outcome, found = subject.outcome, subject.answer
     if not (found.best and found.rates):
@@ -123,7 +123,7 @@ def use(subject: Subject) -> Figure | str:
     figure, (left, right) = panels(subject, f"using {short(found.best)}", NOTE, 2, 1.9)
     rows = np.flatnonzero(~np.isnan(found.probabilities))
     left.plot([0, 1], [0, 1], color=GREY, lw=0.7)
-    reliability(left, found.probabilities[rows], rows, outcome, subject.look(found.best))
+    reliability(left, found.probabilities[rows], rows, outcome, subject.style_of(found.best))
     left.set(xlabel="Predicted probability", ylabel="Share positive")
     x, entries = [one.threshold for one in found.other_rates], []
     columns = advice.rate_names(outcome).items()

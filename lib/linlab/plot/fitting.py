@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from linlab.experiment.inference import NORMAL_QUANTILE
 from linlab.experiment.records import Weights
-from linlab.plot.style import BASELINE, GREY, Subject, decades, legend, panels, percent, short
+from linlab.plot.style import BASELINE, GREY, FigureData, legend, log_axis, panels, percent, short
 
 EPOCHS_TITLE = "early stopping"
 
@@ -22,7 +23,7 @@ BASES = {True: "from the posterior", False: "by the jackknife over the runs"}
 # --------------------------------------------------------------------------------------------------
 
 
-def draw_epochs(subject: Subject) -> Figure | str:
+def draw_epochs(subject: FigureData) -> Figure | str:
     """Draw the learning rate η and the training and tuning errors by epoch.
 
     Of the learners that stop early, the figure shows the best with an η and the best without.
@@ -44,7 +45,7 @@ def draw_epochs(subject: Subject) -> Figure | str:
         axes.plot(epochs, eta.T, color=colour, lw=0.5, alpha=0.3)
         axes.plot(epochs, eta[0], color=colour, marker=".", markevery=[0])
         axes.set(title=short(learner, 24), ylabel="Learning rate, η")
-        decades(axes, "y")
+        log_axis(axes, "y")
     for axes, learner in zip(row[len(adaptive) :], shown, strict=True):
         chosen, colour = int(finals[learner]["epoch"]), subject.colours[learner]
         epochs = np.arange(tune[learner].shape[1]) + 1
@@ -70,7 +71,7 @@ def draw_epochs(subject: Subject) -> Figure | str:
 # --------------------------------------------------------------------------------------------------
 
 
-def draw_sigma(subject: Subject) -> Figure | str:
+def draw_sigma(subject: FigureData) -> Figure | str:
     """Draw the accuracy on the tuning rows (kernelTune) for each kernel width σ."""
     sigmas, accuracies = map(subject.outcome.vectors, ("sigmas", "sigma_accuracy"))
     if not accuracies:
@@ -82,7 +83,7 @@ def draw_sigma(subject: Subject) -> Figure | str:
         tuned = ~np.isnan(table[:, 0])  # a run with one class tunes nothing
         if not tuned.any():
             continue
-        x, style = sigmas[learner][tuned][0], subject.look(learner)
+        x, style = sigmas[learner][tuned][0], subject.style_of(learner)
         mean, std = table[tuned].mean(axis=0), table[tuned].std(axis=0)
         axes.fill_between(x, mean - std, (mean + std).clip(max=1), fc=style["color"], alpha=0.15)
         fits = subject.outcome.learners[learner].curve[-1].fits
@@ -107,7 +108,7 @@ def draw_sigma(subject: Subject) -> Figure | str:
 # --------------------------------------------------------------------------------------------------
 
 
-def draw_weights(subject: Subject) -> Figure | str:
+def draw_weights(subject: FigureData) -> Figure | str:
     """Draw the weights of the four best linear learners, as images if the columns are pixels.
 
     Each weight is multiplied by its column's standard deviation, so that it says how far that
@@ -125,7 +126,7 @@ def draw_weights(subject: Subject) -> Figure | str:
     )
 
 
-def _weight_images(subject: Subject, weights: dict[str, Weights]) -> Figure:
+def _weight_images(subject: FigureData, weights: dict[str, Weights]) -> Figure:
     """Draw each learner's mean weights as a square image."""
     data = subject.outcome.data
     negative, positive = (short(name, 20) for name in data.encoding.classes)
@@ -141,7 +142,7 @@ def _weight_images(subject: Subject, weights: dict[str, Weights]) -> Figure:
     return figure
 
 
-def _weight_intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
+def _weight_intervals(subject: FigureData, weights: dict[str, Weights]) -> Figure:
     """Draw each learner's weights for the leading columns, with 95% intervals if it has them."""
     data = subject.outcome.data
     reference = max(weights, key=lambda k: (weights[k].from_posterior, weights[k].std is not None))
@@ -164,7 +165,9 @@ def _weight_intervals(subject: Subject, weights: dict[str, Weights]) -> Figure:
     for axes, (learner, own) in zip(row, weights.items(), strict=True):
         mean, y = own.mean[1:][top] * data.spreads[top], np.arange(len(top))
         colour = subject.colours[learner]
-        margin = 0 * mean if own.std is None else 1.96 * own.std[1:][top] * data.spreads[top]
+        margin = (
+            0 * mean if own.std is None else NORMAL_QUANTILE * own.std[1:][top] * data.spreads[top]
+        )
         axes.axvline(0, color=GREY, lw=0.8)
         axes.hlines(y, mean - margin, mean + margin, color=colour, lw=1.3)
         faces = np.where(np.abs(mean) > margin, colour, "white")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from linlab.experiment.inference import wilson
 from linlab.experiment.records import Outcome
 from linlab.learners.base import sigmoid
-from linlab.plot.style import BASELINE, GREY, Subject, legend, panels, percent, short
+from linlab.plot.style import BASELINE, GREY, FigureData, legend, panels, percent, short
 from linlab.store.record import Array
 
 MOST = 6  # learners in the ROC figure
@@ -24,7 +24,7 @@ NOTE = (
 TITLE = "calibration"
 
 
-def draw_roc(subject: Subject) -> Figure | str:
+def draw_roc(subject: FigureData) -> Figure | str:
     """Draw the ROC and precision–recall curves of the best learners."""
     outcome = subject.outcome
     if "auc" not in outcome.baselines[-1]:
@@ -38,8 +38,8 @@ def draw_roc(subject: Subject) -> Figure | str:
     figure, (left, right) = panels(subject, "ROC and precision–recall curves", note, 2)
     entries = []
     for learner in shown:
-        own, style = outcome.learners[learner], subject.look(learner)
-        fpr, recall, precision = curves(outcome, own.scores)
+        own, style = outcome.learners[learner], subject.style_of(learner)
+        fpr, recall, precision = roc_points(outcome, own.scores)
         [line] = left.plot(fpr, recall, lw=1.1, markevery=[], **style)
         right.plot(recall[1:], precision[1:], lw=1.1, color=style["color"])
         point = own.curve[-1]
@@ -68,7 +68,7 @@ def draw_roc(subject: Subject) -> Figure | str:
     return figure
 
 
-def curves(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
+def roc_points(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
     """Return the false-positive rate, recall and precision as the threshold falls.
 
     Each run's scores have their own scale, so before the runs are pooled, a score is replaced by
@@ -87,7 +87,7 @@ def curves(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
     return tuple(np.append(0, part[kept]) for part in (fpr, recall, true_positives / predicted))  # type: ignore[return-value]
 
 
-def draw_calibration(subject: Subject) -> Figure | str:
+def draw_calibration(subject: FigureData) -> Figure | str:
     """Draw reliability diagrams for up to four of the best learners that give probabilities.
 
     A learner's moderated predictions are shown beside its plug-in ones, if they differ.
@@ -102,15 +102,15 @@ def draw_calibration(subject: Subject) -> Figure | str:
     entries, rows = [], outcome.test[tested := outcome.test >= 0]
     for axes, (learner, own) in zip(row, shown, strict=True):
         axes.plot([0, 1], [0, 1], color=GREY, lw=0.7)
-        style, name = subject.look(learner), short(learner, 20)
-        curves = [(own.scores, "log_loss", name, style)]
+        style, name = subject.style_of(learner), short(learner, 20)
+        versions = [(own.scores, "log_loss", name, style)]
         if own.plug_in is not None:
             hollow = style | {"ls": "--", "mfc": "white", "alpha": 0.6}
-            curves = [
+            versions = [
                 (own.scores, "log_loss", f"{name} moderated", style),
                 (own.plug_in, "plug_in_log_loss", f"{name} plug-in", hollow),
             ]
-        for odds, measure, label, look in curves:
+        for odds, measure, label, look in versions:
             line = reliability(axes, sigmoid(odds[tested]), rows, outcome, look)
             entries.append((line, f"{label}: log-loss {own.curve[-1].mean(measure):.3f}"))
         axes.set(title=name, xlabel="Predicted probability")

@@ -7,13 +7,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from linlab.experiment.records import Fit, Outcome, ending
-from linlab.plot.style import BASELINE, GREY, Subject, decades, legend, panels, score_axis, short
+from linlab.plot.style import (
+    BASELINE,
+    GREY,
+    FigureData,
+    legend,
+    log_axis,
+    panels,
+    score_axis,
+    short,
+)
 from linlab.wording import counted
 
 FLOOR = 1e-6  # the least distance from the optimum that the log axis shows
 
 
-def draw_race(subject: Subject) -> Figure:
+def draw_race(subject: FigureData) -> Figure:
     """Draw the test score against training time, and beside it the distance from the optimum."""
     outcome = subject.outcome
     gaps = any("optimum" in own.final.notes for own in outcome.scored.values())
@@ -24,7 +33,7 @@ def draw_race(subject: Subject) -> Figure:
         entries.append((line, f"{short(learner)}: {ended(own.final)}"))
     entries.append((left.axhline(outcome.baseline(), **BASELINE), outcome.measure.baseline))
     left.set_xlabel("Training time (s)")
-    decades(left, "x")
+    log_axis(left, "x")
     score_axis(left, "y", outcome.measure)
     for axes in right:
         distances(axes, subject, "seconds", "Training time (s)")
@@ -32,7 +41,7 @@ def draw_race(subject: Subject) -> Figure:
     return figure
 
 
-def draw_steps(subject: Subject) -> Figure | str:
+def draw_steps(subject: FigureData) -> Figure | str:
     """Compare fixed step sizes with optimisers that choose their own.
 
     One panel shows the distance from the optimum by update, the other the final score by step size.
@@ -52,7 +61,7 @@ def draw_steps(subject: Subject) -> Figure | str:
         name = short(learner)
         if eta := fit.notes.get("eta"):
             name = f"η = {np.format_float_positional(eta, 3, fractional=False, trim='-')}"
-            right.plot(eta, fit.score, ms=6, clip_on=False, **subject.look(learner))
+            right.plot(eta, fit.score, ms=6, clip_on=False, **subject.style_of(learner))
         else:
             right.axhline(fit.score, color=subject.colours[learner])
         entries.append((lines[learner], f"{name}: {ended(fit)}"))
@@ -61,7 +70,7 @@ def draw_steps(subject: Subject) -> Figure | str:
     entries.append((limit, f"largest η that is stable at the optimum: {stable:.2g}"))
     entries.append((right.axhline(outcome.baseline(), **BASELINE), outcome.measure.baseline))
     right.set_xlabel("Fixed step, η")
-    decades(right, "x")
+    log_axis(right, "x")
     score_axis(right, "y", outcome.measure, "Final test")
     legend(figure, entries)
     return figure
@@ -79,7 +88,7 @@ def ended(fit: Fit) -> str:
     return f"{ending(fit)} ({counted(fit.iteration, 'update')})"
 
 
-def trace(axes: Axes, subject: Subject, learner: str, x: str, y: list[float]) -> Any:
+def trace(axes: Axes, subject: FigureData, learner: str, x: str, y: list[float]) -> Any:
     """Draw `y` against the attribute `x` of a learner's recorded steps, and return the line.
 
     Only the last step is marked, unless there are few.
@@ -90,11 +99,11 @@ def trace(axes: Axes, subject: Subject, learner: str, x: str, y: list[float]) ->
     # An oscillating line is drawn thin and underneath, so that it hides no other.
     line: dict[str, Any] = {"lw": 0.4, "zorder": 2.6} if turns > 100 else {"lw": 1.2, "zorder": 3}
     return axes.plot(
-        xs, y, markevery=marked, ms=4.5, clip_on=False, **subject.look(learner) | line
+        xs, y, markevery=marked, ms=4.5, clip_on=False, **subject.style_of(learner) | line
     )[0]
 
 
-def distances(axes: Axes, subject: Subject, x: str, label: str) -> dict[str, Any]:
+def distances(axes: Axes, subject: FigureData, x: str, label: str) -> dict[str, Any]:
     """Draw how far each optimiser's objective is above its minimum. Return the lines by learner."""
     lines = {}
     for learner, own in subject.outcome.scored.items():
@@ -102,6 +111,6 @@ def distances(axes: Axes, subject: Subject, x: str, label: str) -> dict[str, Any
             gaps = [max(m.notes["objective"] - m.notes["optimum"], FLOOR) for m in own.trace]
             lines[learner] = trace(axes, subject, learner, x, gaps)
     axes.set(xlabel=label, ylabel="Objective − optimum (floor 10⁻⁶)")
-    decades(axes, "x")
-    decades(axes, "y")
+    log_axis(axes, "x")
+    log_axis(axes, "y")
     return lines

@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from linlab.experiment.records import NORMAL, ending, tally
-from linlab.plot.style import BASELINE, GREY, WIDE, Subject, legend, panels, score_axis, short
+from linlab.plot.style import BASELINE, GREY, WIDE, FigureData, legend, panels, score_axis, short
 from linlab.wording import counted
 
 
-def draw_curve(subject: Subject) -> Figure:
+def draw_curve(subject: FigureData) -> Figure:
     """Draw the learning curves: each learner's mean test score against the training size."""
     outcome = subject.outcome
     sizes, measure = np.array(outcome.sizes), outcome.measure
@@ -28,7 +28,7 @@ def draw_curve(subject: Subject) -> Figure:
     entries, rings = [], []
     for learner, own in outcome.scored.items():
         mean, std = np.array([(point.score, point.std) for point in own.curve]).T
-        band, style = np.clip([mean - std, mean + std], *measure.range), subject.look(learner)
+        band, style = np.clip([mean - std, mean + std], *measure.range), subject.style_of(learner)
         axes.fill_between(sizes, *band, color=style["color"], alpha=0.15, lw=0)
         [line] = axes.plot(sizes, mean, clip_on=False, zorder=3, **style)
         entries.append((line, short(learner)))
@@ -50,7 +50,7 @@ def draw_curve(subject: Subject) -> Figure:
     return figure
 
 
-def draw_folds(subject: Subject) -> Figure:
+def draw_folds(subject: FigureData) -> Figure:
     """Draw each learner's score in every run, with its mean and 95% interval."""
     outcome = subject.outcome
     ranked, measure = outcome.ranked(), outcome.measure

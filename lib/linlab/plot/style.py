@@ -72,7 +72,7 @@ PAGE = b"""
 # --------------------------------------------------------------------------------------------------
 
 
-class Subject(NamedTuple):
+class FigureData(NamedTuple):
     """What a figure is drawn from."""
 
     outcome: Outcome
@@ -85,13 +85,13 @@ class Subject(NamedTuple):
         assert self.recommendation, "only a study that recommends has one"
         return self.recommendation
 
-    def look(self, learner: str) -> dict[str, Any]:
+    def style_of(self, learner: str) -> dict[str, Any]:
         """Return a learner's colour, and a marker so that colour is never the only cue."""
         place = list(self.colours).index(learner)
         return {"color": self.colours[learner], "marker": MARKERS[place % len(MARKERS)]}
 
 
-class Sheet(Figure):
+class NotebookFigure(Figure):
     """A figure that a notebook can display, although pyplot did not make it."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -107,7 +107,7 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def drawn(kind: str, subject: Subject) -> tuple[Figure, float]:
+def drawn(kind: str, subject: FigureData) -> tuple[Figure, float]:
     """Draw the figure of this `kind`, and return it with its width in points.
 
     The width is 0 if the figure only says why there was nothing to draw.
@@ -122,7 +122,7 @@ def drawn(kind: str, subject: Subject) -> tuple[Figure, float]:
     return figure, 0 if isinstance(made, str) else 72 * figure.get_figwidth()
 
 
-def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
+def save_figure(kind: str, subject: FigureData, png: Path, pdf: Path) -> float:
     """Draw a figure, save it to `png` and `pdf`, and return its width as `drawn` does."""
     figure, width = drawn(kind, subject)
     with _styled():
@@ -137,7 +137,7 @@ def save_figure(kind: str, subject: Subject, png: Path, pdf: Path) -> float:
 
 
 def panels(
-    subject: Subject,
+    subject: FigureData,
     title: str,
     note: str = "",
     count: int = 1,
@@ -153,7 +153,7 @@ def panels(
     heading = textwrap.wrap(f"{short(subject.outcome.dataset)}: {title}", int(width * 10.5))
     lines = textwrap.wrap(note, int(width * 16.5))
     top = 0.08 + 0.18 * len(heading) + 0.135 * len(lines)
-    figure = Sheet((width, height + top), dpi=DPI, layout="constrained")
+    figure = NotebookFigure((width, height + top), dpi=DPI, layout="constrained")
     figure.get_layout_engine().set(rect=(0, 0, 1, height / (height + top)))  # type: ignore
     left, inch = 0.06 / width, 1 / (height + top)
     figure.text(left, 1 - 0.06 * inch, "\n".join(heading), va="top", size=11)
@@ -203,7 +203,7 @@ def score_axis(axes: Axes, which: str, measure: Measure, prefix: str = "Test") -
         percent(getattr(axes, f"{which}axis"))
 
 
-def decades(axes: Axes, which: str) -> None:
+def log_axis(axes: Axes, which: str) -> None:
     """Make the axis `which` ("x" or "y") logarithmic, with labels that need no mathtext.
 
     Call this after the data are drawn.

@@ -9,7 +9,7 @@ from linlab.experiment.records import Outcome
 from linlab.experiment.tables import cautions as study_cautions
 from linlab.recommend.effects import is_determined
 from linlab.recommend.recommendation import Importance, Recommendation, Verdict
-from linlab.wording import alike, joined, listed
+from linlab.wording import group_by, joined, listed
 
 MOST_NAMED = 5  # features
 
@@ -29,7 +29,7 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
-        for cap, who in alike(outcome.scored, lambda k: outcome.learners[k].capped).items():
+        for cap, who in group_by(outcome.scored, lambda k: outcome.learners[k].capped).items():
             yield f"at the largest size {joined(who)} trained with {cap}"
         if found.capped:
             yield f"the saved model used {found.capped}"
@@ -50,7 +50,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
         f"(95% interval {text(found.interval[0])} to {text(found.interval[1])})"
     )
     baseline = f"{measure.baseline} ({text(outcome.baseline())})"
-    if not found.best and measure.proof:
+    if not found.best and measure.skill_measure:
         return (
             f"The leader, {found.leader}, has {score}, but is not detectably better than guessing."
         )
@@ -59,7 +59,7 @@ def which(outcome: Outcome, found: Recommendation) -> str:
             f"No learner is detectably better than {baseline}, so none is recommended. "
             f"The nearest, {found.leader}, has {score}."
         )
-    if measure.proof:  # Sensitivity or specificity says nothing without the other.
+    if measure.skill_measure:  # Sensitivity or specificity says nothing without the other.
         assert found.rates
         other = "specificity" if outcome.measure_name == "sensitivity" else "sensitivity"
         sentences = [
@@ -93,7 +93,7 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
     }[growth.rising]
     if outcome.learners[found.leader].capped:
         step += f", though {found.leader} could not make full use of them"
-    elif abs(growth.gain) < measure.slight / 10:
+    elif abs(growth.gain) < measure.equivalence_margin / 10:
         opening = "The curve is nearly level:"
     last = f"{opening} {step}."
     if not growth.expected:
@@ -106,7 +106,7 @@ def how_much(outcome: Outcome, found: Recommendation) -> str:
 
 def what_matters(outcome: Outcome, found: Recommendation) -> str:
     """Return the paragraph on the features with the highest permutation importance."""
-    measure, features = outcome.proof, len(outcome.data.encoding.features)
+    measure, features = outcome.skill_measure, len(outcome.data.encoding.features)
     significant = [one for one in found.distinct_importance if one.low > 0]
     named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in significant]
     if significant:
@@ -176,5 +176,5 @@ def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
     if verdict == Verdict.WORSE:
         return f"worse by {gap(abs(test.difference))}"
     if verdict == Verdict.EQUIVALENT:
-        return f"equivalent, within {gap(test.reach())}"
-    return f"undecided, within {gap(test.reach())}"
+        return f"equivalent, within {gap(test.widest_gap())}"
+    return f"undecided, within {gap(test.widest_gap())}"

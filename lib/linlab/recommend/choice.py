@@ -14,7 +14,7 @@ from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE, Inference, t_tes
 from linlab.experiment.measures import constant_score
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
-from linlab.recommend.recommendation import Expected, Growth, Verdict
+from linlab.recommend.recommendation import Forecast, Growth, Verdict
 
 EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
 MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
@@ -41,7 +41,7 @@ def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
     interval must exclude the baseline. On pure noise, two rows that are alike by chance each help
     to classify the other, which up to doubles the variance; so the test takes twice the variance.
     """
-    measure, leader = outcome.proof, outcome.ranked()[0]
+    measure, leader = outcome.skill_measure, outcome.ranked()[0]
     runs, shift = map(splits.run, range(outcome.runs)), splits.prior_shift
     baseline = [
         measure.terms(outcome.t[test], np.full(len(test), constant_score(outcome.t[train]) + shift))
@@ -55,7 +55,7 @@ def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
     )
     ends = _leaders_interval(outcome, inference)
     baseline_loss = measure.loss(
-        outcome.baselines[-1][outcome.measure.proof or outcome.measure_name]
+        outcome.baselines[-1][outcome.measure.skill_measure or outcome.measure_name]
     )
     return len(outcome.scored) * gap.p / 2 < LEVEL and max(map(measure.loss, ends)) < baseline_loss
 
@@ -71,7 +71,7 @@ def intervals(outcome: Outcome, splits: Splits, proven: bool) -> dict[str, tuple
     inference = Inference(splits, -1, outcome.t, measure)
     found = {k: inference.interval(outcome.terms(k, measure), as_trained=True) for k in others}
     found[leader] = _leaders_interval(outcome, inference)
-    if proven or measure.proof:
+    if proven or measure.skill_measure:
         return found
     baseline = outcome.baseline()
     return {
@@ -125,7 +125,7 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
 
 def _forecast(
     outcome: Outcome, learner: str, interval: tuple[float, float], factor: int
-) -> Expected:
+) -> Forecast:
     """Forecast the score with `factor` times the rows, from a power law fitted to the curve.
 
     The forecast's interval covers `interval` moved by anything from no gain to twice the gain.
@@ -137,4 +137,4 @@ def _forecast(
     most = MOST_CLOSED * room / (1 - 4**-EXPONENT)
     step = -measure.loss(float(min(slope, most) * (1 - factor**-EXPONENT)))  # towards the better
     low, high = np.clip(np.add(interval, sorted((0, 2 * step))), *measure.range).tolist()
-    return Expected(factor, outcome.score(learner) + step, low, high)
+    return Forecast(factor, outcome.score(learner) + step, low, high)

@@ -13,12 +13,12 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.experiment.inference import t_quantile
 from linlab.learners.auto.additive import shapes as shape_of
-from linlab.learners.auto.linear import comparable
+from linlab.learners.auto.linear import indicator_aware_scaler
 from linlab.learners.base import Model, sigmoid
-from linlab.learners.linalg import Gram, Product, gram, product
+from linlab.learners.linalg import Gram, Product, factorise, gram_product
 from linlab.learners.wrappers import affordable_rows, known_means, rescale
 from linlab.recommend.importance import near_duplicates
-from linlab.recommend.recommendation import Odds, Shape
+from linlab.recommend.recommendation import OddsRatio, Shape
 from linlab.resampling import at_most
 from linlab.seeds import stream
 from linlab.store.record import Array
@@ -40,7 +40,7 @@ LONGEST_STEP = 5.0  # the most that one update may change any row's log odds
 # --------------------------------------------------------------------------------------------------
 
 
-def by_evidence(model: Model, data: Dataset) -> list[int]:
+def by_z_score(model: Model, data: Dataset) -> list[int]:
     """Return the features' indices, in falling order of their largest |weight| / standard error."""
     weights, std = model.weights[1:], model.weights_std[1:]  # type: ignore[attr-defined]
     evidence = np.abs(weights) / np.where(std > 0, std, np.inf)
@@ -63,10 +63,10 @@ class Effects:
             kept[self.encoding.spans[j]] = False
         self.kept, self.regression = kept, None
         if is_determined(*data.X.shape):
-            self.regression = Regression(data.X, data.t, np.flatnonzero(kept), units)
+            self.regression = FirthRegression(data.X, data.t, np.flatnonzero(kept), units)
         self.rows_per_unit = 1 if units is None else len(units) / len(np.unique(units))
 
-    def odds(self) -> Iterator[Odds]:
+    def odds(self) -> Iterator[OddsRatio]:
         """Yield the odds ratios. Of features that repeat each other, only the first has any."""
         if not self.regression:
             return
@@ -75,7 +75,7 @@ class Effects:
                 mean, margin, _ = self.regression.contrast(change)
                 ratio, low, high = np.exp(np.clip(mean + margin * np.array([0, -1, 1]), -700, 700))
                 name, per_unit = self.encoding.features[j].name, mean / step if step else None
-                yield Odds(name, text, float(ratio), float(low), float(high), per_unit)
+                yield OddsRatio(name, text, float(ratio), float(low), float(high), per_unit)
 
     def shapes(self, additive: Model) -> Iterator[Shape]:
         """Yield the additive model's curve for each number that has more than two values."""
@@ -135,7 +135,7 @@ class Contrast(NamedTuple):
     widening: float  # the factor by which dependence between rows widens that interval
 
 
-class Regression:
+class FirthRegression:
     """Firth's (1993) bias-reduced logistic regression, on the `columns` of X, with a weak prior.
 
     Rows that share one of the `units` are not independent. Intervals are then at least as wide as
@@ -147,13 +147,13 @@ class Regression:
         rows = at_most(affordable_rows(len(columns), FITTED_ROWS, WORK), t, rng)
         X, t = X[np.ix_(rows, columns)], t[rows]
         X = np.where(np.isnan(X), known_means(X), X)
-        centre, self.scale = comparable(X)
+        centre, self.scale = indicator_aware_scaler(X)
         self.columns = columns
         Phi = np.column_stack([np.ones(len(t)), rescale(X, centre, self.scale)])
         self.weights = _firth(Phi, t)
         p = sigmoid(Phi @ self.weights)
         root = np.sqrt(p * (1 - p))
-        self.information = gram(whole := product(Phi, root), PRIOR)
+        self.information = factorise(whole := gram_product(Phi, root), PRIOR)
         self.quantile = t_quantile(max(len(t) - len(self.weights), 1))
         self.changes = None  # to the weights, as each block of units is left out
         if units is not None:
@@ -190,7 +190,7 @@ def _firth(Phi: Array, t: Array) -> Array:
     for _ in range(MOST_UPDATES):
         p = sigmoid(Phi @ w)
         curvature = p * (1 - p) * (1 + leverage)
-        hessian = gram(product(Phi, np.sqrt(curvature)), PRIOR)
+        hessian = factorise(gram_product(Phi, np.sqrt(curvature)), PRIOR)
         leverage = curvature * hessian.quadratic(Phi)
         step = hessian.solve(gradient := (t - p + leverage * (0.5 - p)) @ Phi - PRIOR * w)
         w += step / max(np.abs(Phi @ step).max() / LONGEST_STEP, 1)
@@ -213,4 +213,4 @@ def _jackknife_blocks(units: Array, columns: int, rng: np.random.Generator) -> l
 def _information_without(whole: Product, Phi: Array, root: Array) -> Gram:
     """Return the information matrix without the rows Φ, whose √(p(1 − p)) are `root`."""
     weighted = Phi * root[:, None]
-    return gram(Product(whole.square - weighted.T @ weighted), PRIOR)
+    return factorise(Product(whole.square - weighted.T @ weighted), PRIOR)

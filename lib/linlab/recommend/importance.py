@@ -84,7 +84,7 @@ def importance(
     return tuple(sorted(found, key=lambda one: -one.loss)), sum(map(len, tests))
 
 
-def how_many(data: Dataset) -> int:
+def max_features(data: Dataset) -> int:
     """Return the number of features that there is time to shuffle."""
     n, d = data.X.shape
     return max(min(MOST_FEATURES, MOST_CELLS // (min(n, LEAST_ROWS) * d)), 10)

@@ -15,7 +15,7 @@ from linlab.recommend.recommendation import Recommendation
 from linlab.store.rows import Row, write_rows, write_table
 
 
-def ranking(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+def learner_rows(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     """Yield a row for each learner at the largest size, best first, and then the baseline's."""
     thresholds = {k: own.threshold.value for k, own in outcome.scored.items() if own.threshold}
     moved = any(value != 0.5 for value in thresholds.values())  # then the error depends on it

@@ -9,7 +9,7 @@ from linlab.store.record import Array, Record
 
 
 @dataclass(frozen=True)
-class Expected(Record):
+class Forecast(Record):
     """The forecast score with `factor` times the rows, and its 95% interval."""
 
     factor: int
@@ -25,7 +25,7 @@ class Growth(Record):
     start: int  # the training size nearest to half the largest
     gain: float  # from there to the largest; above 0 if the rows helped
     rising: bool | None  # whether that is more than noise; None if one run cannot tell
-    expected: tuple[Expected, ...]  # empty where the curve cannot be extrapolated
+    expected: tuple[Forecast, ...]  # empty where the curve cannot be extrapolated
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Importance(Record):
 
 
 @dataclass(frozen=True)
-class Odds(Record):
+class OddsRatio(Record):
     """An odds ratio for the positive class and its 95% interval, with the other features fixed."""
 
     feature: str
@@ -88,7 +88,7 @@ class Recommendation(Record):
     other_rates: tuple[Rates, ...] = ()  # at that threshold and at each hundredth
     importance: tuple[Importance, ...] = ()
     shuffled_rows: int = 0  # on how many rows that was measured
-    odds: tuple[Odds, ...] = ()
+    odds: tuple[OddsRatio, ...] = ()
     shapes: tuple[Shape, ...] = ()
     capped: str = ""  # what limited the final fit
 

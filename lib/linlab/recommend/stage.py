@@ -13,13 +13,13 @@ from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.experiment.thresholds import rates
 from linlab.experiment.training import refitted
-from linlab.imports import imported
+from linlab.imports import resolve_learner
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.base import Model, sigmoid
 from linlab.learners.traits import traits_of
 from linlab.recommend import choice
-from linlab.recommend.effects import Effects, by_evidence
-from linlab.recommend.importance import how_many, importance
+from linlab.recommend.effects import Effects, by_z_score
+from linlab.recommend.importance import importance, max_features
 from linlab.recommend.recommendation import Recommendation, Verdict
 from linlab.store.record import Array
 
@@ -61,7 +61,9 @@ def recommend(
         best=leader if proven else None,
         intervals=intervals,
         verdicts=verdicts,
-        simplest=min(as_good, key=lambda k: traits_of(imported(learners[k]["use"], k)).complexity),
+        simplest=min(
+            as_good, key=lambda k: traits_of(resolve_learner(learners[k]["use"], k)).complexity
+        ),
         growth=choice.growth(outcome, leader, interval) if proven else None,
         probabilities=_held_out_probabilities(outcome, leader),
     )
@@ -81,11 +83,11 @@ def recommend(
         ).model
 
     screened = list(range(len(data.encoding.features)))
-    if len(screened) > how_many(data):
-        screened = by_evidence(fitted(LINEAR), data)
+    if len(screened) > max_features(data):
+        screened = by_z_score(fitted(LINEAR), data)
     runs = models[leader] if models else list(refitted(learner, data, splits, dataset, seed))
-    tried = screened[: how_many(data)]
-    importances, rows = importance(runs, data, splits, outcome.proof, threshold, tried)
+    tried = screened[: max_features(data)]
+    importances, rows = importance(runs, data, splits, outcome.skill_measure, threshold, tried)
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [*dict.fromkeys([*(places[one.feature] for one in importances), *screened])]
     effects = Effects(data, leading[:MOST_ODDS], splits.units)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.records import Outcome
 from linlab.recommend import advice
-from linlab.recommend.outputs import ranking
-from linlab.recommend.recommendation import Odds, Recommendation
+from linlab.recommend.outputs import learner_rows
+from linlab.recommend.recommendation import OddsRatio, Recommendation
 from linlab.report.study import Picture
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, heading, prose
@@ -74,7 +74,7 @@ def _figure_row(answer: Answer, *kinds: str) -> list[Block]:
 
 def _ranking_table(answer: Answer) -> Block:
     """Return the table of the learners' scores and verdicts, with the baseline last."""
-    outcome, rows = answer.outcome, list(ranking(answer.outcome, answer.found))
+    outcome, rows = answer.outcome, list(learner_rows(answer.outcome, answer.found))
     first, *others = measures = [name for name in rows[0] if name in MEASURES]
     lines = []
     for row in rows:
@@ -109,7 +109,7 @@ def _odds_table(answer: Answer) -> list[Block]:
     if not (shown := shown[:MOST_ODDS]):
         return []
 
-    def rows(part: Sequence[Odds]) -> list[list[str]]:
+    def rows(part: Sequence[OddsRatio]) -> list[list[str]]:
         return [
             [
                 words.code(o.feature),
@@ -133,7 +133,7 @@ def _factor(value: float) -> str:
     return f"{value:.2f}" if 0.1 <= value < 10 else words.rounded(value, 2)
 
 
-def _ratio(odds: Odds) -> str:
+def _ratio(odds: OddsRatio) -> str:
     """Format an odds ratio, in bold if its interval excludes 1."""
     text = _factor(odds.ratio)
     return text if odds.low <= 1 <= odds.high else f"*{text}*"

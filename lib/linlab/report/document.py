@@ -128,7 +128,7 @@ def _opening(studies: Sequence[Study], outcomes: Sequence[Outcome], samples: boo
 def _glossary(studies: Sequence[Study]) -> str:
     """Return a sentence that explains the learners' names, as the findings precede the methods."""
     plain = {k: m for s in studies for k, m in s.methods.items() if not m.has(shrink=True)}
-    groups = words.alike(plain, lambda name: plain[name].traits.gloss)
+    groups = words.group_by(plain, lambda name: plain[name].traits.gloss)
     parts = [f"{words.code(names[0])} is {words.plain(gloss)}" for gloss, names in groups.items()]
     return f"Here {words.joined(parts)}." if parts else ""
 

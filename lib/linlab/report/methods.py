@@ -8,7 +8,7 @@ from typing import Any
 
 from linlab.config.definitions import Definition
 from linlab.experiment.records import Outcome
-from linlab.imports import imported, is_estimator
+from linlab.imports import is_estimator, resolve_learner
 from linlab.learners.traits import Traits, traits_of
 from linlab.options import defaults
 from linlab.report.typeset import words
@@ -37,7 +37,7 @@ class Method:
 
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:
     """Return the description of a learner. A wrapper's base is named as it is among the `known`."""
-    function = imported(definition["use"], name)
+    function = resolve_learner(definition["use"], name)
     if path := str(definition["use"]) if is_estimator(function) else traits_of(function).estimator:
         return _estimator(name, definition, function, path)
     options = defaults(function, traits_of(function).arguments)
@@ -74,7 +74,9 @@ def _summary(function: Any) -> str:
 
 def glosses(learners: Mapping[str, Definition]) -> dict[str, str]:
     """Return a few words that describe each learner."""
-    return {name: traits_of(imported(own["use"], name)).gloss for name, own in learners.items()}
+    return {
+        name: traits_of(resolve_learner(own["use"], name)).gloss for name, own in learners.items()
+    }
 
 
 def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
@@ -85,7 +87,7 @@ def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
     """
     everyone = {m.name: m for outer in methods for m in _with_bases(outer)}
     entries = {}
-    passages = words.alike(everyone, lambda k: everyone[k].traits.passage or everyone[k].use)
+    passages = words.group_by(everyone, lambda k: everyone[k].traits.passage or everyone[k].use)
     for passage, names in passages.items():
         users = [everyone[name] for name in names]
         options = {key: _option_values(key, users) for user in users for key in user.options}

@@ -44,7 +44,7 @@ class Study:
 
         Each topic is written about one such part at a time.
         """
-        alike = words.alike(self.datasets, lambda k: (self[k].measure_name, *self[k].scored))
+        alike = words.group_by(self.datasets, lambda k: (self[k].measure_name, *self[k].scored))
         return [replace(self, outcomes={k: self[k] for k in names}) for names in alike.values()]
 
     def only(self, names: Sequence[str]) -> "Study":
@@ -72,7 +72,7 @@ class Study:
         """Return a learner's mean score, signed so that lower is better."""
         return self.measure.loss(self[dataset].score(learner, at))
 
-    def said(self, dataset: str, learner: str, at: int = -1) -> str:
+    def score_text(self, dataset: str, learner: str, at: int = -1) -> str:
         """Return a learner's mean score as text."""
         return self.measure.text(self[dataset].score(learner, at))
 

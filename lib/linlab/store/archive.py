@@ -15,7 +15,7 @@ import numpy as np
 from linlab.errors import LinlabError
 from linlab.imports import is_estimator
 from linlab.store import estimators
-from linlab.store.names import HOMES, home_of, name_of
+from linlab.store.names import HOMES, locate_class, saved_name
 from linlab.store.record import Array, Record, now
 
 FORMAT_VERSION = 3
@@ -70,7 +70,7 @@ def save(path: Path, record: Record) -> None:
         if isinstance(value, Record) and dataclasses.is_dataclass(value):
             names = (field.name for field in dataclasses.fields(value))
             fields = {n: flatten(getattr(value, n), f"{key}.{n}".lstrip(".")) for n in names}
-            return {"type": name_of(type(value)), "fields": fields}
+            return {"type": saved_name(type(value)), "fields": fields}
         if isinstance(value, tuple | list):
             return [flatten(item, f"{key}.{i}") for i, item in enumerate(value)]
         if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
@@ -124,7 +124,7 @@ def rebuild(
 
     @cache
     def class_named(name: str) -> Callable[..., Record]:
-        module, attribute = home_of(name)
+        module, attribute = locate_class(name)
         if HOMES.get(attribute) == module:
             importlib.import_module(module)
         if found := imported_record(module, attribute) or foreign(module, attribute):
@@ -153,7 +153,9 @@ def rebuild(
 
 def foreign_modules(arrays: Mapping[str, Array]) -> list[str]:
     """Return the modules that define a file's classes, other than linlab's own."""
-    homes = (home_of(node["type"]) for node in _nodes(arrays) if node.keys() == {"type", "fields"})
+    homes = (
+        locate_class(node["type"]) for node in _nodes(arrays) if node.keys() == {"type", "fields"}
+    )
     return list(dict.fromkeys(module for module, name in homes if HOMES.get(name) != module))
 
 

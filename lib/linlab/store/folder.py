@@ -21,7 +21,7 @@ from linlab.store.paths import MANIFEST
 from linlab.store.rows import read_table
 
 PRIVATE = Path(MANIFEST).parent  # which also holds the lock and the draft
-REPORT = "report.pdf"
+REPORT_NAME = "report.pdf"
 FIX = "choose another folder with -o"
 RECOMMENDATION_COLUMNS = {"dataset", "learner", "measure", "score", "leader", "simplest"}
 
@@ -81,7 +81,7 @@ class AnswerFolder:
                 self._check(dataset, earlier := self._current_manifest())
                 aside = self._backup_folder(earlier) if earlier.question != question else None
                 leaving = self._outgoing_moves(earlier, aside or draft / "replaced")
-                arriving = [MANIFEST, *sorted(written, key=lambda name: name == REPORT)]
+                arriving = [MANIFEST, *sorted(written, key=lambda name: name == REPORT_NAME)]
                 _move_all([*leaving, *((new / name, self.path / name) for name in arriving)])
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
@@ -150,7 +150,7 @@ class AnswerFolder:
 
         The report leaves first, and arrives last, so that it never stands beside half an answer.
         """
-        for name in [*sorted(earlier.digests, key=lambda name: name != REPORT), MANIFEST]:
+        for name in [*sorted(earlier.digests, key=lambda name: name != REPORT_NAME), MANIFEST]:
             if (self.path / name).exists():
                 yield self.path / name, target / name
 

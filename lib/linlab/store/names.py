@@ -7,10 +7,10 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
         "Comparison",
         "CurvePoint",
         "Fit",
-        "Moment",
         "Outcome",
         "Performance",
         "Profile",
+        "RecordedStep",
         "Weights",
     ),
     "experiment.splitting": ("Splits",),
@@ -30,10 +30,10 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
     "learners.voted": ("Voters",),
     "learners.wrappers": ("Imputed", "Scaled", "Shifted"),
     "recommend.recommendation": (
-        "Expected",
+        "Forecast",
         "Growth",
         "Importance",
-        "Odds",
+        "OddsRatio",
         "Recommendation",
         "Shape",
     ),
@@ -41,13 +41,13 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
 HOMES = {name: f"linlab.{module}" for module, names in MODULES.items() for name in names}
 
 
-def name_of(kind: type) -> str:
+def saved_name(kind: type) -> str:
     """Return a class's stored name: `Linear` for one listed above, else `module:Class`."""
     listed = HOMES.get(kind.__name__) == kind.__module__
     return kind.__name__ if listed else f"{kind.__module__}:{kind.__name__}"
 
 
-def home_of(name: str) -> tuple[str, str]:
+def locate_class(name: str) -> tuple[str, str]:
     """Return the module and the class that a stored name stands for.
 
     Format 1 wrote a module before each of linlab's own classes. It is ignored, as the class may

@@ -8,7 +8,7 @@ from typing import Any
 
 from linlab.config.schema import reading_of
 from linlab.data.files.discovery import Files, PassedOver, find, find_check, name_of, unread
-from linlab.errors import LinlabError, choices, in_one_line
+from linlab.errors import LinlabError, in_one_line, suggestion
 from linlab.wording import listed
 from linlab.workflow import sources
 from linlab.workflow.home import HOME
@@ -65,7 +65,9 @@ class Inventory:
             if known.casefold() == name.translate(BRACES).casefold():
                 return known
         where = "the samples" if self.samples else self.config["data"]
-        raise LinlabError(f"{key}: no data set {name!r} in {where}; {choices(name, self.sources)}")
+        raise LinlabError(
+            f"{key}: no data set {name!r} in {where}; {suggestion(name, self.sources)}"
+        )
 
     def source(self, name: str) -> tuple[dict[str, Any], tuple[Path, ...]]:
         """Return the load stage's settings for a data set, and the files that it will read."""

@@ -6,9 +6,9 @@ A result is made again when its settings change, so each holds only what its sta
 from collections.abc import Mapping
 from typing import Any
 
-from linlab.config.definitions import for_data, is_foreign
+from linlab.config.definitions import is_foreign, resolve_scale
 from linlab.config.layers import DEFAULTS, as_yaml, changes, read_yaml
-from linlab.config.studies import answering, evaluating, seeding
+from linlab.config.studies import evaluate_settings, recommend_settings, seed_settings
 from linlab.store import paths
 from linlab.workflow import manifest
 from linlab.workflow.inventory import Survey
@@ -27,28 +27,28 @@ class StageSettings:
 
     def split(self, study: str, dataset: str) -> dict[str, Any]:
         """Return the splitter, its options and its seed."""
-        return seeding(self.config, study, dataset) | self.studies[study]["split"]
+        return seed_settings(self.config, study, dataset) | self.studies[study]["split"]
 
     def train(self, study: str, dataset: str, learner: str) -> dict[str, Any]:
         """Return the learner's definition, its seed, and what to record of each fit."""
         file, own = self.survey.inventory.file(dataset), self.studies[study]
-        definition = for_data(self.config["learners"][learner], self.config, file)
+        definition = resolve_scale(self.config["learners"][learner], self.config, file)
         recorded = ("trace", "timings", "measure") if own["trace"] else ("timings",)
         return {
             "learner": definition,
             "calibrate": own["recommend"],
             "foreign": is_foreign(definition),
-            **seeding(self.config, study, dataset),
+            **seed_settings(self.config, study, dataset),
             **{key: own[key] for key in recorded},
         }
 
     def evaluate(self, study: str, dataset: str) -> dict[str, Any]:
         """Return the data set's name, the measure that decides, and any threshold."""
-        return evaluating(self.config, study, dataset)
+        return evaluate_settings(self.config, study, dataset)
 
     def recommend(self, study: str, dataset: str) -> dict[str, Any]:
         """Return the learners' definitions and the seed."""
-        return answering(self.config, study, dataset, self.survey.inventory.file(dataset))
+        return recommend_settings(self.config, study, dataset, self.survey.inventory.file(dataset))
 
     def summarise(self, study: str) -> dict[str, Any]:
         """Return whether the findings are about times."""

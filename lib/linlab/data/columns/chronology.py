@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linlab.data.columns import signs, structure
+from linlab.data.columns import structure
+from linlab.data.columns.heuristics import holds_dates, holds_dates_as_digits
 from linlab.data.columns.subjects import poisson_surprise
 from linlab.data.table import Column
 from linlab.seeds import stream
@@ -41,7 +42,7 @@ def can_test_forward(times: Array, t: Array) -> bool:
 
 
 def _may_be_in_order(column: Column) -> bool:
-    if not (signs.holds_dates(column) or signs.holds_dates_as_digits(column)):
+    if not (holds_dates(column) or holds_dates_as_digits(column)):
         return False
     head = range(min(len(column), GLANCE))
     readings = structure.date_readings([column.text(row) for row in head])

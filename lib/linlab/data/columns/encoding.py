@@ -11,18 +11,18 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.data.columns.signs import has_few_values, has_suffixed_codes, holds_numbers
+from linlab.data.columns.heuristics import has_few_values, has_suffixed_codes, holds_numbers
 from linlab.data.dataset import Feature
 from linlab.data.files import limits
 from linlab.data.notation import (
     MISSING,
     PLACEHOLDERS,
+    canonical,
     is_number,
-    key,
-    meaning,
     number,
-    ranked,
-    readings,
+    polarity,
+    positive_last,
+    values_by_mark,
 )
 from linlab.data.overrides import refusal
 from linlab.data.table import Column, Table
@@ -114,18 +114,18 @@ def levels_of(column: Column) -> tuple[str, ...]:
     """
     declared = column.declared.values if column.declared else ()
     levels = declared or sorted(tally(column), key=lambda word: (_canonical(word), word))
-    return tuple(ranked(levels) if len(levels) == 2 else levels)
+    return tuple(positive_last(levels) if len(levels) == 2 else levels)
 
 
 def level_codes(column: Column, levels: Sequence[str]) -> Array:
     """Return for each row the index of its value in `levels`, or UNKNOWN, or UNSEEN."""
     exact = {level: i for i, level in enumerate(levels)}
-    loose = {key(level): i for level, i in exact.items()}
+    loose = {canonical(level): i for level, i in exact.items()}
     # A spreadsheet turns 007 into 7, and another program True into 1.
     numbers = {
         value: i for level, i in exact.items() if (value := _parse_number(level)) is not None
     }
-    answers = {meaning(level): i for level, i in exact.items()} if len(levels) == 2 else {}
+    answers = {polarity(level): i for level, i in exact.items()} if len(levels) == 2 else {}
     # The levels say whether a dash stands among numbers, which a single new row could not.
     placeholders = PLACEHOLDERS - column.markers
     numeric = len(levels) > 1 and all(map(is_number, levels))
@@ -135,12 +135,12 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
             return exact[text]
         if numeric if text.lower() in placeholders else column.is_unknown(text):
             return UNKNOWN
-        if key(text) in loose:
-            return loose[key(text)]
+        if canonical(text) in loose:
+            return loose[canonical(text)]
         if (value := _parse_number(text)) is not None and value in numbers:
             return numbers[value]
         yes_or_no = answers.keys() == {-1, 1} and " " not in text
-        return answers.get(meaning(text), UNSEEN) if yes_or_no else UNSEEN
+        return answers.get(polarity(text), UNSEEN) if yes_or_no else UNSEEN
 
     return column.map(code)
 
@@ -164,7 +164,7 @@ def _canonical_code(word: str) -> str:
 
 def _canonical(word: str) -> str:
     """Return the form that all spellings of a value share. A genotype keeps its letter case."""
-    return word if GENOTYPE.fullmatch(word) else key(word)
+    return word if GENOTYPE.fullmatch(word) else canonical(word)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -213,7 +213,7 @@ def check_numbers(table: Table, column: Column, has_roles: bool = True) -> None:
         role = "category" if has_few_values(column) else "identifier"
         problem = f"{cell} is not a number; correct it, or if the column holds codes,"
         raise refusal(problem, table.path, columns={column.name: role})
-    elif not readings(column.text(row)):
+    elif not values_by_mark(column.text(row)):
         problem = f"{cell} is not a number; correct it, or to count it as unknown"
     else:
         problem = (

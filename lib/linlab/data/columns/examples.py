@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linlab.data.columns import signs, structure
+from linlab.data.columns import structure
 from linlab.data.columns.encoding import (
     UNKNOWN,
     UNSEEN,
@@ -19,6 +19,7 @@ from linlab.data.columns.encoding import (
     encode,
     level_codes,
 )
+from linlab.data.columns.heuristics import headed_as_identifier, is_measurement
 from linlab.data.columns.label import label_in, targets
 from linlab.data.columns.roles import decide
 from linlab.data.dataset import Encoding, Examples
@@ -42,7 +43,7 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     The classes come from the table `labels` if there is one, and else from any label column.
     """
     named = table.headed and encoding.headed
-    found = fields_in(table, encoding)
+    found = match_columns(table, encoding)
     label = label_in(labels, encoding.label) if labels else found.get(encoding.label)
     features = {found[feature.name].index for feature in encoding.features}
     if table.declarations:
@@ -61,7 +62,7 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     if identifier := found.get(encoding.identifier or "") or next(identifiers, None):
         names = [str(name) for name in structure.identifiers(identifier).tolist()]
 
-    X, surprises, unknown_counts = features_in(table, found, encoding)
+    X, surprises, unknown_counts = encode_features(table, found, encoding)
     remarks = [*table.remarks, *([] if named else ["columns matched by position"]), *surprises]
     if total := sum(unknown_counts.values()):
         places = listed([f"{name} ({count:,})" for name, count in unknown_counts.items() if count])
@@ -69,7 +70,7 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     return Examples(X, t, names, (*remarks, *neither))
 
 
-def features_in(
+def encode_features(
     table: Table, found: Mapping[str, Column], encoding: Encoding
 ) -> tuple[Array, list[str], dict[str, int]]:
     """Return X, remarks on unexpected values, and each feature's number of unknown cells.
@@ -115,7 +116,7 @@ def _with_truth_values(column: Column) -> Column:
 # --------------------------------------------------------------------------------------------------
 
 
-def fields_in(table: Table, encoding: Encoding) -> dict[str, Column]:
+def match_columns(table: Table, encoding: Encoding) -> dict[str, Column]:
     """Map the names of the training file's columns to the table's columns that match them."""
     return (by_name if table.headed and encoding.headed else by_position)(table, encoding)
 
@@ -147,7 +148,7 @@ def by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
     """
     features = tuple(feature.name for feature in encoding.features)
     orders, columns = encoding.orders, table.columns
-    named = [c for c in columns if table.headed and signs.headed_as_identifier(c)]
+    named = [c for c in columns if table.headed and headed_as_identifier(c)]
     others = [column for column in columns if column not in named]
 
     def fitting(columns: Sequence[Column]) -> list[dict[str, Column]]:
@@ -217,6 +218,6 @@ def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
 def _holds_labels(column: Column, encoding: Encoding) -> bool:
     """Say whether the column's values can be the labels that the model was trained on."""
     codes = level_codes(column, [word for side in encoding.sides for word in side])
-    if encoding.against_rest and not signs.is_measurement(column):
+    if encoding.against_rest and not is_measurement(column):
         return True
     return bool(np.count_nonzero(codes >= 0) >= 0.9 * np.count_nonzero(codes != UNKNOWN))

@@ -12,14 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.columns import signs
 from linlab.data.columns.encoding import UNKNOWN, UNSEEN, level_codes, tally
+from linlab.data.columns.heuristics import (
+    LABELS,
+    POSSIBLE_LABELS,
+    SEX,
+    has_few_values,
+    is_measurement,
+)
 from linlab.data.columns.roles import FEATURES, OPTION, Decision, decide
-from linlab.data.columns.signs import LABELS, POSSIBLE_LABELS, SEX
 from linlab.data.files.limits import Source
 from linlab.data.files.opening import position, tidy
-from linlab.data.notation import key, meaning, ranked
-from linlab.data.overrides import Reading, inspection, no_column, refusal
+from linlab.data.notation import canonical, polarity, positive_last
+from linlab.data.overrides import Reading, inspection_advice, no_column, refusal
 from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 from linlab.store.record import Array
@@ -66,7 +71,7 @@ def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) ->
     if not named and _is_two_valued(last) and not _has_rival(table, free, last):
         return last, "the last column, with two values"
     candidates = [c for c in _eligible(table, free) if _is_two_valued(c) and _may_be_label(c)]
-    if not candidates and not signs.is_measurement(last):
+    if not candidates and not is_measurement(last):
         return last, "the last column"
     raise _ambiguous_label_error(table, free, named or last, candidates)
 
@@ -89,7 +94,7 @@ def _by_heading(table: Table, free: Iterable[int]) -> Column | None:
 
 
 def _is_continuous(column: Column) -> bool:
-    return not _is_two_valued(column) and signs.is_measurement(column)
+    return not _is_two_valued(column) and is_measurement(column)
 
 
 def _eligible(table: Table, indices: Iterable[int]) -> Iterator[Column]:
@@ -105,11 +110,11 @@ def _is_mostly_filled(column: Column) -> bool:
 
 
 def _is_two_valued(column: Column) -> bool:
-    return signs.has_few_values(column) and len(tally_classes(column)) == 2
+    return has_few_values(column) and len(tally_classes(column)) == 2
 
 
 def _may_be_label(column: Column) -> bool:
-    return not signs.is_measurement(column)
+    return not is_measurement(column)
 
 
 def _has_rival(table: Table, free: list[int], last: Column) -> bool:
@@ -145,10 +150,12 @@ def _ambiguous_label_error(
         names = [column.name for column in candidates]
         problem += f" Two values: {listed(names if len(names) < 9 else [names[-1], *names[:-1]])}."
     else:
-        few = (c for c in _eligible(table, free) if signs.has_few_values(c) and _may_be_label(c))
+        few = (c for c in _eligible(table, free) if has_few_values(c) and _may_be_label(c))
         candidates = [column for column in few if len(column.counts) > 1]
         if not candidates:
-            return LinlabError(f"{problem} No column holds classes; {inspection(table.path)}")
+            return LinlabError(
+                f"{problem} No column holds classes; {inspection_advice(table.path)}"
+            )
         problem += f" A few values: {listed([column.name for column in candidates])}."
     best = min(candidates, key=lambda column: column.name.casefold() in SEX)
     options = {"label": best.name}
@@ -176,17 +183,17 @@ def tally_classes(column: Column) -> dict[str, int]:
     Spellings such as Y and yes are counted together if every label is a word for yes or no.
     """
     counts = tally(column)
-    if 2 < len(counts) <= 6 and all(word.isalpha() and meaning(word) for word in counts):
-        answers = {meaning(word): word for word in reversed(counts)}
-        if len(answers) == 2 and len({key(word)[0] for word in counts}) == 2:
-            sizes = {a: sum(n for w, n in counts.items() if meaning(w) == a) for a in answers}
+    if 2 < len(counts) <= 6 and all(word.isalpha() and polarity(word) for word in counts):
+        answers = {polarity(word): word for word in reversed(counts)}
+        if len(answers) == 2 and len({canonical(word)[0] for word in counts}) == 2:
+            sizes = {a: sum(n for w, n in counts.items() if polarity(w) == a) for a in answers}
             return {answers[answer]: size for answer, size in sizes.items()}
     return counts
 
 
 def holds_classes(column: Column, options: Reading) -> bool:
     """Say whether the column has every class that the options name."""
-    if not column.worded.any() and not signs.has_few_values(column):
+    if not column.is_text.any() and not has_few_values(column):
         return False
     words = list(tally_classes(column))
     wanted = _split_classes([*options.positive, *options.negative], words)
@@ -202,7 +209,7 @@ def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
     place = f"{column.path}, column {column.name}"
     if len(counts) < 2:
         held = f"every example is of class {next(iter(counts))!r}" if counts else "no labels"
-        raise LinlabError(f"{place}: {held}, and two classes are needed; {inspection(path)}")
+        raise LinlabError(f"{place}: {held}, and two classes are needed; {inspection_advice(path)}")
     yes = _named_classes(path, place, "positive", options.positive, list(counts))
     no = _named_classes(path, place, "negative", options.negative, list(counts))
     if both := [word for word in yes if word in no]:
@@ -211,7 +218,7 @@ def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
     if not yes and not no:
         if len(rest) > 2:
             raise _too_many_classes_error(path, column, counts)
-        no, yes = ([word] for word in ranked(rest))
+        no, yes = ([word] for word in positive_last(rest))
     elif not rest and not (yes and no):
         raise LinlabError(f"{place}: every class is named, so none is left to set against them")
     left_out = [word for word in rest if word not in yes + no] if yes and no else []
@@ -250,9 +257,9 @@ def _find_class(name: str, words: list[str]) -> str | None:
     YAML turns `yes` into True, so True stands for any word for yes, and False for any for no.
     """
     found = [word for word in words if word == name]
-    found = found or [word for word in words if key(word) == key(tidy(name))]
+    found = found or [word for word in words if canonical(word) == canonical(tidy(name))]
     if not found and name in ("True", "False"):
-        found = [word for word in words if meaning(word) == meaning(name)]
+        found = [word for word in words if polarity(word) == polarity(name)]
     return found[0] if len(found) == 1 else None
 
 
@@ -274,10 +281,10 @@ def _named_classes(
 
 def _too_many_classes_error(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
     place = f"{column.path}, column {column.name}"
-    if signs.is_measurement(column):
+    if is_measurement(column):
         return LinlabError(
             f"{place}: {len(counts):,} different numbers, which look like measurements, where a "
-            f"label has two classes; to find another column, {inspection(path)}"
+            f"label has two classes; to find another column, {inspection_advice(path)}"
         )
     first, second, *_, last = counts
     sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)
@@ -285,7 +292,7 @@ def _too_many_classes_error(path: Source, column: Column, counts: dict[str, int]
     if counts[last] == 1 < counts[second] and len(counts) < 6:
         row = int(np.argmax(column.map(lambda text: text == last)))
         stray = f" correct {column.place(row)} if {last[:40]!r} is a slip, or"
-    no, yes = ranked([first, second])
+    no, yes = positive_last([first, second])
     problem = (
         f"{place}: {len(counts):,} classes, {sizes};{stray} choose two sides. Each may list "
         "several classes, and one alone stands against the rest. For the two largest,"

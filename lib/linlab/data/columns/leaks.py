@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linlab.data.columns import signs
 from linlab.data.columns.encoding import level_codes, levels_of
+from linlab.data.columns.heuristics import has_few_values
 from linlab.data.table import Column, Table
 from linlab.store.record import Array
 
@@ -15,7 +15,9 @@ GLANCE, SAMPLE = 16, 2000  # rows of each class, to screen all columns and to sc
 SUSPECTS = 10  # the most columns that pass the screening
 
 
-def telling(table: Table, features: Sequence[int], t: Array) -> Iterator[tuple[Column, float]]:
+def leaking_features(
+    table: Table, features: Sequence[int], t: Array
+) -> Iterator[tuple[Column, float]]:
     """Yield each feature that alone separates the classes, with its balanced accuracy.
 
     Nothing is yielded if the rows are so few that some column would do so by chance.
@@ -26,16 +28,16 @@ def telling(table: Table, features: Sequence[int], t: Array) -> Iterator[tuple[C
         return
     samples = [_evenly_spaced(rows, SAMPLE) for rows in classes]
     for column in map(table.column, _suspects(table, features, classes)):
-        ordered = column.plain or not column.worded.any()
+        ordered = column.plain or not column.is_text.any()
         values = column.values if ordered else column.distinct[1]
         accuracy = _balanced_accuracy(values[samples[0]], values[samples[1]], ordered)
         if accuracy >= TELLING:
             yield column, accuracy
 
 
-def restates(column: Column, *labels: Array) -> bool:
+def restates_label(column: Column, *labels: Array) -> bool:
     """Say whether the column's values correspond one to one with those of one of the `labels`."""
-    if 2 * column.known < len(column) or not signs.has_few_values(column):
+    if 2 * column.known < len(column) or not has_few_values(column):
         return False
     codes = level_codes(column, levels_of(column))
     known = codes >= 0
@@ -67,7 +69,7 @@ def _suspects(table: Table, features: Sequence[int], classes: list[Array]) -> li
     order = np.argsort(table.values[rows].T[columns], axis=1, kind="stable") & 1
     changes = np.count_nonzero(order[:, 1:] != order[:, :-1], axis=1)
     best = np.argsort(changes, kind="stable")[:SUSPECTS]
-    texts = [j for j in table.words.keys() & set(features) if table.column(j).worded.any()]
+    texts = [j for j in table.words.keys() & set(features) if table.column(j).is_text.any()]
     return sorted({*columns[best[changes[best] <= 0.75 * count]].tolist(), *texts})
 
 

@@ -23,14 +23,14 @@ from linlab.data.columns.encoding import (
     levels_of,
     tally,
 )
+from linlab.data.columns.heuristics import LABELS, headed_as_identifier
 from linlab.data.columns.label import Classes, choose_classes, find_label, label_in, targets
-from linlab.data.columns.roles import FEATURES, FREE_TEXT, OPTION, Decision, decide, having
-from linlab.data.columns.signs import LABELS, headed_as_identifier
+from linlab.data.columns.roles import FEATURES, FREE_TEXT, OPTION, Decision, decide, with_role
 from linlab.data.columns.structure import group_codes
 from linlab.data.columns.subjects import find_subject
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.files.opening import folded
-from linlab.data.overrides import Reading, advice, hint, inspection, refusal
+from linlab.data.overrides import Reading, advice, hint, inspection_advice, refusal
 from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 from linlab.store.record import Array
@@ -61,7 +61,7 @@ class Plan:
 
     def first(self, role: str) -> Column | None:
         """Return the first column that has this role, or None."""
-        return next(map(self.table.column, having(self.roles, role)), None)
+        return next(map(self.table.column, with_role(self.roles, role)), None)
 
 
 def make_plan(
@@ -76,7 +76,7 @@ def make_plan(
         held = "only one row" if len(table) else "no rows"
         raise LinlabError(f"{table.path}: {held}; examples of two classes are needed")
     settled: dict[int, Decision] = {}
-    label, (origin, *remarks) = settle(table, labels, options, settled)
+    label, (origin, *remarks) = assign_options_and_label(table, labels, options, settled)
     settled = dict.fromkeys(numbers, Decision("number", "given as a feature")) | settled
     if table.declarations:
         check_declared(c for c in table.columns if c is label or c.index not in settled)
@@ -92,19 +92,23 @@ def make_plan(
         table, t = table.take(rows), t[rows]
 
     decisions = roles.assign(table, settled, grouping=not options.group)
-    if not (features := having(decisions, *FEATURES)):
+    if not (features := with_role(decisions, *FEATURES)):
         raise _no_features_error(table, decisions)
     # An option or a `.names` file says that a column is a feature; ARFF gives only its type.
     roles_declared = table.declarations and table.declarations.form != "ARFF"
     free = [] if roles_declared else [j for j in range(len(decisions)) if j not in settled]
     leaking = {}
-    for column, accuracy in sorted(leaks.telling(table, features, t), key=lambda pair: -pair[1]):
+    for column, accuracy in sorted(
+        leaks.leaking_features(table, features, t), key=lambda pair: -pair[1]
+    ):
         own = level_codes(label, list(tally(label)))
-        if column.index in free and leaks.restates(column, t, own if rows is None else own[rows]):
+        if column.index in free and leaks.restates_label(
+            column, t, own if rows is None else own[rows]
+        ):
             decisions[column.index] = Decision("ignore", "restates the label")
         else:
             leaking[column.index] = _leak_caution(column, accuracy)
-    if not having(decisions, *FEATURES):
+    if not with_role(decisions, *FEATURES):
         raise _no_features_error(table, decisions)
 
     cautions = [] if options.group else _recognise_subject(table, decisions, free, t)
@@ -117,7 +121,7 @@ def make_plan(
     return Plan(table, rows, t, label.name, classes, decisions, remarks, tuple(cautions), times)
 
 
-def settle(
+def assign_options_and_label(
     table: Table, labels: Table | None, options: Reading, settled: dict[int, Decision]
 ) -> tuple[Column, list[str]]:
     """Enter in `settled` the roles that the options give, and then that of the label column.
@@ -146,9 +150,9 @@ def _recognise_subject(
     table: Table, decisions: list[Decision], free: list[int], t: Array
 ) -> list[str]:
     """Make a column the group if its values show that it names subjects. Return any caution."""
-    if having(decisions, "group"):
+    if with_role(decisions, "group"):
         return []
-    features = having(decisions, *FEATURES)
+    features = with_role(decisions, *FEATURES)
     candidates = [j for j in free if decisions[j].role in FEATURES or decisions[j] == FREE_TEXT]
     if (found := find_subject(table, candidates, features, t)) and features != [found[0]]:
         decisions[found[0]] = Decision("group", found[1])
@@ -172,10 +176,10 @@ def _recognise_time(
     table: Table, decisions: list[Decision], free: list[int], t: Array
 ) -> tuple[Array | None, list[str]]:
     """Make a column the time if the rows are a series in it. Return the times and any caution."""
-    group = next(map(table.column, having(decisions, "group")), None)
+    group = next(map(table.column, with_role(decisions, "group")), None)
     first = np.nan_to_num(table.values[0], nan=DIGITS)
     dated = [j for j in free if first[j] >= DIGITS and decisions[j].role != "group"]
-    if having(decisions, *FEATURES) == dated[:1] or not dated:
+    if with_role(decisions, *FEATURES) == dated[:1] or not dated:
         return None, []
     found = find_time(list(map(table.column, dated)), t, group_codes(group) if group else None)
     if not found:
@@ -230,7 +234,7 @@ def _no_features_error(table: Table, decisions: list[Decision]) -> LinlabError:
         if len(column.numbers) and not chosen:
             problem += f" add a feature, or if {column.name} is one,"
             return refusal(problem, table.path, columns={column.name: "number"})
-    return LinlabError(f"{problem} add a feature, and {inspection(table.path)}")
+    return LinlabError(f"{problem} add a feature, and {inspection_advice(table.path)}")
 
 
 # --------------------------------------------------------------------------------------------------
@@ -242,7 +246,7 @@ def build(plan: Plan, options: Reading) -> Dataset:
     """Return the data set that the plan describes. This may overwrite the plan's table."""
     table, features = plan.table, features_of(plan)
     identifier, group, time = map(plan.first, ("identifier", "group", "time"))
-    if not identifier and group and 2 * group.different > len(group):
+    if not identifier and group and 2 * group.n_distinct > len(group):
         identifier = group  # which repeats only now and then
     encoding = Encoding(
         features=tuple(features.values()),
@@ -281,9 +285,9 @@ def _unused_codes(plan: Plan) -> Array | None:
 
     Identifiers do not count, since a duplicate row may have been given a new one.
     """
-    others = map(plan.table.column, having(plan.roles, "ignore"))
+    others = map(plan.table.column, with_role(plan.roles, "ignore"))
     columns = [column for column in others if decide(column).role != "identifier"]
-    columns += map(plan.table.column, having(plan.roles, "time"))
+    columns += map(plan.table.column, with_role(plan.roles, "time"))
     return structure.combined_codes(columns) if columns else None
 
 
@@ -291,7 +295,7 @@ def _role_remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
     """Yield remarks on the columns that name, group or order rows, or are expanded or left out."""
     names, decisions = plan.table.names, plan.roles
     uses = {"group": "rows grouped", "time": "rows ordered", "identifier": "examples named"}
-    others = having(decisions, "ignore", *uses)
+    others = with_role(decisions, "ignore", *uses)
     for role, use in uses.items():
         for j in [j for j in others if decisions[j].role == role][:1]:
             others.remove(j)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.columns import signs
-from linlab.data.columns.signs import ANY_IDENTIFIER, IDENTIFIER, INDIVIDUAL
+from linlab.data.columns import heuristics
+from linlab.data.columns.heuristics import ANY_IDENTIFIER, IDENTIFIER, INDIVIDUAL
 from linlab.data.files.opening import position
 from linlab.data.overrides import Reading, no_column
 from linlab.data.table import Column, Table
@@ -27,19 +27,19 @@ class Decision(NamedTuple):
 
 NUMBERS, FREE_TEXT = Decision("number", "numbers"), Decision("ignore", "free text")
 RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
-    Decision("ignore", "empty"): signs.is_empty,
+    Decision("ignore", "empty"): heuristics.is_empty,
     Decision("group", "declared"): lambda column: column.stored == "group",
-    Decision("ignore", "dates"): signs.holds_dates,
-    Decision("identifier", "headed as an identifier"): signs.headed_as_identifier,
-    Decision("category", "headed as a code, with few values"): signs.headed_as_code,
-    Decision("identifier", "counts the rows"): signs.counts_rows,
-    Decision("identifier", "close whole numbers that never repeat"): signs.never_repeats,
-    Decision("identifier", "long serial numbers"): signs.holds_serial_numbers,
-    Decision("identifier", "a different text in every row"): signs.names_each_row,
+    Decision("ignore", "dates"): heuristics.holds_dates,
+    Decision("identifier", "headed as an identifier"): heuristics.headed_as_identifier,
+    Decision("category", "headed as a code, with few values"): heuristics.headed_as_code,
+    Decision("identifier", "counts the rows"): heuristics.counts_rows,
+    Decision("identifier", "close whole numbers that never repeat"): heuristics.never_repeats,
+    Decision("identifier", "long serial numbers"): heuristics.holds_serial_numbers,
+    Decision("identifier", "a different text in every row"): heuristics.names_each_row,
     Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
-    Decision("category", "stored as categories"): signs.is_stored_as_codes,
-    NUMBERS: signs.holds_numbers,
-    FREE_TEXT: signs.is_free_text,
+    Decision("category", "stored as categories"): heuristics.is_stored_as_codes,
+    NUMBERS: heuristics.holds_numbers,
+    FREE_TEXT: heuristics.is_free_text,
     Decision("category", "texts that repeat"): lambda _: True,
 }
 DECLARED = {
@@ -70,15 +70,15 @@ def assign(table: Table, settled: Mapping[int, Decision], grouping: bool = True)
     for j in {*np.flatnonzero(~_plainly_numeric(table)).tolist(), *settled}:
         roles[j] = settled.get(j) or decide(table.column(j))
     if grouping:
-        identifiers = [table.column(j) for j in having(roles, "identifier")]
-        repeating = [column for column in identifiers if 4 <= column.different < column.known]
+        identifiers = [table.column(j) for j in with_role(roles, "identifier")]
+        repeating = [column for column in identifiers if 4 <= column.n_distinct < column.known]
         if repeating:
-            column = max(repeating, key=lambda c: (_is_subject_heading(c.name), c.different))
+            column = max(repeating, key=lambda c: (_is_subject_heading(c.name), c.n_distinct))
             roles[column.index] = Decision("group", "an identifier that repeats")
     return roles
 
 
-def having(roles: list[Decision], *wanted: str) -> list[int]:
+def with_role(roles: list[Decision], *wanted: str) -> list[int]:
     """Return the indices of the columns that have one of the `wanted` roles."""
     return [j for j, decision in enumerate(roles) if decision.role in wanted]
 
@@ -127,7 +127,7 @@ def _plainly_numeric(table: Table) -> Array:
     head = table.values[:20]
     ordinary = table.plain & (np.trunc(head) != head).any(axis=0)
     whole = np.flatnonzero(table.plain & ~ordinary)
-    whole = whole[(whole > 0) & ~signs.may_number_rows(table.values, whole)]
+    whole = whole[(whole > 0) & ~heuristics.may_number_rows(table.values, whole)]
     ordinary[[j for j in whole.tolist() if not ANY_IDENTIFIER.fullmatch(table.names[j])]] = True
     ordinary[list(table.stored)] = False
     return ordinary

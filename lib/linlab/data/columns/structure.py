@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from linlab.data import dates
-from linlab.data.columns import signs
-from linlab.data.notation import key
+from linlab.data.columns.heuristics import has_fractions
+from linlab.data.notation import canonical
 from linlab.data.table import Column
 from linlab.errors import LinlabError
 from linlab.store.record import Array
@@ -15,7 +15,7 @@ from linlab.store.record import Array
 
 def identifiers(column: Column) -> Array:
     """Return each row's name: an integer if all are whole numbers, else up to 100 characters."""
-    numbered = column.plain and not len(column.words.rows) and not signs.has_fractions(column)
+    numbered = column.plain and not len(column.words.rows) and not has_fractions(column)
     if numbered and np.abs(column.values).max() < 2**53:
         return column.values.astype(np.int64)
     texts, codes = column.distinct
@@ -26,7 +26,9 @@ def value_codes(column: Column) -> Array:
     """Return a code from 0 for each row's value, however it is spelled, or −1 if it is unknown."""
     numbers: dict[str, int] = {}
     return column.map(
-        lambda text: -1 if column.is_unknown(text) else numbers.setdefault(key(text), len(numbers))
+        lambda text: (
+            -1 if column.is_unknown(text) else numbers.setdefault(canonical(text), len(numbers))
+        )
     )
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.columns import signs
+from linlab.data.columns.heuristics import FEW
 from linlab.data.columns.structure import value_codes
 from linlab.data.table import Column, Table
 from linlab.seeds import stream
@@ -74,7 +74,7 @@ def _possible_subjects(table: Table, candidates: Sequence[int]) -> list[Column]:
 
 
 def _holds_text(column: Column) -> bool:
-    return not column.plain and bool(column.worded.any())
+    return not column.plain and bool(column.is_text.any())
 
 
 def _is_prose(column: Column) -> bool:
@@ -107,7 +107,7 @@ def _evidence(
     if len(sizes) == len(used) or sizes.max() > LARGEST_SUBJECT * len(used):
         return None
 
-    ordered, many = values.dtype.kind == "f", len(sizes) > signs.FEW
+    ordered, many = values.dtype.kind == "f", len(sizes) > FEW
     pairs = Pairs(*(used[part] for part in _pairs(codes, ordered, rng)))
     anyone = pairs._replace(other=rng.choice(used, len(pairs.rows)))
     label = _label_correlation(t, anyone)

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from linlab.data.files.opening import is_packed
+from linlab.data.files.opening import is_gzipped
 from linlab.errors import LinlabError
 
 TABLES = (".csv", ".tsv")
@@ -26,7 +26,7 @@ FOREIGN = (
     *(".json", ".jsonl", ".xml", ".parquet", ".feather", ".h5", ".hdf5", ".db", ".sqlite"),
     *(".npy", ".npz", ".pkl", ".mat", ".rds", ".rda", ".rdata", ".sav", ".dta", ".sas7bdat"),
 )
-LABELS = re.compile(r"labels[-_](.+)", re.I)
+LABELS_FILE = re.compile(r"labels[-_](.+)", re.I)
 TEST = re.compile(r"(?<![a-z])(test(ing)?|new|unlabell?ed|predict)(?![a-z])")
 TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission([-_ ].*)?")  # an example of an answer
@@ -98,7 +98,7 @@ def data_file(file: Path) -> Path:
         return owner
     if suffix_of(file) == ".names":
         raise LinlabError(f"{file}: there is no {name_of(file)}.data beside it; add that file")
-    wanted = LABELS.sub(r"\1", file.name)
+    wanted = LABELS_FILE.sub(r"\1", file.name)
     raise LinlabError(f"{file}: these labels have no {wanted} beside them; add that file")
 
 
@@ -150,7 +150,7 @@ def _owner(file: Path) -> Path | None:
 
 def labelled_by(file: Path) -> str | None:
     """Return the key of the data set whose labels the file holds, to judge by its name; or None."""
-    match = LABELS.fullmatch(key_of(file))
+    match = LABELS_FILE.fullmatch(key_of(file))
     return match[1] if match and suffix_of(file) in (*TABLES, ".txt") else None
 
 
@@ -183,7 +183,7 @@ def _preference(file: Path) -> int:
     The text table may well have been made from that other file.
     """
     later = READ[3:]
-    return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_packed(file)
+    return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_gzipped(file)
 
 
 def _data_files(path: Path, depth: int = 2) -> list[Path]:
@@ -218,7 +218,7 @@ def _siblings(file: Path, *suffixes: str) -> list[Path]:
 
 
 def _without_gz(file: Path) -> Path:
-    return file.with_suffix("") if is_packed(file) else file
+    return file.with_suffix("") if is_gzipped(file) else file
 
 
 def key_of(file: Path) -> str:
@@ -267,7 +267,7 @@ def _data_like(folder: Path, depth: int = 4) -> Iterator[Path]:
     suffixes = (*READ, *TEXT, *FOREIGN, ".names")
     for entry in entries_of(folder):
         if not entry.is_dir():
-            if suffix_of(entry) in suffixes or is_packed(entry):
+            if suffix_of(entry) in suffixes or is_gzipped(entry):
                 yield entry
         elif depth and entry.name not in ("samples", "figures", "intermediate"):
             yield from _data_like(entry, depth - 1)

@@ -24,7 +24,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
         size = path.stat().st_size
         limits.check_bytes(path, size)
-        if not is_packed(path):
+        if not is_gzipped(path):
             with path.open("rb") as file:
                 yield file
             return
@@ -39,7 +39,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         raise LinlabError(f"{path}: {error.strerror}") from None
 
 
-def is_packed(path: Path) -> bool:
+def is_gzipped(path: Path) -> bool:
     """Say whether the file's name marks it as compressed with gzip."""
     return path.suffix.lower() == ".gz"
 

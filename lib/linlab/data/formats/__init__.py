@@ -1,8 +1,8 @@
 """Read a file's bytes into a `Table` of cells, with any roles that the file declares.
 
 `open_tables` chooses the reader for a file: `delimited`, `workbook`, `arff`, `libsvm` or
-`declared`, with `pairs` for labels in a separate file. `frame` reads a DataFrame. The readers share
-`layout` and `familiar` to find a header, and `cells` and `codes` to parse the cells.
+`declared`, with `labels_file` for labels in a separate file. `frame` reads a DataFrame. The readers
+share `layout` and `training_file` to find a header, and `cells` and `codes` to parse the cells.
 """
 
 import io
@@ -21,9 +21,9 @@ from linlab.data.formats.arff import is_arff, read_arff
 from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.declared import C45, CS760, read_declared, read_names
 from linlab.data.formats.delimited import read_delimited
+from linlab.data.formats.labels_file import paired
 from linlab.data.formats.layout import COMMENT, SAMPLE, Hints
 from linlab.data.formats.libsvm import is_libsvm, read_libsvm
-from linlab.data.formats.pairs import paired
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 
@@ -59,14 +59,14 @@ def open_tables(
     if declarations:
         return read_declared(path, declarations, need_labels), None
 
-    table = read_table(path, hints)
+    table = read_one_table(path, hints)
     if beside:
         table = replace(table, remarks=(*table.remarks, f"passed over {beside.name}, as prose"))
     labels = discovery.labels_file(path)
-    return paired(table, read_table(labels, Hints(spaces=False))) if labels else (table, None)
+    return paired(table, read_one_table(labels, Hints(spaces=False))) if labels else (table, None)
 
 
-def read_table(path: Path, hints: Hints) -> Table:
+def read_one_table(path: Path, hints: Hints) -> Table:
     """Return the table in a workbook or a text file, without looking for companion files."""
     if discovery.suffix_of(path) in discovery.WORKBOOKS:
         from linlab.data.formats.workbook import read_workbook

@@ -15,8 +15,8 @@ from linlab.data.dataset import Attribute, Declarations
 from linlab.data.files import limits
 from linlab.data.files.opening import tidy
 from linlab.data.formats.cells import Cells
-from linlab.data.formats.declared import uneven
-from linlab.data.notation import number, spelled
+from linlab.data.formats.declared import wrong_length_error
+from linlab.data.notation import format_number, number
 from linlab.data.table import Table, column_names
 from linlab.errors import LinlabError
 
@@ -131,15 +131,15 @@ def _rows(
         elif "?" in line:
             row = ["" if cell.strip() == "?" else cell for cell in row]
         if len(row) != width:
-            raise uneven(path, tuple(one.attribute for one in declared), at, len(row))
+            raise wrong_length_error(path, tuple(one.attribute for one in declared), at, len(row))
         if first_weight is None:
             first_weight = weight
         elif training and weight != first_weight:
             raise LinlabError(
-                f"{path}, line {at}: this row has the weight {spelled(weight)} and line "
-                f"{linenos[0]} has {spelled(first_weight)}, but linlab gives every row the same "
-                "weight; remove the weights in braces, or draw a sample of the rows in proportion "
-                "to them"
+                f"{path}, line {at}: this row has the weight {format_number(weight)} and line "
+                f"{linenos[0]} has {format_number(first_weight)}, but linlab gives every row "
+                "the same weight; remove the weights in braces, or draw a sample of the rows in "
+                "proportion to them"
             )
         for j, one in dates:
             if row[j].strip() not in ("", one.omitted):

@@ -7,12 +7,12 @@ one of those then proves to hold codes, the table is read once more.
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from linlab.data.columns import signs
-from linlab.data.columns.examples import fields_in
+from linlab.data.columns.examples import match_columns
+from linlab.data.columns.heuristics import has_fractions, holds_numbers
 from linlab.data.dataset import Encoding
 from linlab.data.files.opening import position
 from linlab.data.formats.layout import Hints
-from linlab.data.notation import is_number, number, spelled
+from linlab.data.notation import format_number, is_number, number
 from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 
@@ -38,7 +38,7 @@ def _found_codes(table: Table, categories: Collection[str]) -> list[Column]:
         column
         for column in filter(_is_parsed, columns)
         if (column.index in named or column.stored == "categorical" or _holds_codes(column))
-        and signs.has_fractions(column)
+        and has_fractions(column)
     ]
 
 
@@ -47,7 +47,7 @@ def _holds_codes(column: Column) -> bool:
 
     Unknown values, which `missing` may yet name, do not turn measurements into codes.
     """
-    return bool(column.strays.any()) and not signs.holds_numbers(column)
+    return bool(column.strays.any()) and not holds_numbers(column)
 
 
 def _trained_codes(table: Table, encoding: Encoding) -> list[Column]:
@@ -55,7 +55,7 @@ def _trained_codes(table: Table, encoding: Encoding) -> list[Column]:
     coded = [f.name for f in encoding.features if any(map(_is_respelled, f.levels))]
     with suppress(LinlabError):  # The caller matches the columns too, and reports any fault.
         if coded:
-            found = fields_in(table, encoding)
+            found = match_columns(table, encoding)
             return [found[name] for name in coded if _is_parsed(found[name])]
     return []
 
@@ -66,4 +66,4 @@ def _is_parsed(column: Column) -> bool:
 
 def _is_respelled(level: str) -> bool:
     """Say whether parsing the level as a number loses its spelling, as with 250.10."""
-    return is_number(level) and ((value := number(level)) is None or spelled(value) != level)
+    return is_number(level) and ((value := number(level)) is None or format_number(value) != level)

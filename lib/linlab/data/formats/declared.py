@@ -16,7 +16,7 @@ from linlab.data.files import limits
 from linlab.data.files.opening import lines_of, read_text, tidy
 from linlab.data.formats.cells import Cells
 from linlab.data.table import Table, column_names
-from linlab.errors import LinlabError, choices
+from linlab.errors import LinlabError, suggestion
 from linlab.wording import counted
 
 CS760, C45 = "CS 760", "C4.5"
@@ -113,7 +113,7 @@ def _parse_cs760(path: Path, lines: list[str]) -> Iterator[tuple[int, Attribute]
         if kind not in CS760_TYPES:
             raise LinlabError(
                 f"{path}, line {line}: {name} has the unknown type {kind!r}; "
-                + choices(kind, CS760_TYPES)
+                + suggestion(kind, CS760_TYPES)
             )
         if kind != "continuous" and not values:
             raise LinlabError(f"{path}, line {line}: {name} has no values; list them after {kind}")
@@ -239,7 +239,7 @@ def _examples(
     """
     width = len(attributes)
 
-    fault = partial(uneven, path, attributes)
+    fault = partial(wrong_length_error, path, attributes)
     total = line = 0
     for line, cells in lines():
         if len(cells) != width and not stream:
@@ -251,7 +251,9 @@ def _examples(
         raise next(odd) if by_line else fault(line, total % width)
 
 
-def uneven(path: Path, attributes: tuple[Attribute, ...], line: int, count: int) -> LinlabError:
+def wrong_length_error(
+    path: Path, attributes: tuple[Attribute, ...], line: int, count: int
+) -> LinlabError:
     """Return the error for an example with `count` values, which is not the declared number."""
     width = len(attributes)
     lack = f"none for {attributes[count].name}" if count < width else "some to spare"

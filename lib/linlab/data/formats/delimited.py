@@ -17,9 +17,8 @@ from typing import TextIO
 import numpy as np
 
 from linlab.data.files import limits
-from linlab.data.files.opening import MOST_PACKED, is_packed, next_line, open_bytes
+from linlab.data.files.opening import MOST_PACKED, is_gzipped, next_line, open_bytes
 from linlab.data.formats.cells import Cells, keeps_spelling
-from linlab.data.formats.familiar import TrainingFile
 from linlab.data.formats.layout import (
     COMMENT,
     Hints,
@@ -29,7 +28,8 @@ from linlab.data.formats.layout import (
     find_layout,
     usual_length,
 )
-from linlab.data.notation import CODE, EITHER, decimal_marks, is_number, is_word, readings
+from linlab.data.formats.training_file import TrainingFile
+from linlab.data.notation import CODE, EITHER, decimal_marks, is_number, is_word, values_by_mark
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 from linlab.store.record import Array
@@ -311,7 +311,7 @@ def find_marks(
     if trained:
         sample, assumed = trained.numeric_cells(header, sample), trained.decimal_marks(separator)
     with_commas = (cell for row in sample if "," in "".join(row) for cell in row if "," in cell)
-    if separator == ";" or assumed == "," or any(map(readings, with_commas)):
+    if separator == ";" or assumed == "," or any(map(values_by_mark, with_commas)):
         proved = decimal_marks({cell for row in sample for cell in row})
         return assumed if proved == EITHER else proved
     return "."
@@ -370,7 +370,7 @@ def estimate_rows(path: Path, layout: Layout) -> int:
         return 0
     size = path.stat().st_size
     with open_bytes(path) as file:
-        if is_packed(path):
+        if is_gzipped(path):
             rows, most = 0, size * MOST_PACKED
         else:
             file.seek(size // 2)

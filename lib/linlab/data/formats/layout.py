@@ -12,10 +12,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from linlab.data.columns.signs import IDENTIFIER, LABELS, POSSIBLE_LABELS
+from linlab.data.columns.heuristics import IDENTIFIER, LABELS, POSSIBLE_LABELS
 from linlab.data.files import limits
 from linlab.data.files.opening import folded, tidy
-from linlab.data.formats.familiar import TrainingFile
+from linlab.data.formats.training_file import TrainingFile
 from linlab.data.notation import is_number, is_word, number
 from linlab.data.overrides import refusal
 from linlab.data.table import column_names
@@ -86,7 +86,7 @@ def find_layout(path: Path, head: Sequence[NumberedRow], hints: Hints) -> Layout
     if hints.header is None:
         known = _as_in_training(rows, hints.trained) if hints.trained else None
         top, header, width = known or (*find_header(rows, width, hints.expected), width)
-    elif hints.header and not (rows and (header := fitted(rows[0], rows[1:], width))):
+    elif hints.header and not (rows and (header := as_header(rows[0], rows[1:], width))):
         found = find_layout(path, head, replace(hints, header=None))
         problem = f"{path}, line {hints.header}: no heading for each column; instead"
         raise refusal(problem, path, header=str(found.skip) if found.headed else "none")
@@ -105,7 +105,7 @@ def _as_in_training(rows: list[Row], trained: TrainingFile) -> tuple[int, Row | 
     for top, row in enumerate(rows):
         if trained.is_header(row):
             below = [other for other in rows[top + 1 :] if len(other) >= len(row)]
-            header = fitted(row, below, _width([row, *below]))
+            header = as_header(row, below, _width([row, *below]))
             return (top, header, len(header)) if header else None
     top = next((i for i, row in enumerate(rows) if not COMMENT.match(row[0])), 0)
     width = _trained_width(rows, trained)
@@ -162,7 +162,7 @@ def find_header(rows: list[Row], width: int, expected: Collection[str]) -> tuple
     # np.savetxt writes its header as the last line of comment.
     for top in dict.fromkeys([fullest, untitled, max(start - 1, 0)]):
         below = [row for row in rows[top + 1 :] if len(row) >= width]
-        header = fitted(rows[top], below, width)
+        header = as_header(rows[top], below, width)
         if header and (width == 1 or any(header[1:])) and _is_header(header, below, numeric, known):
             return top, header
     return untitled, None
@@ -200,7 +200,7 @@ def _fullest_above_data(rows: list[Row], width: int, numeric: list[int]) -> int:
     return breadths.index(max(breadths)) if breadths else 0
 
 
-def fitted(row: Row, below: list[Row], width: int) -> Row | None:
+def as_header(row: Row, below: list[Row], width: int) -> Row | None:
     """Return the row as a header with one cell for each column, or None if it cannot be read so."""
     cells = [tidy(cell) for cell in row]
     if len(cells) == width + 1 and cells[0] == "#":  # from np.savetxt

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data.files import limits
-from linlab.data.formats.familiar import TrainingFile
+from linlab.data.formats.training_file import TrainingFile
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 

@@ -37,7 +37,7 @@ from linlab.data.formats.cells import Cells, keeps_spelling
 from linlab.data.formats.codes import keeping_codes
 from linlab.data.formats.delimited import find_marks
 from linlab.data.formats.layout import SAMPLE, Hints, NumberedRow, find_layout
-from linlab.data.notation import spelled
+from linlab.data.notation import format_number
 from linlab.data.overrides import refusal
 from linlab.data.table import Table
 from linlab.errors import LinlabError
@@ -210,7 +210,7 @@ def _records(sheet: CalamineSheet, markup: Markup, mark: str) -> Iterator[Number
 def _text(cell: object, mark: str) -> str:
     """Return the cell as a CSV file would hold it. A duration or a time is a number of seconds."""
     if isinstance(cell, float):
-        return spelled(cell).replace(".", mark)
+        return format_number(cell).replace(".", mark)
     if isinstance(cell, str):
         if not ("PT" in cell and (match := DURATION.fullmatch(cell))):
             return cell

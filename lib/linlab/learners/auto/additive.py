@@ -16,7 +16,7 @@ from linlab.learners.base import Model, Step, layers
 from linlab.learners.logistic.evidence import Fitted, by_evidence
 from linlab.learners.logistic.objective import Laplace
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import affordable, noting_cap, rescale, standard
+from linlab.learners.wrappers import capped_sample, noting_cap, rescale, standard_scaler
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array, Deferred, now
@@ -50,11 +50,11 @@ def additive(
     whose model is the fitted `Curves`.
     """
     whole, d = t, X.shape[1]
-    X, t = affordable(X, t, d, max_rows, rng)
+    X, t = capped_sample(X, t, d, max_rows, rng)
     ranked = ranks(X)
     room = max(RAMPS // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
     basis = ramp_basis(X, ranked, ramps or min(round((len(t) / 2) ** (1 / 3)), room))
-    X, t = affordable(X, t, len(basis.columns), max_rows, rng)
+    X, t = capped_sample(X, t, len(basis.columns), max_rows, rng)
     fit = fit_basis(X, t, ranked, basis, tolerance)
     centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
     w, firsts = fit.posterior.weights, basis.firsts
@@ -78,7 +78,7 @@ class Curves(Model):
     variances: Array | Deferred[Array]
 
     def decision_function(self, X: Array) -> Array:
-        return along(X, self.knots, self.heights).sum(axis=0) + self.bias
+        return interpolate(X, self.knots, self.heights).sum(axis=0) + self.bias
 
     @property
     def probabilistic(self) -> bool:
@@ -142,7 +142,7 @@ def ranks(X: Array) -> Ranks:
     return Ranks(ordered.ravel()[at], levels, dense[:, -1] + 1)
 
 
-def along(X: Array, knots: Array, heights: Array) -> Array:
+def interpolate(X: Array, knots: Array, heights: Array) -> Array:
     """Return a d × n array with each column of X interpolated through its own (knots, heights).
 
     The interpolation is linear between the knots, and constant beyond the ends.
@@ -175,7 +175,7 @@ def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
     columns, firsts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
     i, k = np.arange(len(columns)) - firsts[columns], counts[columns]
     heights = (k[:, None] * ranked.levels[columns] - i[:, None]).clip(0, 1) / np.sqrt(k)[:, None]
-    Z = rescale(ranked.knots.T, *standard(X)).T
+    Z = rescale(ranked.knots.T, *standard_scaler(X)).T
     heights[i == k] = SLOPE * Z[ranked.distinct > 2].clip(-OUTLYING, OUTLYING)
     return Basis(columns, firsts, heights)
 
@@ -183,7 +183,9 @@ def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
 def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float) -> Fitted:
     """Return the posterior of the weights on the basis, with an α for each column's features."""
     count = ranked.knots.shape[1]
-    place = along(X, ranked.knots, np.broadcast_to(np.arange(float(count)), ranked.knots.shape))
+    place = interpolate(
+        X, ranked.knots, np.broadcast_to(np.arange(float(count)), ranked.knots.shape)
+    )
     knot = place.astype(np.intp)
     at = knot[basis.columns] + count * np.arange(len(basis.columns))[:, None]
     rises = np.diff(basis.heights, append=0)

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.auto.additive import Ranks, along, fit_basis, ramp_basis, ranks
-from linlab.learners.auto.linear import comparable
+from linlab.learners.auto.additive import Ranks, fit_basis, interpolate, ramp_basis, ranks
+from linlab.learners.auto.linear import indicator_aware_scaler
 from linlab.learners.base import Model, Status, Step, sigmoid
-from linlab.learners.linalg import NEGLIGIBLE, Product, distances_to, gram, similarities
+from linlab.learners.linalg import NEGLIGIBLE, Product, distances_to, factorise, similarities
 from linlab.learners.logistic.evidence import Fitted, by_evidence
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import affordable, noting_cap, rescale
+from linlab.learners.wrappers import capped_sample, noting_cap, rescale
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array, Record, now
@@ -65,7 +65,7 @@ class Rough(Record):
 
     def similarities(self, X: Array) -> Array:
         """Return k(x, e) for each row x of X (down) and each exemplar e (across)."""
-        R, E = along(X, self.knots, self.levels).astype(np.int32), self.exemplars
+        R, E = interpolate(X, self.knots, self.levels).astype(np.int32), self.exemplars
         shared = np.zeros((E.shape[1], len(X)), np.int32)
         step = 1 + CELLS // (shared.size + 1)
         for j in range(0, len(R), step):
@@ -80,7 +80,7 @@ def smooth_kernel(X: Array, rows: Array, weights: Array, gamma: float) -> Smooth
 
     The columns are scaled so that their weighted variances sum to γ.
     """
-    centre, scale = comparable(X)
+    centre, scale = indicator_aware_scaler(X)
     total = weights @ rescale(X, centre, scale).var(axis=0) or 1.0
     scale = scale * np.sqrt(total / (gamma * weights))
     return Smooth(centre, scale, rescale(X[rows], centre, scale))
@@ -92,11 +92,11 @@ def rough_kernel(E: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough
     The weighted ranks are scaled so that the exemplars lie γ/3 apart on average, as do uniform
     numbers from 0 to γ.
     """
-    R, m = along(E, ranked.knots, ranked.levels), len(E)
+    R, m = interpolate(E, ranked.knots, ranked.levels), len(E)
     apart = weights @ np.sort(R) @ (2 * np.arange(m) - m + 1) * 2 / m**2
     factor = min(gamma / max(3 * apart, 1e-9), FURTHEST / weights.sum())
     levels = ranked.levels * (UNIT * factor * weights[:, None])
-    return Rough(ranked.knots, levels, along(E, ranked.knots, levels).astype(np.int32))
+    return Rough(ranked.knots, levels, interpolate(E, ranked.knots, levels).astype(np.int32))
 
 
 # --------------------------------------------------------------------------------------------------
@@ -127,22 +127,22 @@ def gp(
     the smooth kernel's final γ and its weight in that mean.
     """
     whole, n = t, len(t)
-    X, t = affordable(X, t, X.shape[1], max_rows, rng)
+    X, t = capped_sample(X, t, X.shape[1], max_rows, rng)
     ranked = ranks(X)
     relevance = _relevance(X, t, ranked, tolerance, rng)
     wanted = min(max(round(2.5 * len(t) ** 0.5), LEAST_EXEMPLARS), len(t))
     rows = _exemplars(t, min(wanted, max_exemplars), rng)
 
-    def fitted(kernel: Smooth | Rough) -> Part:
+    def fitted(kernel: Smooth | Rough) -> KernelFit:
         """Fit logistic regression to the similarities under one kernel.
 
         They are whitened by the exemplars' own kernel matrix, which makes the prior N(0, I/α) on
         the weights the Gaussian process's prior.
         """
         K = kernel.similarities(X)
-        W = gram(Product(K[rows]), JITTER).whitening()
+        W = factorise(Product(K[rows]), JITTER).whitening()
         fit = by_evidence(K @ W.T, t, tolerance)
-        return Part(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
+        return KernelFit(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
 
     kernel = partial(smooth_kernel, X, rows, relevance**3 + EQUAL * np.mean(relevance**3))
     gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
@@ -174,7 +174,7 @@ class Process(Model):
         return True
 
 
-class Part(NamedTuple):
+class KernelFit(NamedTuple):
     """The fit with one kernel."""
 
     kernel: Smooth | Rough
@@ -192,7 +192,7 @@ def _relevance(
     That is the prior standard deviation of its weights in an additive model with two ramps.
     """
     basis = ramp_basis(X, ranked, 2)
-    fit = fit_basis(*affordable(X, t, len(basis.columns), len(t), rng), ranked, basis, tolerance)
+    fit = fit_basis(*capped_sample(X, t, len(basis.columns), len(t), rng), ranked, basis, tolerance)
     spread = fit.alphas[basis.firsts] ** -0.5
     return spread / spread.max()
 
@@ -213,7 +213,9 @@ def _mixing_weight(first: Array, second: Array) -> float:
     return float(np.average(shares, weights=np.exp((losses.min() - losses) / 2)))
 
 
-def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[float, Part]:
+def _narrowed(
+    fitted: Callable[[float], KernelFit], gamma: float, t: Array
+) -> tuple[float, KernelFit]:
     """Return the final γ and its fit.
 
     γ is multiplied by 4 for as long as the residuals show a misfit and the evidence rises, at most
@@ -230,7 +232,7 @@ def _narrowed(fitted: Callable[[float], Part], gamma: float, t: Array) -> tuple[
     return gamma, best
 
 
-def _misfit(part: Part, t: Array) -> float:
+def _misfit(part: KernelFit, t: Array) -> float:
     """Return how much local structure the residuals have, relative to what chance would give.
 
     The residuals are summed close around each exemplar. The result is the sum of the squares of

@@ -7,7 +7,14 @@ import numpy as np
 from linlab.learners.base import Step
 from linlab.learners.logistic.evidence import by_evidence
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import Scaled, affordable, corrected, noting_cap, rescale, standard
+from linlab.learners.wrappers import (
+    Scaled,
+    capped_sample,
+    noting_cap,
+    prior_corrected,
+    rescale,
+    standard_scaler,
+)
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array
@@ -31,20 +38,20 @@ def blr_auto(
     approximation to the posterior and the chosen α as a note.
     """
     whole = t
-    X, t = affordable(X, t, X.shape[1], max_rows, rng, MORE_WORK)
-    centre, scale = comparable(X)
+    X, t = capped_sample(X, t, X.shape[1], max_rows, rng, MORE_WORK)
+    centre, scale = indicator_aware_scaler(X)
     fit = by_evidence(rescale(X, centre, scale), t, tolerance)
     notes = noting_cap({"status": fit.status, "alpha": fit.alphas[0]}, len(t), len(whole), "rows")
     model = Scaled(fit.posterior, centre, scale * fit.scale)
-    yield Step(fit.updates, corrected(model, prior_shift(whole, t), X, t), notes)
+    yield Step(fit.updates, prior_corrected(model, prior_shift(whole, t), X, t), notes)
 
 
-def comparable(X: Array) -> tuple[Array, Array]:
+def indicator_aware_scaler(X: Array) -> tuple[Array, Array]:
     """Return a centre and a scale that standardise each column, unless it has only two values.
 
     Those two values end 2 apart, as they would if they were equally common. Standardised, a rare
     indicator would be huge, and its weight all but free of the prior.
     """
-    (centre, scale), low, high = standard(X), X.min(axis=0), X.max(axis=0)
+    (centre, scale), low, high = standard_scaler(X), X.min(axis=0), X.max(axis=0)
     two = ((low == X) | (high == X)).all(axis=0) & (high > low)
     return centre, np.where(two, (high - low) / 2, scale)

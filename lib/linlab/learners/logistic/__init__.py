@@ -19,9 +19,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from linlab.learners.base import Step
-from linlab.learners.linalg import Gram, Product, product, try_gram
+from linlab.learners.linalg import Gram, Product, gram_product, try_factorise
 from linlab.learners.logistic import tall
-from linlab.learners.logistic.newton import FINE, descend, exact, hessian, is_small
+from linlab.learners.logistic.newton import FINE, descend, hessian, is_small, newton_direction
 from linlab.learners.logistic.objective import (
     Iterate,
     Laplace,
@@ -75,7 +75,9 @@ def blr(
 def _textbook_route(rows: TrainingRows, alpha: float, tolerance: float, cap: int) -> Posterior:
     """Find the mode by Newton's method from w = 0, and return it with the Hessian there."""
     objective = Objective(design(*rows), alpha)
-    *_, (update, mode, status) = minimise(objective.origin(), exact, halving, tolerance, cap, FINE)
+    *_, (update, mode, status) = minimise(
+        objective.origin(), newton_direction, halving, tolerance, cap, FINE
+    )
     return (update, mode, status), Deferred(hessian, mode)
 
 
@@ -87,7 +89,7 @@ def _suits_textbook(rows: TrainingRows) -> bool:
 
 def _cheaper_route(rows: TrainingRows, alpha: float, tolerance: float, cap: int) -> Posterior:
     """Find the same mode by the route that suits the data, and return it with the Hessian."""
-    start, is_near = tall.approach(rows, alpha, tolerance, cap)
+    start, is_near = tall.warm_start(rows, alpha, tolerance, cap)
     if start and is_near:
         return tall.Streamed(rows, alpha).finish(start, tolerance, cap)
     objective = Objective(design(*rows), alpha)
@@ -112,4 +114,6 @@ def _row_space(Phi: Array) -> Gram | None:
     w never leaves the span of Φ's rows, and in an orthonormal basis of that span Φ is L, which is
     n × n. The prior is the same in any such basis, so every iterate is too.
     """
-    return try_gram(Product(product(Phi).square), 0, 1e-6) if _is_wide(*Phi.shape) else None
+    return (
+        try_factorise(Product(gram_product(Phi).square), 0, 1e-6) if _is_wide(*Phi.shape) else None
+    )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linlab.learners.base import Status
-from linlab.learners.linalg import Gram, Product, product, try_gram
+from linlab.learners.linalg import Gram, Product, gram_product, try_factorise
 from linlab.learners.logistic.newton import LEAST_PIVOT, hessian
 from linlab.learners.logistic.objective import (
     Iterate,
@@ -111,9 +111,9 @@ class _Curvature:
         root = point.root_curvature() + 1e-9  # avoids slow subnormals
         R = root * root
         if np.abs(R - self.R).sum() > STALE * R.sum():
-            self.R, self.square = R, product(self.signed, root.astype(np.float32)).square
+            self.R, self.square = R, gram_product(self.signed, root.astype(np.float32)).square
         scaled = self.square * self.factor * self.factor[:, None]
-        return try_gram(Product(scaled), FREE, LEAST_PIVOT) or hessian(point)
+        return try_factorise(Product(scaled), FREE, LEAST_PIVOT) or hessian(point)
 
 
 def _left_out(mode: Iterate, precision: Gram) -> Array:

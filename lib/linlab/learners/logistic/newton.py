@@ -1,10 +1,10 @@
 """Newton's direction −H⁻¹∇E (Bishop 4.92): by the book, or by a cheaper route on larger data.
 
-The textbook route is `exact`, which computes the `hessian` H and solves H·step = −∇E. At the mode,
-the same H is the precision of the Laplace approximation (4.144).
+The textbook route is `newton_direction`, which computes the `hessian` H and solves H·step = −∇E. At
+the mode, the same H is the precision of the Laplace approximation (4.144).
 
-The cheaper route is `quick`. It works with H in float32, and uses conjugate gradients to solve the
-equations only as closely as matters. Both routes lead to the same optimum.
+The cheaper route is `approximate_direction`. It works with H in float32, and uses conjugate
+gradients to solve the equations only as closely as matters. Both routes lead to the same optimum.
 """
 
 import itertools
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.linalg import Gram, gram, product, try_gram
+from linlab.learners.linalg import Gram, factorise, gram_product, try_factorise
 from linlab.learners.logistic.objective import (
     Direction,
     Iterate,
@@ -44,10 +44,12 @@ UNEVEN = 10  # a column's sum of squares stands out at this many times the media
 
 def hessian(point: Iterate) -> Gram:
     """Return the Hessian H = ΦᵀRΦ + αI (4.143) at `point`, factorised, in float64."""
-    return gram(product(point.objective.Phi, point.root_curvature()), point.objective.alpha)
+    return factorise(
+        gram_product(point.objective.Phi, point.root_curvature()), point.objective.alpha
+    )
 
 
-def exact(point: Iterate) -> Array:
+def newton_direction(point: Iterate) -> Array:
     """Return Newton's direction −H⁻¹∇E (4.92) at `point`, from the exact Hessian."""
     return -hessian(point).solve(point.gradient())
 
@@ -58,8 +60,10 @@ def exact(point: Iterate) -> Array:
 
 
 def descend(start: Iterate, tolerance: float, cap: int) -> Update:
-    """Run Newton's method from `start` with `quick` directions, and return the last update."""
-    *_, end = minimise(start, quick(start.objective, tolerance), halving, tolerance, cap, FINE)
+    """Run Newton's method from `start` with approximate directions, and return the last update."""
+    *_, end = minimise(
+        start, approximate_direction(start.objective, tolerance), halving, tolerance, cap, FINE
+    )
     return end
 
 
@@ -68,8 +72,8 @@ def is_small(n: int, d: int) -> bool:
     return n * d * min(n, d) < CALL
 
 
-def quick(objective: Objective, tolerance: float) -> Direction:
-    """Return a function that gives Newton's direction from a float32 Hessian, or `exact` if small.
+def approximate_direction(objective: Objective, tolerance: float) -> Direction:
+    """Return a function that gives Newton's direction: on all but small data, from float32.
 
     The function either factorises the Hessian or runs conjugate gradients. Conjugate gradients run
     while they are cheaper than a factorisation, which then becomes their preconditioner. The
@@ -78,10 +82,10 @@ def quick(objective: Objective, tolerance: float) -> Direction:
     n, d = objective.Phi.shape
     m = min(n, d)
     if is_small(n, d):
-        return exact
+        return newton_direction
     Phi = objective.Phi.astype(np.float32)
     budget = int((n * d * m + m**3 / 2) / (9 * n * d + CALL))  # iterations per factorisation
-    conjugate, expected, updates = Conjugate(Phi, tolerance), 6, itertools.count(1)
+    conjugate, expected, updates = ConjugateGradients(Phi, tolerance), 6, itertools.count(1)
 
     def direction(point: Iterate) -> Array:
         nonlocal expected
@@ -93,7 +97,7 @@ def quick(objective: Objective, tolerance: float) -> Direction:
             if step is not None:
                 return step
         # The n × n form subtracts nearly equal numbers, which float32 cannot afford.
-        single = n >= d and try_gram(product(Phi, root), objective.alpha, LEAST_PIVOT)
+        single = n >= d and try_factorise(gram_product(Phi, root), objective.alpha, LEAST_PIVOT)
         conjugate.earlier, expected = Earlier(single or hessian(point), root * root), 1
         return -conjugate.earlier.hessian.solve(point.gradient())
 
@@ -112,7 +116,7 @@ class Earlier(NamedTuple):
     R: Array
 
 
-class Conjugate:
+class ConjugateGradients:
     """A preconditioned conjugate-gradient solver of H·step = −∇E for one design Φ, in float32."""
 
     def __init__(self, Phi: Array, tolerance: float) -> None:

@@ -18,7 +18,7 @@ import numpy as np
 from linlab.arrays import row_blocks
 from linlab.learners.base import Inputs, Linear, Status, Step
 from linlab.learners.linalg import Gram
-from linlab.learners.wrappers import Scaled, rescale, standard
+from linlab.learners.wrappers import Scaled, rescale, standard_scaler
 from linlab.store.record import Array, Deferred, now
 
 # These two are arrays, so that numpy need not convert them at every call.
@@ -248,6 +248,6 @@ def in_units(
     if scale == "none":
         yield from learn(TrainingRows(X, t), Inputs.AS_GIVEN)
         return
-    units = standard(X)
+    units = standard_scaler(X)
     for iteration, model, notes in learn(TrainingRows(X, t, units), Inputs.STANDARDISED):
         yield Step(iteration, Scaled(model, *units), notes)

@@ -8,7 +8,7 @@ block at a time.
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, gram
+from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, factorise
 from linlab.learners.logistic.newton import FINE, descend, hessian
 from linlab.learners.logistic.objective import (
     LARGEST_EXPONENT,
@@ -58,7 +58,7 @@ class Streamed(Objective):
             H[0, 1:] += root[rows].dot(B)
             H[1:, 1:] += B.T.dot(B)
         H[0, 0], H[1:, 0], unit = root.dot(root), H[0, 1:], np.append(1, 1 / self.scale)
-        return gram(Product(H * unit * unit[:, None]), self.alpha)
+        return factorise(Product(H * unit * unit[:, None]), self.alpha)
 
     def finish(self, start: Iterate, tolerance: float, cap: int) -> tuple[Update, Gram]:
         """Take exact Newton steps, as a rule just one, and return the last update and its Hessian.
@@ -81,7 +81,7 @@ def is_tall(n: int, d: int) -> bool:
     return n >= SAMPLE * max(50 * d, 2000)
 
 
-def approach(
+def warm_start(
     rows: TrainingRows, alpha: float, tolerance: float, cap: int
 ) -> tuple[Iterate | None, bool]:
     """Return a starting point for Newton's method, and whether it is already near the mode.

@@ -9,9 +9,9 @@ import numpy as np
 from linlab.arrays import row_blocks
 from linlab.learners.base import Linear, Model, Status, Step
 from linlab.learners.linalg import distances_to, similarities
-from linlab.learners.svm.solvers import Dual, Kernel, Plane, solve_dual, solve_linear
+from linlab.learners.svm.solvers import Dual, Kernel, LinearSolution, solve_dual, solve_linear
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import Scaled, corrected, noting_cap, rescale, standard
+from linlab.learners.wrappers import Scaled, noting_cap, prior_corrected, rescale, standard_scaler
 from linlab.options import Count, Positive
 from linlab.resampling import at_most, prior_shift
 from linlab.store.record import Array
@@ -60,10 +60,10 @@ def svm(
     note.
     """
     rows = at_most(max_rows, t, rng)
-    centre, scale = standard(X)
+    centre, scale = standard_scaler(X)
     Z, y = rescale(X[rows] if len(rows) < len(X) else X, centre, scale), 2.0 * t[rows] - 1
     model: Model
-    dual: Dual | Plane
+    dual: Dual | LinearSolution
     if kernel == "linear" and len(Z) >= TALL * Z.shape[1]:
         dual = solve_linear(Z, y, C, tolerance / 1000, max_iterations)
         model = Linear(dual.weights)
@@ -74,7 +74,7 @@ def svm(
         width = sigma or float(np.sqrt(np.isfinite(scale).sum() or 1))
         dual = solve_dual(gaussian_rows(Z, width, tolerance / C), y, C, tolerance, max_iterations)
         model = Expansion(Z[dual.beta != 0], dual.beta[dual.beta != 0], dual.bias, width)
-    model = corrected(model, prior_shift(t, t[rows]), Z, t[rows])
+    model = prior_corrected(model, prior_shift(t, t[rows]), Z, t[rows])
     status = Status.CONVERGED if dual.converged else Status.CAP
     notes = noting_cap({"status": status, "dual_objective": dual.objective}, len(y), len(t), "rows")
     yield Step(dual.iterations, Scaled(model, centre, scale), notes)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.learners.linalg import Gram, Product, gram, product
+from linlab.learners.linalg import Gram, Product, factorise, gram_product
 from linlab.store.record import Array
 
 WORKING_SET = 128  # the most rows that one iteration optimises
@@ -94,7 +94,7 @@ class Cache:
 # --------------------------------------------------------------------------------------------------
 
 
-class Plane(NamedTuple):
+class LinearSolution(NamedTuple):
     """The result of `solve_linear`: the separating hyperplane, and how the fit ended."""
 
     weights: Array  # the bias first
@@ -103,7 +103,7 @@ class Plane(NamedTuple):
     converged: bool
 
 
-def solve_linear(Z: Array, y: Array, C: float, gap: float, max_iterations: int) -> Plane:
+def solve_linear(Z: Array, y: Array, C: float, gap: float, max_iterations: int) -> LinearSolution:
     """Minimise ½‖w‖² + CΣξₙ (7.21) until the relative duality gap is at most `gap`.
 
     The slack in (7.20) is sₙ = yₙ(wᵀzₙ + b) − 1 + ξₙ. Every iterate keeps s, ξ and their
@@ -125,7 +125,7 @@ def solve_linear(Z: Array, y: Array, C: float, gap: float, max_iterations: int) 
         if converged or stalled or iteration == max_iterations:
             break
         D = 1 / (s / a + xi / mu)
-        system = gram(Product(product(A, np.sqrt(D)).square + np.diag(penalised)), 0)
+        system = factorise(Product(gram_product(A, np.sqrt(D)).square + np.diag(penalised)), 0)
         _, predictor = _newton_step(A, D, system, state, dual_weights - w, -products)
         ahead = state + _longest_step(state, predictor) * predictor
         target = products.mean() * (np.vdot(ahead[:2], ahead[2:]) / products.sum()) ** 3
@@ -134,7 +134,7 @@ def solve_linear(Z: Array, y: Array, C: float, gap: float, max_iterations: int) 
         length = INSIDE * _longest_step(state, change)
         weights += length * step
         state += length * change
-    return Plane(weights, float(dual), iteration, bool(converged))
+    return LinearSolution(weights, float(dual), iteration, bool(converged))
 
 
 def _newton_step(

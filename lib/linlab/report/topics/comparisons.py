@@ -91,14 +91,16 @@ def _wrappers(study: Study) -> str:
         parts = [
             f"{'better' if winner == wrapper else 'worse'} than {words.code(bases[wrapper])}"
             + study.on(*names)
-            for winner, names in words.alike(tests, lambda k: tests[k].better(ranking=True)).items()
+            for winner, names in words.group_by(
+                tests, lambda k: tests[k].better(ranking=True)
+            ).items()
         ]
         return words.joined(parts) if parts else ""
 
-    groups = words.alike(bases, effect)
+    groups = words.group_by(bases, effect)
     inconclusive = [wrapper for wrapper in bases if not effect(wrapper)]
     parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
-    for base, names in words.alike(inconclusive, bases.__getitem__).items():
+    for base, names in words.group_by(inconclusive, bases.__getitem__).items():
         parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
     return when(parts, f"Set against the learner that each builds on, {'; '.join(parts)}.")
 
@@ -183,7 +185,7 @@ def by_equivalence(
     """
     for equivalent in (True, False):
         if names := [k for k, own in tests.items() if all(t.equivalent for t in own) == equivalent]:
-            widest = max(test.reach() for name in names for test in tests[name])
+            widest = max(test.widest_gap() for name in names for test in tests[name])
             yield equivalent, names, study.measure.gap(widest)
 
 
@@ -204,7 +206,7 @@ def between(study: Study, a: str, b: str) -> str:
     """Return sentences that compare two learners' curves over all the data sets."""
 
     def where(winner: str, loser: str) -> list[str]:
-        groups = words.alike(study.datasets, lambda name: wins(study, name, winner, loser))
+        groups = words.group_by(study.datasets, lambda name: wins(study, name, winner, loser))
         return [f"{study.on(*names)} {sizes}".lstrip() for sizes, names in groups.items()]
 
     claims = [(x, y, words.joined(won)) for x, y in ((a, b), (b, a)) if (won := where(x, y))]
@@ -230,7 +232,7 @@ def best(study: Study, dataset: str, at: int = -1) -> list[str]:
     return [k for k in ranked if study.loss(dataset, k, at) == study.loss(dataset, ranked[0], at)]
 
 
-def baselines(study: Study) -> str:
+def baseline_sentence(study: Study) -> str:
     """Return a sentence on the score of the baseline, which ignores the features."""
     texts = {name: study.measure.text(study[name].baseline()) for name in study.datasets}
     if len(set(texts.values())) == 1:
@@ -242,20 +244,22 @@ def baselines(study: Study) -> str:
 
 def leaders(study: Study) -> str:
     """Return sentences on the leaders at the largest size, their significance, and the baseline."""
-    return words.sentences(_leaders(study), baselines(study))
+    return words.sentences(_leaders(study), baseline_sentence(study))
 
 
 def _leaders(study: Study) -> str:
     def scores(names: Sequence[str]) -> str:
         if len(study.datasets) > words.MOST_LISTED:
             return study.on(*names)
-        said = (f"{study.on(k)} ({study.said(k, study[k].ranked()[0])})".lstrip() for k in names)
+        said = (
+            f"{study.on(k)} ({study.score_text(k, study[k].ranked()[0])})".lstrip() for k in names
+        )
         return f" {words.joined(said)}"
 
     title = study.measure.title
     if len(study.learners) == 1:
         return f"The test {title} of {words.learners(study.learners)} is {_scores(study)}."
-    groups = words.alike(study.datasets, lambda name: tuple(best(study, name)))
+    groups = words.group_by(study.datasets, lambda name: tuple(best(study, name)))
     if all(len(first) == len(study.learners) for first in groups):
         return f"All the learners have the same test {title}: {_scores(study)}."
     holders = words.joined(
@@ -277,7 +281,7 @@ def _scores(study: Study) -> str:
     """Return the first learner's score on each data set, or its range if there are many."""
     learner = study.learners[0]
     ordered = sorted(study.datasets, key=lambda name: study[name].score(learner))
-    each = [study.said(name, learner) + study.on(name) for name in ordered]
+    each = [study.score_text(name, learner) + study.on(name) for name in ordered]
     if len(each) > words.MOST_LISTED:
         return f"between {each[0]} and {each[-1]}"
     return words.joined(each)
@@ -322,7 +326,7 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
     rest = [learner for learner in ranked if learner not in front + beaten]
 
     def scored(names: Sequence[str]) -> str:
-        return words.joined(f"{words.code(k)} ({study.said(dataset, k, at)})" for k in names)
+        return words.joined(f"{words.code(k)} ({study.score_text(dataset, k, at)})" for k in names)
 
     subject = scored(front) + when(top == front == [first] and rest, " leads and")
     if first not in top:
@@ -353,7 +357,7 @@ def overview(study: Study, places: Sequence[int]) -> Block:
     """Return the table of every learner's score on every data set, at the size indices `places`."""
 
     def cell(name: str, learner: str, at: int) -> str:
-        text, first = study.said(name, learner, at), best(study, name, at)
+        text, first = study.score_text(name, learner, at), best(study, name, at)
         if any(learner in study[name].beaten(leader, at) for leader in first):
             return f"†~{text}"
         return f"*{text}*" if learner in first and len(first) < len(study.learners) else text
@@ -364,14 +368,14 @@ def overview(study: Study, places: Sequence[int]) -> Block:
         rows = [[words.code(k), *(cell(d, k, at) for d, at in columns)] for k in study.learners]
         constant = (study.measure.text(study[name].baseline(at)) for name, at in columns)
         header = ["$n$", *(f"{study[name].sizes[at]:,}" for name, at in columns)]
-        groups = [rows, [[baseline(study), *constant]]]
+        groups = [rows, [[baseline_heading(study), *constant]]]
         grids.append(grid("l" + "r" * len(columns), header, groups, [*map(words.dataset, names)]))
     key = " The best is in bold, and † marks those that are detectably worse than it."
     caption = f"Mean test {study.measure.title} with $n$ training rows."
     return table(caption + when(len(study.learners) > 1, key), *grids)
 
 
-def baseline(study: Study) -> str:
+def baseline_heading(study: Study) -> str:
     """Return the baseline's name as the heading of a row or a column."""
     return f"_{study.measure.baseline.removeprefix('the ')}_"
 
@@ -400,12 +404,12 @@ def pair(study: Study) -> Block:
             words.code(better) if better else "identical" if test.identical else verdict,
         ]
 
-    header = ["Data set", "$n$", words.code(a), words.code(b), baseline(study), *DIFFERENCE]
+    header = ["Data set", "$n$", words.code(a), words.code(b), baseline_heading(study), *DIFFERENCE]
     groups = (titled(words.dataset(k), [row(k, at) for at in places(k)]) for k in study.datasets)
     caption = (
         f"Test {_unit(study)} (mean ± standard deviation) and the paired difference, at the "
         "smallest size, the largest, and of any between them the one with the least $p$. _Equal_ "
-        f"is within {study.measure.gap(study.measure.slight)}."
+        f"is within {study.measure.gap(study.measure.equivalence_margin)}."
     )
     return table(caption, grid("lrrrrrrrl", [*header, "Holm $p$", "Better"], groups))
 
@@ -436,7 +440,9 @@ def against_leader(study: Study) -> Block:
                 *("" if p is None else words.p_value(p) for p in ps),
             ]
             lines.append([*line, f"*{holm}*" if test.better(ranking=True) else holm])
-        lines.append(["", baseline(study), study.measure.number(study[name].baseline()), *blank])
+        lines.append(
+            ["", baseline_heading(study), study.measure.number(study[name].baseline()), *blank]
+        )
         return titled(words.dataset(name), lines)
 
     title = words.sentences(study.measure.title)

@@ -29,7 +29,7 @@ def curves(study: Study) -> Topic:
     """Return the topic on the learning curves, or the ranking if there is only one size."""
     if not study.has_curves:
         return comparisons.ranking(study)
-    topic = duel(study) if len(study.learners) == 2 else _one_or_many(study)
+    topic = two_learners(study) if len(study.learners) == 2 else _one_or_many(study)
     paragraph, finding = peaks(study)
     scarce = moderation(study, 0)
     topic.asides = [prior(study), paragraph, bayes(study)]
@@ -39,7 +39,9 @@ def curves(study: Study) -> Topic:
 
 
 def _progress(study: Study, name: str, learner: str) -> str:
-    first, last = (f"{study.said(name, learner, at)} at {study.size(name, at)}" for at in (0, -1))
+    first, last = (
+        f"{study.score_text(name, learner, at)} at {study.size(name, at)}" for at in (0, -1)
+    )
     return f"from {first} to {last}{study.on(name)}"
 
 
@@ -73,7 +75,7 @@ def _one_or_many(study: Study) -> Topic:
 # --------------------------------------------------------------------------------------------------
 
 
-def duel(study: Study) -> Topic:
+def two_learners(study: Study) -> Topic:
     """Return the topic that compares the curves of a study's two learners."""
     a, b = study.learners
     verdict, pattern = comparisons.between(study, a, b), _pattern(study, a, b)
@@ -86,7 +88,7 @@ def duel(study: Study) -> Topic:
         rest = [_undecided(study, inconclusive, a, b), pattern]
         paragraphs = [*stories, *rest] if stories else [words.sentences(*rest)]
     paragraphs.append(parameters(study, a, b))
-    finding = words.sentences(verdict, _final_scores(study), comparisons.baselines(study))
+    finding = words.sentences(verdict, _final_scores(study), comparisons.baseline_sentence(study))
     return Topic(paragraphs, [comparisons.pair(study)], finding)
 
 
@@ -97,7 +99,7 @@ def _final_scores(study: Study) -> str:
     each = study.each(
         (
             name,
-            f"{study.said(name, a)} against {study.said(name, b)}"
+            f"{study.score_text(name, a)} against {study.score_text(name, b)}"
             + when(i == 0, f" for {words.code(b)}"),
         )
         for i, name in enumerate(study.datasets)
@@ -113,7 +115,9 @@ def _describe_difference(study: Study, name: str, a: str, b: str) -> str:
         if (won := comparisons.wins(study, name, x, y))
     )
     rest = None in comparisons.winners(study, name, a, b)
-    ends = words.joined(f"{study.said(name, k)} for {words.code(k)}" for k in study[name].ranked())
+    ends = words.joined(
+        f"{study.score_text(name, k)} for {words.code(k)}" for k in study[name].ranked()
+    )
     return words.sentences(
         f"{study.opening(name)}{claims}"
         + when(rest, "; at the other sizes there is no detectable difference")
@@ -136,7 +140,7 @@ def _undecided(study: Study, names: list[str], a: str, b: str) -> str:
             return f"the curves {crossings if len(inconclusive) == 1 else 'cross'}"
         return f"{words.code(study[name].ranked(_widest(study, name))[0])} is never behind"
 
-    courses = words.alike(inconclusive, course).items()
+    courses = words.group_by(inconclusive, course).items()
     shapes = (how + when(len(courses) > 1, study.on(*where)) for how, where in courses)
     widest = {name: study[name].tests(a, b)[_widest(study, name)] for name in inconclusive}
     name = max(inconclusive, key=lambda name: abs(widest[name].difference))
@@ -158,7 +162,7 @@ def _widest(study: Study, name: str) -> int:
 
 def _gap(study: Study, name: str, at: int) -> str:
     ahead, behind = (
-        f"{study.said(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
+        f"{study.score_text(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
     )
     return f"at {study.size(name, at)} ({ahead}, {behind})"
 
@@ -218,7 +222,7 @@ def peak(study: Study, name: str, learner: str) -> int:
     separate = study.methods[learner].has(covariances=2)
     counts = [outcome.sizes[top] * share for share in (shares if separate else [1])]
     near = any(data.d / NEAR <= count <= data.d * NEAR for count in counts)
-    clear = rise > study.measure.slight and rise > 2 * spread / math.sqrt(outcome.runs)
+    clear = rise > study.measure.equivalence_margin and rise > 2 * spread / math.sqrt(outcome.runs)
     return top if near and clear and top < len(losses) - 1 else 0
 
 
@@ -233,7 +237,7 @@ def peaks(study: Study) -> tuple[str, str]:
 
     def climbs(name: str) -> str:
         tops = words.joined(
-            f"{when(i, 'that ')}of {words.code(k)} {verb} to {study.said(d, k, at)} at "
+            f"{when(i, 'that ')}of {words.code(k)} {verb} to {study.score_text(d, k, at)} at "
             + study.size(d, at)
             for i, (d, k, at) in enumerate(top for top in found if top[0] == name)
         )
@@ -277,7 +281,7 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]], shape: str) -> t
     )
     part = study.only([name for name, *_ in twins])
     scores = part.each(
-        (d, f"{words.code(twin)} has {study.said(d, twin, at)}") for d, _, twin, at in twins
+        (d, f"{words.code(twin)} has {study.score_text(d, twin, at)}") for d, _, twin, at in twins
     )
     if any(cured) and proven < len(twins):
         only = f"confirms only {words.number(proven)} of the gains"
@@ -361,7 +365,7 @@ def _excess_error(study: Study, name: str, least: float) -> str:
     if close:
         who = "every learner" if not above and len(close) > 1 else words.learners(close)
         verb = "ends" if not above or len(close) == 1 else "end"
-        ends = " to ".join(dict.fromkeys(study.said(name, close[i]) for i in (0, -1)))
+        ends = " to ".join(dict.fromkeys(study.score_text(name, close[i]) for i in (0, -1)))
         parts.append(f"{who} {verb} within sampling error of it ({ends})")
     if above:
         verb = words.agreeing(above, "stays", "stay")

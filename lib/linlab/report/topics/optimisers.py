@@ -9,7 +9,7 @@ from collections.abc import Callable
 from linlab.experiment.records import NORMAL, Ending, Fit, ending
 from linlab.learners.base import Status
 from linlab.report.study import Study
-from linlab.report.topics.comparisons import baseline, leaders, ranking, standings
+from linlab.report.topics.comparisons import baseline_heading, leaders, ranking, standings
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Topic, bands, grid, table, titled
 from linlab.report.typeset.words import when
@@ -33,13 +33,13 @@ CLEAR = 1.25  # Times within this factor of each other count as a tie.
 def race(study: Study) -> Topic:
     """Return the topic on the optimisers' speed, cost per update, convergence and final scores."""
     contest, title = len(study.learners) > 1, study.measure.title
-    early = words.alike(
-        study.datasets, lambda name: _fastest(arrivals(study, name)) if contest else ()
+    early = words.group_by(
+        study.datasets, lambda name: _fastest(times_to_target(study, name)) if contest else ()
     )
-    done = words.alike(study.datasets, lambda name: _fastest(_convergence_times(study, name)))
+    done = words.group_by(study.datasets, lambda name: _fastest(_convergence_times(study, name)))
+    margin = study.measure.gap(study.measure.equivalence_margin / 2)
     speed = words.sentences(
-        f"The target is a test {title} within {study.measure.gap(study.measure.slight / 2)} of "
-        "that of the best-fitted model.",
+        f"The target is a test {title} within {margin} of that of the best-fitted model.",
         _firsts(early, "to reach it", lambda names: _targets(study, names)),
         _firsts(done, "to converge to the optimum", lambda names: study.on(*names)),
         _runner_up(study),
@@ -70,10 +70,10 @@ def target(study: Study, name: str) -> float:
     best = study.final(name, study[name].ranked()[0])
     if all("objective" in fit.notes for fit in finals):
         best = min(finals, key=lambda fit: fit.notes["objective"])
-    return best.score + study.measure.loss(study.measure.slight / 2)
+    return best.score + study.measure.loss(study.measure.equivalence_margin / 2)
 
 
-def arrivals(study: Study, name: str) -> dict[str, float]:
+def times_to_target(study: Study, name: str) -> dict[str, float]:
     """Return the seconds that each learner took to meet the target, if it did, soonest first."""
     loss = study.measure.loss
     goal = loss(target(study, name)) + 1e-9
@@ -123,7 +123,7 @@ def _targets(study: Study, names: list[str]) -> str:
         return study.on(*names)
     return " " + words.joined(
         f"{study.on(name)} ({study.measure.text(target(study, name))} after "
-        f"{words.duration(min(arrivals(study, name).values()))})".lstrip()
+        f"{words.duration(min(times_to_target(study, name).values()))})".lstrip()
         for name in names
     )
 
@@ -178,8 +178,8 @@ def _update_cost(study: Study) -> str:
 
 def _race_table(study: Study) -> Block:
     def rows(name: str) -> list[list[str]]:
-        times = arrivals(study, name)
-        constant = [baseline(study), *[""] * 5, study.measure.text(study[name].baseline())]
+        times = times_to_target(study, name)
+        constant = [baseline_heading(study), *[""] * 5, study.measure.text(study[name].baseline())]
         lines = [
             [
                 words.code(learner),
@@ -258,7 +258,7 @@ def _converging_steps(study: Study, names: list[str], fixed: dict[str, float]) -
             return "all", ""
         return (f"only {_etas(good)}", when(len(good) == 1, "s")) if good else ("none", "s")
 
-    groups = words.alike(names, working).items()
+    groups = words.group_by(names, working).items()
     if len(fixed) == 1:
         verbs = (
             "fails to converge" if which == "none" else "converges" for (which, _), _ in groups
@@ -357,8 +357,8 @@ def _scores(study: Study, names: list[str], fixed: dict[str, float], search: str
     wins, losses = (
         [f"than {which}{study.on(*v)}" for which, v in groups.items()]
         for groups in (
-            words.alike(names, lambda name: outcome(name, True)),
-            words.alike(names, lambda name: outcome(name, False)),
+            words.group_by(names, lambda name: outcome(name, True)),
+            words.group_by(names, lambda name: outcome(name, False)),
         )
     )
     title = study.measure.title
@@ -392,7 +392,7 @@ def _steps_table(study: Study, fixed: dict[str, float]) -> Block:
                     [text, *(c for name in names for c in cells(name, k))]
                     for k, text in labels.items()
                 ],
-                [[baseline(study), *(cell for name in names for cell in constant(name))]],
+                [[baseline_heading(study), *(cell for name in names for cell in constant(name))]],
             ],
             [*map(words.dataset, names)],
         )
@@ -414,11 +414,11 @@ def failures(study: Study) -> str:
         return "" if end in NORMAL else VERBS.get(end, f"ends as “{words.plain(end)}”")
 
     def history(learner: str) -> str:
-        groups = words.alike(study.datasets, lambda name: failure(name, learner)).items()
+        groups = words.group_by(study.datasets, lambda name: failure(name, learner)).items()
         parts = [how + study.on(*names) for how, names in groups]
         return words.joined(parts) if parts else ""
 
-    groups = words.alike(study.learners, history).items()
+    groups = words.group_by(study.learners, history).items()
     return words.sentences(
         *(f"{when(len(who) > 1, 'each of ')}{words.learners(who)} {how}." for how, who in groups)
     )

@@ -30,7 +30,7 @@ def missing(failures: Mapping[str, str]) -> str:
     """Return a sentence for each cause of failure, with the results that it prevented."""
     return " ".join(
         words.plain(f"{words.joined(titles)}: {cause.rstrip('.')}.")
-        for cause, titles in words.alike(failures, failures.__getitem__).items()
+        for cause, titles in words.group_by(failures, failures.__getitem__).items()
     )
 
 
@@ -54,7 +54,7 @@ def _no_better_than_baseline(studies: Sequence[Study]) -> str:
         (k, s.point(k, learner).lead) for s in studies for k in s.datasets for learner in s.learners
     ]
     baselines = {name: study.measure.baseline for study in studies for name in study.datasets}
-    groups = words.alike(baselines, lambda name: when((name, 1) not in leads, baselines[name]))
+    groups = words.group_by(baselines, lambda name: when((name, 1) not in leads, baselines[name]))
     return words.sentences(
         *(
             f"On {words.datasets(names)} no learner is detectably better than {baseline}."
@@ -144,7 +144,7 @@ def _origins(data: Mapping[str, Profile]) -> str:
     def remarks(name: str) -> str:
         return "; ".join(r for r in data[name].remarks if not r.startswith("labels from"))
 
-    groups = words.alike(data, remarks).items()
+    groups = words.group_by(data, remarks).items()
     files = [name for name in data if data[name].bayes_error is None]
     made = [
         f"{words.datasets(names)} {words.agreeing(names, 'is', 'are')} {words.plain(remark)}"
@@ -201,7 +201,7 @@ def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
             return f"standardised in {sum(mine):,} of {len(mine):,} fits"
         return "" if not mine else "standardised" if mine[0] else "used as given"
 
-    groups = words.alike(data, inputs)
+    groups = words.group_by(data, inputs)
     if not groups:
         return ""
     ways = (f"{way} on {words.datasets(names, list(data))}" for way, names in groups.items())

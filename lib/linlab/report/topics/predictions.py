@@ -92,13 +92,13 @@ def calibration(study: Study) -> Topic:
     def least(name: str) -> str:
         return when(len(useless(name)) < len(scored), min(scored, key=losses[name].__getitem__))
 
-    best = [words.code(k) + study.on(*v) for k, v in words.alike(study.datasets, least).items()]
+    best = [words.code(k) + study.on(*v) for k, v in words.group_by(study.datasets, least).items()]
     worse = words.sentences(
         *(
             f"{study.opening(*names)}the probabilities of "
             f"{'every learner' if len(who) == len(scored) > 1 else words.learners(who)} have a "
             "worse log-loss than always giving the class share."
-            for who, names in words.alike(study.datasets, useless).items()
+            for who, names in words.group_by(study.datasets, useless).items()
         )
     )
     effect = moderation(study, -1)
@@ -157,7 +157,9 @@ def _changes(study: Study, losses: dict[str, tuple[float, float]], at: int) -> s
         many = len(losses) > words.MOST_LISTED
         return study.on(*names) if many else f" {words.joined(map(numbers, names))}"
 
-    groups = dict(sorted(words.alike(losses, change).items(), key=lambda item: item[0] != "lowers"))
+    groups = dict(
+        sorted(words.group_by(losses, change).items(), key=lambda item: item[0] != "lowers")
+    )
     return (
         words.joined(
             f"{verb} {'it' if i else 'its mean log-loss'}{where(names)}"

@@ -7,6 +7,7 @@ early stopping, the choice of the kernel width σ, and the weights that differ f
 from collections import Counter
 from statistics import median
 
+from linlab.experiment.inference import NORMAL_QUANTILE
 from linlab.experiment.records import NORMAL, ending, tally
 from linlab.report.study import Study
 from linlab.report.typeset import words
@@ -14,7 +15,6 @@ from linlab.report.typeset.blocks import Topic
 from linlab.report.typeset.words import when
 
 MOST_NAMED = 3
-CLEAR = 1.96  # standard errors
 
 # --------------------------------------------------------------------------------------------------
 # The protocol
@@ -36,10 +36,10 @@ def protocol(study: Study) -> str:
 
 def _splits(study: Study) -> str:
     """Describe the splits in the splitter's own words, the commonest description first."""
-    groups = words.alike(study.datasets, lambda name: study[name].description).items()
+    groups = words.group_by(study.datasets, lambda name: study[name].description).items()
     (usual, _), *others = sorted(groups, key=lambda item: -len(item[1]))
     rest = (f"For {words.datasets(names)}: {words.plain(text)}" for text, names in others)
-    together = words.alike(study.datasets, lambda name: study[name].together).items()
+    together = words.group_by(study.datasets, lambda name: study[name].together).items()
     kept = (f"In {words.datasets(names)}, {words.plain(text)}." for text, names in together)
     samples = (
         f"Of {words.dataset(name)}, a random {outcome.sampled:,} rows are used."
@@ -98,7 +98,7 @@ def endings(study: Study) -> str:
             for end in dict.fromkeys(end for whose, end, _ in abnormal if whose == learner)
         )
 
-    groups = words.alike(study.methods, trouble).items()
+    groups = words.group_by(study.methods, trouble).items()
     told = (f"{words.learners(who)} ({when(len(who) > 1, 'each: ')}{how})" for how, who in groups)
     return (
         f"Of {len(fits):,} fits, {words.number(abnormal.total())} did not end normally: "
@@ -119,7 +119,9 @@ def caps(study: Study) -> str:
         name, largest = max(fits, key=lambda item: item[1].n_train)
         return f"{study.on(*part.datasets)} ({words.plain(largest.notes['capped'])}{part.on(name)})"
 
-    parts = [words.learners(who) + how for how, who in words.alike(study.methods, capped).items()]
+    parts = [
+        words.learners(who) + how for how, who in words.group_by(study.methods, capped).items()
+    ]
     return f"Size caps limited {words.joined(parts)}." if parts else ""
 
 
@@ -129,7 +131,7 @@ def ridge(study: Study) -> str:
     def singular(name: str) -> tuple[str, ...]:
         return tuple(k for k in study[name].learners if _note_values(study, name, k, "singular"))
 
-    groups = words.alike(study.datasets, singular).items()
+    groups = words.group_by(study.datasets, singular).items()
     parts = [f"for {words.learners(k)}{study.on(*v)}" for k, v in groups]
     if not parts:
         return ""
@@ -230,7 +232,7 @@ def _strongest(study: Study, name: str) -> str:
             named = [
                 f"{words.code(data.encoding.columns[j])} ({words.rounded(z[j], 2)})"
                 for j in top
-                if abs(z[j]) > CLEAR
+                if abs(z[j]) > NORMAL_QUANTILE
             ]
             opening = f"{study.opening(name)}in {words.code(learner)},"
             if not named:

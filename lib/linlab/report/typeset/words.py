@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from linlab.experiment.measures import MEASURES
-from linlab.wording import alike as alike
+from linlab.wording import group_by as group_by
 from linlab.wording import joined as joined
 
 MOST_LISTED = 4  # data sets whose numbers a sentence gives one by one; tables have the rest

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data.formats.cells import Cells
-from linlab.data.notation import key
+from linlab.data.notation import canonical
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 from linlab.wording import counted, listed
@@ -40,7 +40,7 @@ def _check_order(labels: Table, data: Table) -> None:
     for name in sorted(shared):
         ours, theirs = (table.column(table.names.index(name)) for table in (labels, data))
         for row in range(len(data)):
-            if key(ours.text(row)) != key(theirs.text(row)):
+            if canonical(ours.text(row)) != canonical(theirs.text(row)):
                 raise LinlabError(
                     f"{ours.cell(row)} stands where {other} has {theirs.text(row)!r}; "
                     "put both files in the same order"

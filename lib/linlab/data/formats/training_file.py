@@ -10,7 +10,7 @@ from functools import cached_property
 
 from linlab.data.dataset import Encoding, Feature
 from linlab.data.files.opening import folded, tidy
-from linlab.data.notation import EITHER, MISSING, is_number, is_word, meaning
+from linlab.data.notation import EITHER, MISSING, is_number, is_word, polarity
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class TrainingFile:
             return True
         if feature.levels:
             return is_number(cell) and any(map(is_number, feature.levels))
-        return bool(meaning(tidy(cell))) and len(cell.strip()) > 1  # True, for 1
+        return bool(polarity(tidy(cell))) and len(cell.strip()) > 1  # True, for 1
 
 
 def _normalised(cell: str) -> str:

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from linlab.data.dates import is_date
-from linlab.data.notation import readings
+from linlab.data.notation import values_by_mark
 from linlab.data.table import Column
 from linlab.store.record import Array
 
@@ -49,9 +49,9 @@ def is_empty(column: Column) -> bool:
 
 def holds_dates(column: Column) -> bool:
     """Say whether most of the column's known cells are dates, to judge by its first 50 texts."""
-    if column.plain or 2 * column.worded.sum() <= column.known:
+    if column.plain or 2 * column.is_text.sum() <= column.known:
         return False
-    texts = [column.text(row) for row in np.flatnonzero(column.worded)[:50]]
+    texts = [column.text(row) for row in np.flatnonzero(column.is_text)[:50]]
     return 2 * sum(map(is_date, texts)) > len(texts)
 
 
@@ -72,11 +72,11 @@ def has_few_values(column: Column) -> bool:
 
 def is_measurement(column: Column) -> bool:
     """Say whether the column holds numbers that cannot pass for classes."""
-    if column.worded.any():
+    if column.is_text.any():
         return holds_numbers(column) and not has_few_values(column)
     if has_fractions(column) or not has_few_values(column):
         return True
-    return _distinct_share(column) == 1 or (column.different > 4 and _distinct_share(column) > 0.5)
+    return _distinct_share(column) == 1 or (column.n_distinct > 4 and _distinct_share(column) > 0.5)
 
 
 def headed_as_identifier(column: Column) -> bool:
@@ -89,7 +89,7 @@ def headed_as_identifier(column: Column) -> bool:
     likely = sure or person or POSSIBLE_IDENTIFIER.fullmatch(name)
     if not (likely or NUMBERING.fullmatch(name)) or has_fractions(column):
         return False
-    count, variety = column.different, _distinct_share(column)
+    count, variety = column.n_distinct, _distinct_share(column)
     if sure:
         return count >= 4 or variety > 0.5
     if person and count >= 4 and all(re.search(r"\d", text) for text in column.counts):
@@ -112,7 +112,7 @@ def headed_as_code(column: Column) -> bool:
 
 def has_suffixed_codes(column: Column) -> bool:
     """Say whether the column holds whole numbers and codes like 136A, too often to be typos."""
-    words = [text for text in column.counts if not readings(text)]
+    words = [text for text in column.counts if not values_by_mark(text)]
     if has_fractions(column) or not all(map(SUFFIXED.fullmatch, words)):
         return False
     return any(column.counts[word] > 1 for word in words)
@@ -132,7 +132,7 @@ def counts_rows(column: Column) -> bool:
         return False
     if _distinct_share(column) < 1:  # two files joined, each counted from its start
         counted = column.numbers.min() in (0, 1) and (np.abs(steps) == 1).mean() >= 0.9
-        return bool(counted) and _distinct_share(column) >= 0.5 and column.different >= 20
+        return bool(counted) and _distinct_share(column) >= 0.5 and column.n_distinct >= 20
     close = np.ptp(column.numbers) <= 20 * len(steps)
     return bool(close or column.index == 0) and not _is_round(column)
 
@@ -186,9 +186,9 @@ def may_number_rows(values: Array, columns: Array) -> Array:
 
 def names_each_row(column: Column) -> bool:
     """Say whether the column holds a different text in every row."""
-    if column.plain or len(column) < 3 or not column.worded.all():
+    if column.plain or len(column) < 3 or not column.is_text.all():
         return False
-    return not readings(column.text(0)) and _distinct_share(column) == 1
+    return not values_by_mark(column.text(0)) and _distinct_share(column) == 1
 
 
 def holds_numbers(column: Column) -> bool:
@@ -198,11 +198,11 @@ def holds_numbers(column: Column) -> bool:
     """
     if column.declared and column.declared.kind == "string":
         return False
-    if column.plain or not column.worded.any():
+    if column.plain or not column.is_text.any():
         return True
-    rows = np.flatnonzero(column.worded)
+    rows = np.flatnonzero(column.is_text)
     texts = {column.text(row) for row in rows[:200]}
-    if all(map(readings, texts)):
+    if all(map(values_by_mark, texts)):
         return True  # numbers in a doubtful notation
     numbers, words = len(column.numbers), len(rows)
     if numbers > words and (words == 1 or numbers > 20 * words):
@@ -233,4 +233,4 @@ def _is_round(column: Column) -> bool:
 
 def _distinct_share(column: Column) -> float:
     """Return the number of distinct values, as a share of the known cells."""
-    return column.different / max(column.known, 1)
+    return column.n_distinct / max(column.known, 1)
