@@ -149,7 +149,7 @@ def compare(
     own = {
         name: known[one] if isinstance(one, str) and one in known else {"use": one}
         for name, one in given.items()
-        if one is not name
+        if not (isinstance(one, str) and one == name)
     }
     settings = {"study": {STUDY: study}, "learners": own, "seed": seed, "threshold": threshold}
     config = validate(over_defaults(settings), only=STUDY)

@@ -125,7 +125,12 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             "model favours were tried, which flatters them a little."
         )
     if not is_determined(outcome.data.n, outcome.data.d):
-        text += " With more columns than rows, odds ratios would only repeat the prior."
+        wide = outcome.data.d + 1 >= outcome.data.n
+        text += (
+            " With as many columns as rows, odds ratios would only repeat the prior."
+            if wide
+            else " There are too many columns to estimate odds ratios."
+        )
     return text
 
 
