@@ -58,7 +58,8 @@ def test_every_artifact_is_in_the_graph_and_any_is_a_target(built):
     built.run(CURVES, "--summary")
     assert artifacts <= {line.partition("\t")[0] for line in built.log.splitlines()}
     newton = "intermediate/race/one/newton.npz"
-    assert built.run(newton) == {"intermediate/race/one/splits.npz", newton}
+    made = ("splits", "newton", "gradient", "linesearch")  # on small data, the three share a job
+    assert built.run(newton) == {f"intermediate/race/one/{name}.npz" for name in made}
     built.run("figures/race/one.png", "-n", "-F")
     assert "input: in/one.csv, in/labels-one.csv\n" in built.log
     assert f"output: {newton}" in built.log and "rule plot:" in built.log

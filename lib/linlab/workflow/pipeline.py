@@ -223,10 +223,10 @@ class Pipeline:
         return [(learner, tuple(studies)) for (learner, _), studies in groups.items()]
 
     def _trains_alone(self, study: str, dataset: str, learner: str) -> bool:
-        """Say whether a learner gets a process of its own: it is timed, slow, or not linlab's."""
+        """Say whether a learner gets a process of its own: it is slow, or not linlab's."""
         n, d = self.survey.shape(dataset)
         slow = n * d > BATCH_CELLS or n * d * self.survey.fits(study) > BATCH_WORK
-        return slow or self._is_timed(study) or is_foreign(self.survey.config["learners"][learner])
+        return slow or is_foreign(self.survey.config["learners"][learner])
 
     def with_one_figure(self) -> list[str]:
         """Return the studies that draw one figure for each data set, from its scores alone."""
