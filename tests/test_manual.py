@@ -45,7 +45,8 @@ def test_each_public_name_has_an_example_that_runs(name, monkeypatch):
 
 def test_every_import_path_in_the_manual_exists():
     text = "".join(page.read_text(encoding="utf-8") for page in PROJECT.glob("docs/*.md"))
-    learners = [f"linlab.learners.{name}" for name in re.findall(r"\| `([\w.]+:\w+)` \|", text)]
+    named = re.findall(r"\| `(?!module:)([\w.]+:\w+)` \|", text)  # `module:` is a placeholder
+    learners = [f"linlab.learners.{name}" for name in named]
     paths = re.findall(r"linlab(?:\.\w+){2,}(?::\w+)?", text)
     assert len(learners) > 10 and all(map(pkgutil.resolve_name, learners + paths))
     for file in re.findall(r"`(\w+(?:/\w+)+\.py)`", text):
