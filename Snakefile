@@ -2,6 +2,7 @@
 #
 # Each rule runs a script in scripts/, with the settings that lib/linlab/workflow/settings.py
 # gives it. A result is made again when its settings, inputs or code differ from its receipt.
+# The studies, such as `race`, and their learners are defined in lib/linlab/defaults.yaml.
 
 import os
 import sys
@@ -90,7 +91,8 @@ rule train:
 
 
 # Starting Python takes longer than most fits on a small data set, so there a study's built-in
-# learners share a job. Studies that would make the same fits share one too.
+# learners share a job, whose rule is named like `train_race`. Studies that would make the same
+# fits share one too.
 for batch in pipeline.batches():
 
     rule:
@@ -177,8 +179,9 @@ rule plot:
     shell: run_script("plot.py")
 
 
-# A study with several kinds of figure draws them in one job. All but the first go in a folder
-# for their kind, as figures/crossval/roc/usps.png does.
+# A study with several kinds of figure draws them in one job, whose rule is named like
+# `plot_crossval`. All but the first go in a folder for their kind, as
+# figures/crossval/roc/usps.png does.
 for gallery in pipeline.galleries():
 
     rule:

@@ -236,10 +236,8 @@ def as_dataset(data: Any, t: Any = None, keep_numbers: bool = False, **reading: 
             raise LinlabError(f"{option}: this option is for a table that is yet to be read")
         return data
 
-    from linlab.data.loading import (
-        load,
-        load_xy,  # A fit on arrays never needs these.
-    )
+    # The readers are imported late, because a fit on arrays does not need them.
+    from linlab.data.loading import load, load_xy
 
     if t is None:
         return load(data, **reading)

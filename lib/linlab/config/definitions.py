@@ -87,9 +87,8 @@ def _checked_options(
 ) -> dict[str, Any]:
     """Return the `options`, checked against a function or the estimator that it is or fits."""
     if options and (path := traits_of(learner).estimator):
-        learner = resolve_learner(
-            path, where
-        )  # only now: the defaults must load without scikit-learn
+        # It is imported only now, because the defaults must load without scikit-learn.
+        learner = resolve_learner(path, where)
     if not is_estimator(learner):
         return check_options(
             learner, options, where, skip=traits_of(learner).arguments, loose=loose

@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Kind(NamedTuple):
     """How a kind of figure is drawn, what it needs, and how the report shows it.
 
-    The function `draw` takes a `Subject`, and returns a figure or a sentence on why there is none.
+    `draw` takes a `FigureData`, and returns a figure or a sentence on why there is none.
     """
 
     draw: str  # an import path

@@ -1,7 +1,7 @@
 """The evaluate stage: score each model on its held-out rows, and test the learners' differences.
 
 `evaluate` reads the train stage's arrays through `Trained`, and sets each model's predictions
-beside the held-out labels, one training `SizeEvaluation` at a time. Paired tests compare the
+beside the held-out labels, in a `SizeEvaluation` for each training size. Paired tests compare the
 learners with each other and with the baseline. Their p-values are adjusted by Holm's method, each
 over the family of tests behind one claim: a ranking at one size, or one pair's learning curves.
 """
@@ -227,9 +227,8 @@ class SizeEvaluation:
             np.full(len(test), constant_score(t[train[:n]]) + splits.prior_shift)
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
-        self.skill_measure = (
-            self.measure.skill_measure or measure
-        )  # by which a learner beats the baseline
+        # A learner must beat the baseline by this measure.
+        self.skill_measure = self.measure.skill_measure or measure
         tested = ("error", measure, self.skill_measure)
         self.inferences = {name: Inference(splits, at, t, MEASURES[name]) for name in tested}
 

@@ -1,6 +1,7 @@
 """The measures of a classifier on held-out rows, and the choice of the one that decides a study.
 
-Tables, tests, axes and sentences all take their measures from `MEASURES`.
+Tables, tests, axes and sentences take their measures from `MEASURES`. Only the report's tables of
+confusion and of probabilities name their own.
 
 A measure's function takes the classes t and the scores a, and returns one term for each row. The
 mean of the terms is the measure, and their spread gives its sampling error. For an average over

@@ -37,9 +37,8 @@ from linlab.wording import counted
 SCARCE = 0.05  # the least share of a class for which a plain random sample will do
 STRETCHES = 20  # the tested times are cut into this many, each long enough to count as independent
 
-TrainTest = tuple[
-    Array, Array
-]  # the training rows, in the order in which they are used; the test rows
+# The training rows, in the order in which they are used, and the test rows.
+TrainTest = tuple[Array, Array]
 
 Streams = Callable[[int], np.random.Generator]  # a run's number ↦ its random stream
 

@@ -60,7 +60,7 @@ def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> T
 
     `t` holds the classes of all the rows. For calibrated probabilities ½ gives the least error, and
     the positives' share the least balanced error. A threshold that misses most of a class gives way
-    to that share, or else to the point where sensitivity and specificity are closest.
+    to that share, or else to the point where the lower of sensitivity and specificity is highest.
     """
     half = Threshold(0.5, "the likelier class wins")
     if measure == "error":

@@ -1,4 +1,4 @@
 """The plot stage. `linlab.config.kinds` lists the figures and the function that draws each.
 
-Such a function takes a `style.Subject`, and returns a figure or a sentence on why there is none.
+Each takes a `style.FigureData`, and returns a figure or a sentence on why there is none.
 """

@@ -18,7 +18,7 @@ from typing import Any
 from linlab.workflow.home import HOME, PACKAGE
 
 CHECKED_HASH = MAGIC_NUMBER + (0b11).to_bytes(4, "little")  # how such a bytecode file begins
-# These may move, as in a copied folder.
+# Files under these roots are named relative to them, so that a copied folder stays fresh.
 ROOTS = {"<scripts>": HOME / "scripts", "<linlab>": PACKAGE}
 STANDARD = str(Path(os.__file__).parent) + os.sep
 Snapshot = dict[str, dict[str, Any]]

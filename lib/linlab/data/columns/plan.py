@@ -37,7 +37,7 @@ from linlab.store.record import Array
 from linlab.wording import counted, listed
 
 MOST_CAUTIONS = 3
-DIGITS = 19_000_000  # a number below this is no date such as 20240131
+EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131
 
 
 # --------------------------------------------------------------------------------------------------
@@ -177,8 +177,8 @@ def _recognise_time(
 ) -> tuple[Array | None, list[str]]:
     """Make a column the time if the rows are a series in it. Return the times and any caution."""
     group = next(map(table.column, with_role(decisions, "group")), None)
-    first = np.nan_to_num(table.values[0], nan=DIGITS)
-    dated = [j for j in free if first[j] >= DIGITS and decisions[j].role != "group"]
+    first = np.nan_to_num(table.values[0], nan=EARLIEST_DATE)
+    dated = [j for j in free if first[j] >= EARLIEST_DATE and decisions[j].role != "group"]
     if with_role(decisions, *FEATURES) == dated[:1] or not dated:
         return None, []
     found = find_time(list(map(table.column, dated)), t, group_codes(group) if group else None)

@@ -19,7 +19,8 @@ from linlab.errors import LinlabError
 TABLES = (".csv", ".tsv")
 DECLARED = (".data", ".test")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-READ = (*TABLES, ".data", ".arff", *WORKBOOKS)  # of two with one name, the earlier is taken
+APPLICATION_FILES = (".arff", *WORKBOOKS)  # Weka's and spreadsheet programs' own formats
+READ = (*TABLES, ".data", *APPLICATION_FILES)  # of two with one name, the earlier is taken
 TEXT = (".txt", ".dat", ".tab", ".test", ".libsvm", ".svm")  # read only when asked for
 FOREIGN = (
     *(".zip", ".bz2", ".xz", ".7z", ".rar", ".tar", ".tgz", ".zst", ".numbers", ".xlsb"),
@@ -182,7 +183,7 @@ def _preference(file: Path) -> int:
 
     The text table may well have been made from that other file.
     """
-    later = READ[3:]
+    later = APPLICATION_FILES
     return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_gzipped(file)
 
 

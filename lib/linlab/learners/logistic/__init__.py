@@ -4,8 +4,8 @@ The textbook route finds the posterior's mode by Newton's method with the exact 
 then takes the Laplace approximation there (4.144). `blr` follows it on small data. With n rows and
 d weights, three cheaper routes reach the same mode on larger data:
 
-- A float32 Hessian with conjugate gradients (`newton.quick`) is for data on which one Hessian takes
-  nd · min(n, d) ≥ 150,000 multiplications, such as 1,500 rows and 10 weights.
+- A float32 Hessian with conjugate gradients (`newton.approximate_direction`) is for data on which
+  one Hessian takes nd · min(n, d) ≥ 150,000 multiplications, such as 1,500 rows and 10 weights.
 - The row space (`_row_space`) is for wide data, with d > 1.2n and n < 2,000. It leaves n unknowns
   in place of d.
 - Streaming (`tall`) is for tall data, with at least 34,000 rows and 850 rows for each weight. It
