@@ -1,8 +1,15 @@
 """Parse dates and times of day as people write them, whatever the local time zone is."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
+
+import numpy as np
+
+from linlab.store.record import Array
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NAME = (
@@ -31,6 +38,14 @@ FORMS = [
     )
 ]
 TIME_OF_DAY = re.compile(CLOCK, re.I | re.A)
+DIGITS = re.compile(r"(\d{4})(\d\d)(\d\d)", re.A)  # as in 20240131
+ZEROS = bytes.maketrans(b"123456789", b"000000000")
+YEARS = np.array(["0001", "10000"], "datetime64[us]").astype(np.int64)  # the span of `datetime`
+
+
+# --------------------------------------------------------------------------------------------------
+# One text
+# --------------------------------------------------------------------------------------------------
 
 
 def is_date(text: str) -> bool:
@@ -38,18 +53,21 @@ def is_date(text: str) -> bool:
     return any(form.fullmatch(text) for form in FORMS)
 
 
-def seconds(text: str, day_first: bool) -> float | None:
+def seconds(text: str, day_first: bool, *, local: bool = False) -> float | None:
     """Return the seconds since 1970, or None if the text is no date with day and month so ordered.
 
-    The text is taken to be in UTC unless it has an offset. A time of day alone is on 1 January
-    1970.
+    The text is taken to be in UTC unless it has an offset, which `local` ignores. A time of day
+    alone is on 1 January 1970.
     """
-    for form in *FORMS, TIME_OF_DAY:
-        if match := form.fullmatch(text):
-            with suppress(ValueError, OverflowError):
-                parts = {name: part.lower() for name, part in match.groupdict().items() if part}
-                return (_day(parts, day_first) + _clock(parts)).timestamp()
+    if match := _match(text):
+        with suppress(ValueError, OverflowError):
+            parts = {name: part.lower() for name, part in match.groupdict().items() if part}
+            return (_day(parts, day_first) + _clock(parts, local)).timestamp()
     return None
+
+
+def _match(text: str) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(text) for form in (*FORMS, TIME_OF_DAY))), None)
 
 
 def _day(parts: dict[str, str], day_first: bool) -> datetime:
@@ -67,7 +85,7 @@ def _day(parts: dict[str, str], day_first: bool) -> datetime:
     return datetime(year, int(month), int(day), tzinfo=UTC)
 
 
-def _clock(parts: dict[str, str]) -> timedelta:
+def _clock(parts: dict[str, str], local: bool) -> timedelta:
     hour, minute = int(parts.get("hour", 0)), int(parts.get("minute", 0))
     if hour > 24 or minute > 59:
         raise ValueError("no time of day")
@@ -76,4 +94,78 @@ def _clock(parts: dict[str, str]) -> timedelta:
     second = float(parts.get("second", "0").replace(",", "."))
     offset = timedelta(hours=int(parts.get("hours", 0)), minutes=int(parts.get("minutes", 0)))
     clock = timedelta(hours=hour, minutes=minute, seconds=second)
+    if local:
+        return clock
     return clock + offset if parts.get("sign") == "-" else clock - offset
+
+
+# --------------------------------------------------------------------------------------------------
+# Many texts
+# --------------------------------------------------------------------------------------------------
+
+
+def readings(texts: Sequence[str], *, local: bool = False) -> tuple[Array, Array]:
+    """Return the texts as seconds since 1970, read day first and month first; NaN if no date.
+
+    The results are those of `seconds`, except that digits like 20240131 are a date too. With
+    `local`, a UTC offset is ignored, so that the hour and the weekday are those that are written.
+
+    Even distinct timestamps have few distinct days, and few shapes, such as `0000-00-00 00:00`. So
+    each day is parsed once, and numpy reads the times of day of all the texts that share a shape.
+
+    >>> by_day, by_month = readings(["1970-01-01T02:00+01:00", "02/01/1970", "soon"])
+    >>> by_day.tolist(), by_month.tolist()
+    ([3600.0, 86400.0, nan], [3600.0, 2678400.0, nan])
+    """
+
+    @cache
+    def both_ways(text: str) -> tuple[float | None, float | None]:
+        if digits := DIGITS.fullmatch(text):
+            text = "-".join(digits.groups())
+        return seconds(text, True, local=local), seconds(text, False, local=local)
+
+    shapes = defaultdict(list)
+    for i, text in enumerate(texts):
+        shapes[text.encode("ascii", "replace").translate(ZEROS)].append(i)
+    found = np.empty((len(texts), 2))
+    for shape, rows in shapes.items():
+        alike = [texts[i] for i in rows]
+        match = _match(shape.decode()) if b":" in shape else None
+        if match and len(match["second"] or "") < 16:  # or else a float cannot hold its digits
+            found[rows] = _timestamps(alike, match, both_ways, local)
+        else:
+            found[rows] = np.array(list(map(both_ways, alike)), float)
+    return found[:, 0].copy(), found[:, 1].copy()
+
+
+def _timestamps(
+    texts: list[str], shape: re.Match[str], both_ways: Callable[[str], object], local: bool
+) -> Array:
+    """Return the two readings, n × 2, of texts that have one shape with a time of day in it."""
+    digits = np.frombuffer("".join(texts).encode(), np.uint8).reshape(len(texts), -1) - ord("0")
+    start, days = shape.start("hour"), dict[str, int]()
+    codes = [days.setdefault(text[:start], len(days)) for text in texts]
+    midnights = np.array([both_ways(f"{day}0:00") for day in days], float)[codes]
+    clock, valid = _clocks(digits, shape, local)
+    micro = np.nan_to_num(midnights).astype(np.int64) * 10**6 + clock[:, None]
+    valid = valid[:, None] & ~np.isnan(midnights) & (YEARS[0] <= micro) & (micro < YEARS[1])
+    return np.where(valid, micro / 1e6, np.nan)
+
+
+def _clocks(digits: Array, shape: re.Match[str], local: bool) -> tuple[Array, Array]:
+    """Return what `_clock` does for each row of digits, in microseconds, and its validity."""
+
+    def part(name: str) -> Array:
+        places = [j for j in range(*shape.span(name)) if shape.string[j] == "0"]
+        return digits[:, places] @ 10 ** np.arange(len(places), dtype=np.int64)[::-1]
+
+    hour, minute = part("hour"), part("minute")
+    valid = (hour <= 24) & (minute <= 59)
+    if shape["half"]:
+        hour = hour % 12 + (12 if shape["half"].lower() == "p" else 0)
+    offset = 0 if local else 60 * part("hours") + part("minutes")
+    minutes = 60 * hour + minute + (offset if shape["sign"] == "-" else -offset)
+    decimals = len((shape["second"] or "")[len("00.") :])
+    fraction, second = np.modf(part("second") / 10**decimals)
+    micro = np.rint(fraction * 1e6).astype(np.int64)
+    return (60 * minutes + second.astype(np.int64)) * 10**6 + micro, valid
