@@ -4,7 +4,7 @@ A cell that is not a number is NaN in the matrix, so a file of numbers is alread
 all the cells. A `Column` is a view of one column, which computes its summaries on demand.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -76,21 +76,40 @@ class Column:
 
     @cached_property
     def _vocabulary(self) -> tuple[list[str], Array]:
+        """Its words in order of appearance, whatever read them, and each word cell's index."""
         used, places = _unique(self.words.codes)
-        return [self.words.texts[code] for code in used.tolist()], places
+        first = np.full(len(used), len(places))
+        np.minimum.at(first, places, np.arange(len(places)))
+        order = np.argsort(first)
+        return [self.words.texts[code] for code in used[order].tolist()], np.argsort(order)[places]
 
     def where(self, test: Callable[[str], object]) -> Array:
         """Return for each row whether it holds a word, and no number, that passes the test."""
-        texts, places = self._vocabulary
+        return self._rows_of(np.array([bool(test(text)) for text in self._vocabulary[0]], bool))
+
+    def _rows_of(self, chosen: Array) -> Array:
+        """Return for each row whether it holds no number, and a `chosen` word of the vocabulary."""
         found = np.zeros(len(self), bool)
-        found[self.words.rows] = np.array([bool(test(text)) for text in texts], bool)[places]
+        found[self.words.rows] = chosen[self._vocabulary[1]]
         return found & np.isnan(self.values)
+
+    @cached_property
+    def _possible_marks(self) -> dict[int, str]:
+        """The few words that may stand for an unknown value, by their index in the vocabulary."""
+        texts, marks = self._vocabulary[0], self.markers | PLACEHOLDERS
+        sizes = np.fromiter(map(len, texts), np.intp, len(texts))
+        short = np.flatnonzero(sizes <= max(map(len, marks))).tolist()
+        return {i: texts[i] for i in short if texts[i].lower() in marks}
+
+    def _words_except(self, marks: Iterable[int]) -> Array:
+        chosen = np.ones(len(self._vocabulary[0]), bool)
+        chosen[list(marks)] = False
+        return self._rows_of(chosen)
 
     @cached_property
     def strays(self) -> Array:
         """For each row, whether it holds a word that cannot stand for an unknown number."""
-        marks = self.markers | PLACEHOLDERS
-        return self.where(lambda text: text.lower() not in marks)
+        return self._words_except(self._possible_marks)
 
     @cached_property
     def _marks(self) -> frozenset[str]:
@@ -107,16 +126,21 @@ class Column:
     @cached_property
     def is_text(self) -> Array:
         """For each row, whether it holds a word other than the mark of an unknown value."""
-        return self.where(lambda text: not self.is_unknown(text))
+        return self._words_except(i for i, t in self._possible_marks.items() if self.is_unknown(t))
 
     @cached_property
     def counts(self) -> dict[str, int]:
         """How often each known text occurs."""
         texts, codes = self.distinct
-        counts: dict[str, int] = {}
-        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
-            if not self.is_unknown(text):
-                counts[text] = counts.get(text, 0) + count
+        tally = np.bincount(codes).tolist()
+        counts = dict(zip(texts, tally, strict=True))
+        if len(counts) < len(texts):  # some texts differed only in their spaces
+            counts = dict.fromkeys(counts, 0)
+            for text, count in zip(texts, tally, strict=True):
+                counts[text] += count
+        numbers = texts[: len(texts) - len(self._vocabulary[0])]
+        for text in filter(self.is_unknown, [*numbers, *self._possible_marks.values()]):
+            counts.pop(text, None)
         return counts
 
     @cached_property
@@ -139,7 +163,7 @@ class Column:
     def text(self, row: int | np.integer) -> str:
         """Return the cell in this row as text."""
         rows, codes, texts = self.words
-        i = int(np.searchsorted(rows, row))
+        i = int(np.searchsorted(rows, rows.dtype.type(row)))  # or all the rows would be converted
         worded = i < len(rows) and rows[i] == row
         return texts[codes[i]] if worded else _spelled(float(self.values[row]))
 
@@ -159,13 +183,16 @@ def _spelled(value: float) -> str:
 def _unique(values: Array) -> tuple[Array, Array]:
     """Return the sorted distinct values and the inverse index, as `np.unique` does.
 
-    Two values, as a label has, are found without sorting.
+    Two values, as a label has, are found without sorting, and so are codes that lie close together.
     """
     values = np.ascontiguousarray(values)
     if len(values):
         low, high = values.min(), values.max()
         if low < high and ((upper := values == high) | (values == low)).all():
             return np.array([low, high]), upper.astype(np.intp)
+        if values.dtype.kind == "i" and high - low < 4 * len(values):
+            used = np.bincount(shifted := values - low) > 0
+            return low + np.flatnonzero(used), (np.cumsum(used) - 1).take(shifted)
     ordered = np.sort(values)
     repeated = (ordered[1:] == ordered[:-1]) | (ordered[:-1] != ordered[:-1])
     found = np.append(ordered[:1], ordered[1:][~repeated])
