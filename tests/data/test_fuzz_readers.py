@@ -1,4 +1,4 @@
-"""Every input gets our error or loads, twice alike, and the two ways to read a table agree."""
+"""Every input gets our error or loads, twice alike, and the three ways to read a table agree."""
 
 from collections import Counter
 from unittest.mock import patch
@@ -97,15 +97,18 @@ def test_arff_and_libsvm(save, content):
     check_loads_or_is_refused(save("other.txt", content))
 
 
-def test_numpy_reads_what_the_general_reader_does(save):
-    by_numpy, taken = delimited.Reader.by_numpy, Counter()
+@pytest.mark.parametrize("way", ["by_numpy", "by_repeats"])
+def test_numpy_reads_what_the_general_reader_does(save, monkeypatch, way):
+    quick, taken = getattr(delimited.Reader, way), Counter()
+    for name in "by_numpy", "by_repeats":
+        monkeypatch.setattr(delimited.Reader, name, lambda *_: False)
 
     def counting(reader, block):
-        taken[result := by_numpy(reader, block)] += 1
+        taken[result := quick(reader, block)] += 1
         return result
 
     def cells(path, reader):
-        with patch.object(delimited.Reader, "by_numpy", reader):
+        with patch.object(delimited.Reader, way, reader):
             try:
                 table = read_one_table(path, Hints())
             except LinlabError as error:
@@ -118,7 +121,8 @@ def test_numpy_reads_what_the_general_reader_does(save):
     @given(TABLES, st.sampled_from([1, 9, 1000]))
     def compare(content, block):
         path = save("both.csv", content)
-        with patch.object(delimited, "BLOCK", block), patch("linlab.data.formats.SAMPLE", 3):
+        blocks = patch.multiple(delimited, BLOCK=block, MIXED_BLOCK=block, MIXED_SHARE=1)
+        with blocks, patch("linlab.data.formats.SAMPLE", 3):
             assert cells(path, counting) == cells(path, lambda *_: False)
 
     compare()

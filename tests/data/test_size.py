@@ -77,6 +77,7 @@ def test_indicators_are_built_without_a_second_copy(write):
 def test_only_the_block_with_a_late_unknown_goes_cell_by_cell(write, monkeypatch, separator, mark):
     slow, by_cell = [], delimited.Reader.by_cell
     monkeypatch.setattr(delimited, "BLOCK", 500)
+    monkeypatch.setattr(delimited, "MIXED_BLOCK", 500)
     monkeypatch.setattr(
         delimited.Reader, "by_cell", lambda self, block: (slow.append(block), by_cell(self, block))
     )

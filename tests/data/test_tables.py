@@ -88,6 +88,7 @@ def test_a_line_break_in_a_cell(write, refusal):
 @pytest.mark.parametrize("column", [0, 2])
 def test_between_tabs_a_quotation_mark_may_be_mere_text(write, monkeypatch, block, row, column):
     monkeypatch.setattr(delimited, "BLOCK", block)
+    monkeypatch.setattr(delimited, "MIXED_BLOCK", block)
     notes = [f"note {i}" for i in range(300)]
     notes[(row + 3) % 300], notes[row] = 'it ends so"', '"It starts so'
     rows = [["a", "y"], *([str(i / 4), str(i % 2)] for i in range(300))]

@@ -17,6 +17,8 @@ PLACEHOLDERS = MISSING | {
 YES = re.compile(r"1|\+|t|true|y|yes|on|pos|positive|present")
 NO = re.compile(r"0|-1|-|f|false|n|no|off|neg|negative|absent|no[nt]?[ _-].+")
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a float would not give back
+# A quick sign of a date or a word. The letters that it allows are those of 1e5, nan and infinity.
+NO_NUMBER = re.compile(r"[-:/](?<=[0-9].)|[b-dghj-mo-su-xzB-DGHJ-MO-SU-XZ]")
 
 EITHER = ".,"
 SYMBOLS = "$€£¥ "

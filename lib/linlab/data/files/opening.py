@@ -78,6 +78,17 @@ def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).translate(INVISIBLE).split())
 
 
+def tidied(cells: list[str]) -> list[str]:
+    """Return `tidy` of each cell. A thousand at a time are passed if none of them needs it."""
+    result = []
+    for start in range(0, len(cells), 1000):
+        some = cells[start : start + 1000]
+        joined = " ".join(["", *some, ""])
+        clean = joined.isascii() and joined.isprintable() and "  " not in joined
+        result += some if clean else list(map(tidy, some))
+    return result
+
+
 def folded(word: str) -> str:
     """Return the word in a form that ignores letter case and character width."""
     return unicodedata.normalize("NFKC", word).casefold()

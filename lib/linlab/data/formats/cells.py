@@ -1,16 +1,18 @@
 """Gather a format's cells, a block of rows at a time, into the parts of a `Table`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 
 from linlab.data.files import limits
 from linlab.data.files.limits import Source
-from linlab.data.files.opening import tidy
-from linlab.data.notation import CODE, is_word, number
+from linlab.data.files.opening import tidied
+from linlab.data.notation import CODE, NO_NUMBER, is_word, number
 from linlab.data.table import Words
 from linlab.store.record import Array
 
@@ -23,12 +25,11 @@ def keeps_spelling(sample: Sequence[str]) -> bool:
     return any(map(CODE.fullmatch, cells)) or 2 * sum(map(is_word, cells)) > len(cells)
 
 
-class Lexicon(dict[str, int]):
-    """A mapping that gives each new text the next free number."""
+class Distinct(NamedTuple):
+    """A column's cells with few repeats among their `texts`: row i holds `texts[codes[i]]`."""
 
-    def __missing__(self, cell: str) -> int:
-        code = self[cell] = len(self)
-        return code
+    texts: list[str]
+    codes: Array
 
 
 class Cells:
@@ -46,25 +47,37 @@ class Cells:
         self.path, self.verbatim, self.marks = path, np.array(verbatim, bool), marks
         self.rows = 0
         self.numbers = np.empty((room, len(verbatim)))  # resized in place, and so never held twice
-        self.lexicon = Lexicon()
+        self.lexicon = defaultdict[str, int](count().__next__)  # numbers each new text
         self.words: list[Array] = []  # for each block, three rows: row, column and code
         self.gaps: dict[str, str] = {}  # the words met among numbers, each mapped to "nan"
 
     def add(self, numbers: Array, columns: Array, texts: Array) -> None:
         """Add a block of rows, after filling in the given `columns` of `numbers` from `texts`."""
-        limits.check_size(self.path, self.rows + len(numbers), len(self.verbatim) - limits.SPARE)
         if len(columns):
             kept = self.verbatim[columns]
             parsed = self._parse(texts[:, ~kept].ravel().tolist())
             numbers[:, columns[kept]] = np.nan
             numbers[:, columns[~kept]] = parsed.reshape(len(numbers), -1)
             rows, places = np.nonzero(np.isnan(numbers[:, columns]))
-            codes = np.fromiter(map(self.lexicon.__getitem__, texts[rows, places].tolist()), int)
+            codes = self._codes(texts[rows, places].tolist())
             self.words.append(np.array([self.rows + rows, columns[places], codes], np.int32))
-        start, self.rows = self.rows, self.rows + len(numbers)
-        if self.rows > len(self.numbers):
-            self.numbers.resize((self.rows * 9 // 8, len(self.verbatim)), refcheck=False)
-        self.numbers[start : self.rows] = numbers
+        self._append(numbers)
+
+    def add_columns(self, columns: Sequence[Distinct]) -> None:
+        """Add a block of rows, given column by column. Each of their texts is parsed only once."""
+        numbers = np.full((len(columns), len(columns[0].codes)), np.nan)
+        for j, (texts, codes) in enumerate(columns):
+            if self.verbatim[j]:
+                known = self._codes(texts)
+            else:
+                parsed = self._parse(texts)
+                numbers[j], worded = parsed[codes], np.flatnonzero(np.isnan(parsed))
+                known = np.zeros(len(texts), np.int32)
+                known[worded] = self._codes([texts[i] for i in worded.tolist()])
+            rows = np.flatnonzero(np.isnan(numbers[j]))
+            found = self.rows + rows, np.full(len(rows), j), known[codes[rows]]
+            self.words.append(np.array(found, np.int32))
+        self._append(numbers.T)
 
     def add_rows(self, rows: Iterable[Sequence[str]]) -> None:
         """Add rows of text. Their cells are read as one stream, so a row may span several items."""
@@ -79,14 +92,30 @@ class Cells:
         values = self.numbers[: self.rows]
         if not self.lexicon:
             return values, {}
-        texts = list(map(tidy, self.lexicon))
+        texts = tidied(list(self.lexicon))
         found = np.concatenate(self.words, axis=1)
         self.words.clear()
-        rows, columns, codes = found[:, np.argsort(found[1].astype(np.uint16), kind="stable")]
-        values[rows, columns] = np.array([number(t, self.marks) for t in texts], float)[codes]
-        ends = np.cumsum(np.bincount(columns)).tolist()
+        rows, columns, codes = found.take(np.argsort(found[1].astype(np.uint16), kind="stable"), 1)
+        parsed = np.full(len(texts), np.nan)
+        possible = [i for i, sign in enumerate(map(NO_NUMBER.search, texts)) if not sign]
+        parsed[possible] = np.array([number(texts[i], self.marks) for i in possible], float)
+        numeric = np.flatnonzero(~np.isnan(parsed).take(codes))
+        values[rows[numeric], columns[numeric]] = parsed[codes[numeric]]
+        ends = np.searchsorted(
+            columns, np.arange(values.shape[1], dtype=np.int32), "right"
+        ).tolist()
         spans = enumerate(zip([0, *ends], ends, strict=False))
         return values, {j: Words(rows[a:b], codes[a:b], texts) for j, (a, b) in spans if a < b}
+
+    def _append(self, numbers: Array) -> None:
+        start, self.rows = self.rows, self.rows + len(numbers)
+        limits.check_size(self.path, self.rows, len(self.verbatim) - limits.SPARE)
+        if self.rows > len(self.numbers):
+            self.numbers.resize((self.rows * 9 // 8, len(self.verbatim)), refcheck=False)
+        self.numbers[start : self.rows] = numbers
+
+    def _codes(self, texts: list[str]) -> Array:
+        return np.fromiter(map(self.lexicon.__getitem__, texts), np.int32, len(texts))
 
     def _parse(self, cells: list[str]) -> Array:
         """Return each cell's number, or NaN. `float` suffices unless a cell is of a new kind."""

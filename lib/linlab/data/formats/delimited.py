@@ -2,7 +2,8 @@
 
 The first lines settle the separator, the header and the decimal mark. The file is then read a block
 of lines at a time. numpy parses a block if it can, and any other block is parsed cell by cell, so
-an odd line slows down only its own block.
+an odd line slows down only its own block. In a table of mixed columns whose cells mostly repeat,
+only each block's distinct cells are parsed.
 """
 
 import csv
@@ -28,6 +29,7 @@ from linlab.data.formats.layout import (
     find_layout,
     usual_length,
 )
+from linlab.data.formats.repeats import distinct_columns
 from linlab.data.formats.training_file import TrainingFile
 from linlab.data.notation import CODE, EITHER, decimal_marks, is_number, is_word, values_by_mark
 from linlab.data.table import Table
@@ -36,6 +38,9 @@ from linlab.store.record import Array
 from linlab.wording import counted
 
 BLOCK = 1 << 17  # characters that are read at a time
+MIXED_BLOCK = 1 << 20  # and so many where repeats are sought, which pays only over many rows
+MIXED_WIDTH = 150  # columns, beyond which such a block has too few rows
+MIXED_SHARE = 1 / 3  # of the first rows' cells may be distinct numbers
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 UNSPLIT = re.compile(r"[,;\t]|\d +[-+]?\d")  # in a cell, a sign of the wrong separator
@@ -58,7 +63,7 @@ def read_delimited(
     """
     reader = Reader(path, head, file, hints, codes)
     while block := reader.next_block():
-        if not reader.by_numpy(block):
+        if not (reader.by_repeats(block) or reader.by_numpy(block)):
             reader.by_cell(block)
     return reader.table()
 
@@ -87,6 +92,7 @@ class Reader:
         self.cells, self.clean = Cells(path, verbatim, self.marks, rows), np.array(clean)
         runs = [(float if plain else object, len(list(run))) for plain, run in groupby(clean)]
         self.dtype = np.dtype([(f"run{i}", kind, (size,)) for i, (kind, size) in enumerate(runs)])
+        self.mixed = not all(clean) and self._repeats_pay()
 
         self.waiting = "".join(head[layout.skip :])
         self.done = layout.skip  # lines read so far
@@ -96,9 +102,20 @@ class Reader:
     def next_block(self) -> str:
         """Return the next block of whole lines, which is empty at the end of the file."""
         size = BLOCK * (1 + self.layout.width // 1000)  # each call of numpy pays for each column
-        block = self.waiting + self.file.read(size) + next_line(self.path, self.file)
-        self.waiting = ""
+        text = self.file.read(MIXED_BLOCK if self.mixed else size)
+        block, self.waiting = self.waiting + text + next_line(self.path, self.file), ""
         return block
+
+    def by_repeats(self, block: str) -> bool:
+        """Parse the block's distinct cells, as `by_cell` would; or leave it and return False."""
+        if self.footer or not self.mixed:
+            return False
+        if not (columns := distinct_columns(block, self.separator, self.layout.width)):
+            return False
+        self.cells.add_columns(columns)
+        start, self.done = self.done, self.done + len(columns[0].codes)
+        self.lines.append(range(start + 1, self.done + 1))
+        return True
 
     def by_numpy(self, block: str) -> bool:
         """Parse the block with numpy, as `by_cell` would; or leave it and return False."""
@@ -179,6 +196,14 @@ class Reader:
             separator=self.separator,
             decimal_marks=self.marks,
         )
+
+    def _repeats_pay(self) -> bool:
+        """Say whether to seek repeats, which is slower than numpy for numbers that all differ."""
+        sample, width = self.layout.sample, self.layout.width
+        if self.separator == " " or not 1 < width <= MIXED_WIDTH:
+            return False
+        different = sum(len({row[j] for row in sample}) for j in np.flatnonzero(self.clean))
+        return different <= MIXED_SHARE * len(sample) * width
 
     def _are_floats(self, cells: Sequence[str]) -> bool:
         """Say whether numpy reads these cells as numbers, and loses nothing of them."""
