@@ -1,11 +1,14 @@
-"""Reading a table, beside `np.loadtxt` on the same numbers in a clean file."""
+"""Reading a table, beside `np.loadtxt` on the same numbers in a clean file, or beside pandas."""
 
+import csv
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
+import pandas as pd  # type: ignore[import-untyped]
 
 import linlab
 from harness import Case
@@ -13,6 +16,7 @@ from inputs import generated
 from linlab.store.record import Array
 
 SHAPES = (200_000, 100), (500, 5000), (500_000, 5)
+MIXED_ROWS = 300_000
 Answer = tuple[Array, Array]
 
 
@@ -39,6 +43,8 @@ def cases() -> Iterator[Case]:
         with TemporaryDirectory() as folder:
             for work, resave, cost in FORMS:
                 yield reading_case(Path(folder), n, d, work, resave, cost)
+    with TemporaryDirectory() as folder:
+        yield mixed_case(Path(folder))
 
 
 def reading_case(
@@ -68,3 +74,39 @@ def reading_case(
         return np.array_equal(X, ours[0], equal_nan=True) and np.array_equal(t, ours[1])
 
     return Case(work, f"{n:,} × {d:,}", 1 / cost, ours, {"np.loadtxt": peer}, correct)
+
+
+def mixed_columns(n: int) -> dict[str, Array]:
+    """Bookings: numbers, blanks, small and large categories, dates, timestamps and quoted text."""
+    rng = np.random.default_rng(0)
+    moments = np.datetime64("2020-01-01T00:00:00") + 311 * rng.permutation(n)
+    columns = {
+        "booked": moments.astype(str),
+        "arrival": moments.astype("datetime64[D]").astype(str),
+        "price": rng.lognormal(4, 1, n).round(2),
+        "lead_time": rng.geometric(0.01, n),
+        "rating": np.where(rng.random(n) < 0.3, "", (rng.integers(10, 51, n) / 10).astype(str)),
+        "meal": rng.choice(["bed_and_breakfast", "half_board", "none", ""], n),
+        "channel": rng.choice(["direct", "corporate", "travel agent"], n),
+        "country": np.char.add("c", rng.integers(0, 60, n).astype(str)),
+        "agent": np.char.add("Travel, branch ", rng.integers(0, 5000, n).astype(str)),
+    }
+    columns |= {f"count{j}": rng.poisson(j, n) for j in range(1, 7)}
+    return columns | {"label": rng.choice(["no", "yes"], n)}
+
+
+def mixed_case(folder: Path) -> Case:
+    @cache
+    def path() -> Path:
+        columns = mixed_columns(MIXED_ROWS)
+        with (folder / "mixed.csv").open("w", newline="") as file:
+            rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+            csv.writer(file, lineterminator="\n").writerows([list(columns), *rows])
+        return folder / "mixed.csv"
+
+    def correct(answer: Any, ours: Any) -> bool:
+        data = linlab.load(pd.read_csv(path()) if answer is ours else answer)
+        return np.array_equal(data.X, ours.X, equal_nan=True) and np.array_equal(data.t, ours.t)
+
+    work, peers = "reading a CSV, mixed columns", {"pandas.read_csv": lambda: pd.read_csv(path())}
+    return Case(work, f"{MIXED_ROWS:,} × 16", 1 / 3, lambda: linlab.load(path()), peers, correct)
