@@ -91,7 +91,16 @@ def test_a_names_file_belongs_only_to_data_of_its_kind(folder):
 @pytest.mark.parametrize(
     "name",
     [
-        *("a.names", "labels-B.csv", "a.xlsx", "more.txt", "more.parquet", "all.tar.gz"),
+        *(
+            "a.names",
+            "labels-B.csv",
+            "a.xlsx",
+            "more.txt",
+            "more.feather",
+            "more.zip",
+            "more.jsonl",
+            "all.tar.gz",
+        ),
         *("old/b.csv", "sample_submission.csv", "a.test"),
     ],
 )

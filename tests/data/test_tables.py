@@ -237,7 +237,7 @@ def test_faults_get_one_line_with_their_place(write, refusal, content, words):
 def test_unreadable_paths(write, refusal, tmp_path):
     assert "no such file" in refusal(read_dataset, tmp_path / "absent.csv")
     assert "folder" in refusal(read_dataset, tmp_path)
-    assert "save it as CSV" in refusal(read_dataset, write(b"PK", "all.zip"))
+    assert "save it as CSV" in refusal(read_dataset, write(b"PK", "all.7z"))
     assert "not a gzip file" in refusal(read_dataset, write(CLEAN, "t.csv.gz"))
     assert "cut short" in refusal(
         read_dataset, write(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz")

@@ -48,8 +48,8 @@ def test_several_targets_from_nothing(fresh):
 def test_a_missing_image_or_an_unread_file_is_refused(built):
     (built / "talk.md").write_text('![a](my%20plot.png "Title") `![b](quoted.png)`')
     assert "no file my plot.png" in built.refusal("report", "--config", "discussion=talk.md")
-    (built / "pp3data/survey.parquet").touch()
-    assert "survey.parquet not read" in built.refusal(CURVES, "--config", "data=pp3data")
+    (built / "pp3data/survey.feather").touch()
+    assert "survey.feather not read" in built.refusal(CURVES, "--config", "data=pp3data")
 
 
 def test_without_data_the_samples_stand_in(fresh):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linlab.data.dataset import Attribute, Declarations
-from linlab.data.files.limits import Source, place
+from linlab.data.files.limits import Source
 from linlab.data.files.opening import tidy
 from linlab.data.notation import MISSING, PLACEHOLDERS, canonical, format_number, number
 from linlab.store.record import Array
@@ -53,6 +53,7 @@ class Column:
     plain: bool
     markers: frozenset[str]
     stored: str
+    unit: str
 
     def __len__(self) -> int:
         return len(self.values)
@@ -173,7 +174,7 @@ class Column:
 
     def place(self, row: int) -> str:
         """Return where the row is in its source, such as `line 12`."""
-        return place(self.path, self.line(row, self.index))
+        return f"{self.unit} {self.line(row, self.index)}"
 
 
 def _spelled(value: float) -> str:
@@ -220,6 +221,7 @@ class Table:
     stored: Mapping[int, str] = field(default_factory=dict)  # index, categorical or group
     separator: str = ","  # between its cells; a comma if the format has none
     decimal_marks: str = "."  # both, if the file leaves its decimal mark in doubt
+    unit: str = "line"  # what `line` counts: a frame has rows
     _columns: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -251,6 +253,7 @@ class Table:
                 bool(self.plain[j]),
                 self.markers,
                 self.stored.get(j, ""),
+                self.unit,
             )
         return self._columns[j]
 

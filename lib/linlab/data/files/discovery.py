@@ -1,4 +1,4 @@
-"""Find the data sets in a folder, and the files that belong together, by their names alone.
+"""Find the data sets in a folder, and the files that belong together, by file names alone.
 
 A data file may have a companion: a `.names` file of declarations, or a `labels-NAME.csv` file of
 labels. `find` returns the data sets, and `unread` explains why other files that look like data are
@@ -9,29 +9,30 @@ import difflib
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from linlab.data.files.opening import is_gzipped
+from linlab.data.files.endings import (
+    APPLICATION_FILES,
+    DECLARED,
+    FOREIGN,
+    JSON_LINES,
+    LABELS_FILE,
+    LAST_RESORT,
+    LITTER,
+    READ,
+    TABLES,
+    TEXT,
+    TYPED,
+    WORKBOOKS,
+)
+from linlab.data.files.opening import is_gzipped, is_zip, zipped_table
 from linlab.errors import LinlabError
 
-TABLES = (".csv", ".tsv")
-DECLARED = (".data", ".test")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-APPLICATION_FILES = (".arff", *WORKBOOKS)  # Weka's and spreadsheet programs' own formats
-READ = (*TABLES, ".data", *APPLICATION_FILES)  # of two with one name, the earlier is taken
-TEXT = (".txt", ".dat", ".tab", ".test", ".libsvm", ".svm")  # read only when asked for
-FOREIGN = (
-    *(".zip", ".bz2", ".xz", ".7z", ".rar", ".tar", ".tgz", ".zst", ".numbers", ".xlsb"),
-    *(".json", ".jsonl", ".xml", ".parquet", ".feather", ".h5", ".hdf5", ".db", ".sqlite"),
-    *(".npy", ".npz", ".pkl", ".mat", ".rds", ".rda", ".rdata", ".sav", ".dta", ".sas7bdat"),
-)
-LABELS_FILE = re.compile(r"labels[-_](.+)", re.I)
 TEST = re.compile(r"(?<![a-z])(test(ing)?|new|unlabell?ed|predict)(?![a-z])")
 TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 SUBMISSION = re.compile(r"(sample|gender)[-_ ]?submission([-_ ].*)?")  # an example of an answer
-LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|(read_?me|licen[cs]e|requirements)\b.*", re.I)
 CHECK, CHECK_WEIGHTS = "irlstest", "irlsw"  # data and expected weights, to check the IRLS fit
 
 
@@ -56,7 +57,7 @@ class Files:
 def find(path: Path) -> dict[str, Files]:
     """Return the files of each data set in a folder, or of the one in a file, sorted by name."""
     files: dict[str, Path] = {}
-    for file in sorted(_data_files(path), key=_preference):
+    for file in sorted(_data_files(path) or _data_files(path, _is_last_resort), key=_preference):
         twin = files.setdefault(key_of(file), file)
         if twin != file and (twin.parent != file.parent or _preference(twin) == _preference(file)):
             raise LinlabError(
@@ -83,14 +84,18 @@ def name_of(file: Path) -> str:
 
     A byte that cannot be decoded, as from an old archive, becomes a replacement character.
     """
-    return unicodedata.normalize(
-        "NFC", os.fsencode(_without_gz(file).stem).decode(errors="replace")
-    )
+    stem = _without_zip(_without_gz(file)).stem
+    return unicodedata.normalize("NFC", os.fsencode(stem).decode(errors="replace"))
 
 
 def suffix_of(file: Path) -> str:
     """Return the suffix of a file's format: `.csv` for `a.CSV` and for `a.csv.gz`."""
     return _without_gz(file).suffix.lower()
+
+
+def format_of(file: Path) -> str:
+    """Return what `suffix_of` does, but for a zip file the suffix of the table in it."""
+    return suffix_of(zipped_table(file) if is_zip(file) else file)
 
 
 def data_file(file: Path) -> Path:
@@ -124,7 +129,7 @@ def names_file(file: Path) -> Path | None:
     It is `NAME.names` for `NAME.data` or `NAME_test.data`. Failing that, it is the folder's only
     `.names` file, if that has no data of its own.
     """
-    if suffix_of(file) not in DECLARED:
+    if suffix_of(_without_zip(file)) not in DECLARED:
         return None
     candidates = _siblings(file, ".names")
     if related := [other for other in candidates if are_related(other, file)]:
@@ -144,7 +149,7 @@ def _owner(file: Path) -> Path | None:
         owners = [other for other in _siblings(file, ".data") if names_file(other) == file]
         return min(owners, key=lambda owner: len(owner.stem), default=None)
     if name := labelled_by(file):
-        owners = _siblings(file, *TABLES, *WORKBOOKS, ".txt")
+        owners = _siblings(file, *TABLES, *WORKBOOKS, *TYPED, ".txt")
         return min((f for f in owners if key_of(f) == name), key=_preference, default=None)
     return file
 
@@ -179,30 +184,42 @@ def _training_file(key: str, files: dict[str, Path]) -> Path | None:
 
 
 def _preference(file: Path) -> int:
-    """Return a sort key that puts a text table before a gzip, ARFF or workbook of its name.
+    """Return a sort key that puts a text table before any other file of its name.
 
     The text table may well have been made from that other file.
     """
-    later = APPLICATION_FILES
+    later = (*APPLICATION_FILES, *LAST_RESORT)
     return 2 * (1 + later.index(s) if (s := suffix_of(file)) in later else 0) + is_gzipped(file)
 
 
-def _data_files(path: Path, depth: int = 2) -> list[Path]:
-    """Return the data files at a path.
+def _is_data(file: Path) -> bool:
+    return suffix_of(file) in READ or bool(labelled_by(file))
+
+
+def _is_last_resort(file: Path) -> bool:
+    """Say whether the file is JSON Lines, or a zip file of one table."""
+    try:
+        return suffix_of(file) in LAST_RESORT and format_of(file) in (*READ, *JSON_LINES)
+    except LinlabError:
+        return False
+
+
+def _data_files(path: Path, test: Callable[[Path], bool] = _is_data, depth: int = 2) -> list[Path]:
+    """Return the data files at a path, which in a folder are those that pass the test.
 
     Subfolders count if the folder itself holds no data, or if they repeat its name.
     """
     if path.is_file():
         return [data_file(path)]
     entries = entries_of(path)
-    wanted = (e for e in entries if e.is_file() and (suffix_of(e) in READ or labelled_by(e)))
+    wanted = (e for e in entries if e.is_file() and test(e))
     files = [f for f in map(_owner, wanted) if f and not SUBMISSION.fullmatch(key_of(f))]
     folders = [
         entry
         for entry in entries
         if depth and entry.name != "samples" and (not files or entry.name == path.name)
     ]
-    deeper = [file for f in folders if f.is_dir() for file in _data_files(f, depth - 1)]
+    deeper = [file for f in folders if f.is_dir() for file in _data_files(f, test, depth - 1)]
     return list(dict.fromkeys(files + deeper))
 
 
@@ -220,6 +237,12 @@ def _siblings(file: Path, *suffixes: str) -> list[Path]:
 
 def _without_gz(file: Path) -> Path:
     return file.with_suffix("") if is_gzipped(file) else file
+
+
+def _without_zip(file: Path) -> Path:
+    """Return `a.csv` for `a.csv.zip`, and any other file as it is."""
+    named = Path(file.stem).suffix.lower() in (*READ, *JSON_LINES, *TEXT)
+    return file.with_suffix("") if named and is_zip(file) else file
 
 
 def key_of(file: Path) -> str:
@@ -255,8 +278,12 @@ def _reason(file: Path, names: set[str]) -> str:
         return "as labels-NAME.csv needs NAME.csv beside it"
     if SUBMISSION.fullmatch(key_of(file)):
         return "as an example of a submission is no data set"
-    if suffix in READ and key_of(file) in names:
+    if suffix in (*READ, *LAST_RESORT) and key_of(file) in names:
         return "as another file has the same name"
+    if _is_last_resort(file):
+        return "as the folder holds other data; to study one, name it as `data`"
+    if suffix == ".zip":
+        return "as a zip file must be intact and hold just one table; unpack it"
     if suffix in READ:
         return "being in a subfolder; to study one, name it as `data`"
     if suffix in TEXT:
@@ -265,7 +292,7 @@ def _reason(file: Path, names: set[str]) -> str:
 
 
 def _data_like(folder: Path, depth: int = 4) -> Iterator[Path]:
-    suffixes = (*READ, *TEXT, *FOREIGN, ".names")
+    suffixes = (*READ, *LAST_RESORT, *TEXT, *FOREIGN, ".names")
     for entry in entries_of(folder):
         if not entry.is_dir():
             if suffix_of(entry) in suffixes or is_gzipped(entry):

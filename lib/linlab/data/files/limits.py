@@ -1,4 +1,4 @@
-"""Name the source of a table in messages, and refuse data that pass the limits on size."""
+"""Tell where a table comes from, and refuse data that pass the limits on size."""
 
 import sys
 from pathlib import Path
@@ -14,11 +14,6 @@ MAX_LINE = 10_000_000  # characters
 MAX_SHEET = 25_000_000  # cells of a worksheet, which is held whole while it is read
 MAX_SHEET_TEXT = 250_000_000  # bytes in a worksheet's long texts, counting every copy
 SPARE = 2  # columns of a file that do not count: the label and an identifier
-
-
-def place(source: Source, number: int) -> str:
-    """Return `line 3` for a file, whose lines count from 1, or `row 3` for a frame, from 0."""
-    return f"{'line' if isinstance(source, Path) else 'row'} {number}"
 
 
 def library_of(value: object, kind: str = "DataFrame") -> str | None:

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import unicodedata
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,19 +12,26 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from linlab.data.files import limits
+from linlab.data.files.endings import JSON_LINES, LABELS_FILE, LITTER, READ, TEXT
 from linlab.errors import LinlabError
+from linlab.wording import listed
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 INVISIBLE = dict.fromkeys([0x00, 0x1A, 0x200B, 0xFEFF])
-MOST_PACKED = 1100  # gzip shrinks nothing by more than this factor
+MOST_PACKED = 1100  # gzip and zip shrink nothing by more than this factor
+DAMAGED_ZIP = "not a zip file, or damaged; fetch it again"
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open the file to read its bytes, decompressed if its name ends in .gz."""
+    """Open the file to read its bytes, unpacked if its name ends in .gz or .zip."""
     try:
         size = path.stat().st_size
         limits.check_bytes(path, size)
+        if is_zip(path):
+            with _open_zipped(path) as member:
+                yield member
+            return
         if not is_gzipped(path):
             with path.open("rb") as file:
                 yield file
@@ -42,6 +50,73 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def is_gzipped(path: Path) -> bool:
     """Say whether the file's name marks it as compressed with gzip."""
     return path.suffix.lower() == ".gz"
+
+
+def is_zip(path: Path) -> bool:
+    """Say whether the file's name marks it as a zip file."""
+    return path.suffix.lower() == ".zip"
+
+
+def is_packed(path: Path) -> bool:
+    """Say whether the file's content is compressed, with gzip or in a zip file."""
+    return is_gzipped(path) or is_zip(path)
+
+
+def zipped_table(path: Path) -> Path:
+    """Return the name of the one table in a zip file."""
+    with _open_zip(path) as archive:
+        return Path(_only_table(path, archive).filename)
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise LinlabError(f"{path}: {DAMAGED_ZIP}") from None
+    except OSError as error:
+        raise LinlabError(f"{path}: {error.strerror}") from None
+
+
+@contextmanager
+def _open_zipped(path: Path) -> Iterator[BinaryIO]:
+    """Open the one table in a zip file. `zipfile` gives no more bytes than the size it records."""
+    with _open_zip(path) as archive:
+        member = _only_table(path, archive)
+        limits.check_bytes(path, member.file_size)
+        if member.flag_bits & 1:
+            raise LinlabError(f"{path}: this zip file is locked by a password; unpack it")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise LinlabError(f"{path}: this zip file uses an unusual compression; unpack it")
+        try:
+            with archive.open(member) as file:
+                yield cast(BinaryIO, file)
+        except (zipfile.BadZipFile, NotImplementedError, EOFError, zlib.error, OSError):
+            raise LinlabError(f"{path}: {DAMAGED_ZIP}") from None
+
+
+def _only_table(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    """Return the archive's one table. A text file counts only if nothing else is a table."""
+    files = [
+        member
+        for member in archive.infolist()
+        if not any(map(LITTER.fullmatch, Path(member.filename).parts))
+    ]
+
+    def ending_in(*suffixes: str) -> list[zipfile.ZipInfo]:
+        return [member for member in files if member.filename.lower().endswith(suffixes)]
+
+    tables = ending_in(*READ, *JSON_LINES) or ending_in(*TEXT)
+    if not tables:
+        raise LinlabError(f"{path}: this zip file holds no table, such as a .csv file")
+    # Without its declarations or its labels, the table would be misread.
+    labels = [m for m in ending_in(".txt") if LABELS_FILE.fullmatch(Path(m.filename).stem)]
+    tables = list(dict.fromkeys([*tables, *ending_in(".names"), *labels]))
+    if len(tables) > 1:
+        names = listed([tidy(member.filename) for member in tables], 4)
+        raise LinlabError(
+            f"{path}: this zip file holds several data files ({names}); unpack it, and name one"
+        )
+    return tables[0]
 
 
 def read_text(path: Path) -> str:

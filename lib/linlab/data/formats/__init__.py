@@ -1,6 +1,6 @@
 """Read a file's bytes into a `Table` of cells, with any roles that the file declares.
 
-`open_tables` chooses the reader for a file: `delimited`, `workbook`, `arff`, `libsvm` or
+`open_tables` chooses the reader for a file: `delimited`, `workbook`, `arff`, `libsvm`, `typed` or
 `declared`, with `labels_file` for labels in a separate file. `frame` reads a DataFrame. The readers
 share `layout` and `training_file` to find a header, and `cells` and `codes` to parse the cells.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from linlab.data.dataset import Declarations
-from linlab.data.files import discovery
+from linlab.data.files import discovery, endings
 from linlab.data.files.opening import next_line, open_bytes, read_text
 from linlab.data.formats.arff import is_arff, read_arff
 from linlab.data.formats.codes import keeping_codes
@@ -24,6 +24,7 @@ from linlab.data.formats.delimited import read_delimited
 from linlab.data.formats.labels_file import paired
 from linlab.data.formats.layout import COMMENT, SAMPLE, Hints
 from linlab.data.formats.libsvm import is_libsvm, read_libsvm
+from linlab.data.formats.typed import read_typed
 from linlab.data.table import Table
 from linlab.errors import LinlabError
 
@@ -45,7 +46,7 @@ def open_tables(
         raise LinlabError(f"{path}: no such file")
     if path.is_dir():
         raise LinlabError(f"{path}: this is a folder; name one data file in it")
-    if discovery.suffix_of(path) in discovery.FOREIGN:
+    if discovery.suffix_of(path) in endings.FOREIGN:
         raise LinlabError(f"{path}: linlab does not read this format; unpack it, or save it as CSV")
     path = discovery.data_file(path)
 
@@ -54,7 +55,7 @@ def open_tables(
     if names and not declarations:
         raise LinlabError(f"{names}: this declares no features, in CS 760 or in C4.5 form")
     if remembered and remembered.form in (CS760, C45):
-        declared = discovery.suffix_of(path) in discovery.DECLARED
+        declared = discovery.suffix_of(path) in endings.DECLARED
         declarations = declarations or (remembered if declared else None)
     if declarations:
         return read_declared(path, declarations, need_labels), None
@@ -67,11 +68,14 @@ def open_tables(
 
 
 def read_one_table(path: Path, hints: Hints) -> Table:
-    """Return the table in a workbook or a text file, without looking for companion files."""
-    if discovery.suffix_of(path) in discovery.WORKBOOKS:
+    """Return the table in one file, without looking for companion files."""
+    suffix = discovery.format_of(path)
+    if suffix in endings.WORKBOOKS:
         from linlab.data.formats.workbook import read_workbook
 
         table = read_workbook(path, hints)
+    elif suffix in (*endings.TYPED, *endings.JSON_LINES):
+        table = read_typed(path, suffix, hints)
     else:
         table = _read_text(path, hints)
     if not len(table):
@@ -111,7 +115,7 @@ def _read_lines(path: Path, stream: BinaryIO, hints: Hints, codes: Collection[in
                 count, size = count + 1, size + len(line)
             if count == SAMPLE or (count > 2 and size > 60_000) or len(head) > 100_000:
                 break
-        if discovery.suffix_of(path) == ".arff" or is_arff(head):
+        if discovery.format_of(path) == ".arff" or is_arff(head):
             return read_arff(path, chain(head, lines), not hints.trained)
         if is_libsvm(head, hints.trained):
             return read_libsvm(path, chain(head, lines), hints.expected)

@@ -18,7 +18,7 @@ from typing import TextIO
 import numpy as np
 
 from linlab.data.files import limits
-from linlab.data.files.opening import MOST_PACKED, is_gzipped, next_line, open_bytes
+from linlab.data.files.opening import MOST_PACKED, is_packed, next_line, open_bytes
 from linlab.data.formats.cells import Cells, keeps_spelling
 from linlab.data.formats.layout import (
     COMMENT,
@@ -395,7 +395,7 @@ def estimate_rows(path: Path, layout: Layout) -> int:
         return 0
     size = path.stat().st_size
     with open_bytes(path) as file:
-        if is_gzipped(path):
+        if is_packed(path):
             rows, most = 0, size * MOST_PACKED
         else:
             file.seek(size // 2)

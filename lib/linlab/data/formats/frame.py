@@ -6,13 +6,14 @@ Each column of a frame or a numpy matrix first becomes a `Series` of plain numbe
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from linlab.arrays import row_blocks
 from linlab.data.files import limits
-from linlab.data.files.limits import library_of
+from linlab.data.files.limits import Source, library_of
 from linlab.data.files.opening import tidy
 from linlab.data.formats.cells import Cells, keeps_spelling
 from linlab.data.formats.codes import keeping_codes
@@ -129,7 +130,7 @@ def _are_exact(whole: Array) -> bool:
 
 
 def read_frame(
-    source: str,
+    source: Source,
     columns: Sequence[Series],
     index: Sequence[Series],
     hints: Hints,
@@ -143,7 +144,7 @@ def read_frame(
 
 
 def _table(
-    source: str,
+    source: Source,
     columns: Sequence[Series],
     index: Sequence[Series],
     hints: Hints,
@@ -181,11 +182,12 @@ def _table(
         names,
         values,
         words,
-        lambda row, _: row,
+        lambda row, _: row + isinstance(source, Path),  # a file counts from 1, and a frame from 0
         remarks,
         headed,
         stored=stored,
         decimal_marks=marks,
+        unit="row",
     )
 
 
@@ -202,7 +204,9 @@ def _decimal_marks(columns: Sequence[Series], names: Sequence[str], hints: Hints
     return "." if marks == EITHER and any(map(np.any, fractions)) else marks
 
 
-def _parse_column(source: str, texts: Array, marks: str, coded: bool) -> tuple[Array, Words | None]:
+def _parse_column(
+    source: Source, texts: Array, marks: str, coded: bool
+) -> tuple[Array, Words | None]:
     """Return one text column's numbers and words. If it is `coded`, every cell's text is kept."""
     cells = Cells(source, [coded or keeps_spelling(texts[:SAMPLE].tolist())], marks, len(texts))
     cells.add(np.empty((len(texts), 1)), np.arange(1), texts[:, None])
