@@ -85,6 +85,80 @@ def test_the_user_may_overrule_a_subject_and_dropping_it_is_a_caution():
     assert dropped.groups is None and 'use `group="MRN"` instead' in dropped.cautions[0]
 
 
+def patients(subjects=100, each=6, consistent=0.9, fixed=3, seed=0):
+    """Noise: `fixed` of 7 features and, but for some flips, the label belong to the patient."""
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.repeat(np.arange(subjects), each))
+    X = rng.standard_normal((len(who), 7))
+    X[:, :fixed] = rng.standard_normal((subjects, fixed))[who]
+    label = (rng.random(subjects) < 0.5)[who] ^ (rng.random(len(who)) > consistent)
+    return who, pd.DataFrame(X, columns=[*"abcdefg"]).assign(label=label.astype(int))
+
+
+@pytest.mark.parametrize("heading", ["MRN", "donor"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"consistent": 0.8}, {"fixed": 1}, {"subjects": 30, "each": 50}, {"subjects": 5000}],
+    ids=str,
+)
+def test_subjects_whose_label_and_features_are_only_partly_fixed(heading, options):
+    who, frame = patients(**options)
+    assert linlab.load(frame.assign(**{heading: SPELLINGS[heading](who)})).encoding.group == heading
+
+
+@pytest.mark.parametrize(
+    "heading, spell",
+    [
+        ("MRN", lambda who: (1001 + who) / 10),
+        ("MRN", lambda who: 100 + who // 3 + (1 + who % 3) / 10),
+        ("MRN", lambda who: 100 + who + (1 + pd.Series(who).groupby(who).cumcount()) / 10),
+        ("patient_id", lambda who: (1001 + 37 * who) / 10),
+    ],
+    ids=["consecutive", "family.member", "subject.visit", "headed"],
+)
+def test_codes_with_a_decimal_point_name_subjects(heading, spell):
+    who, frame = patients()
+    data = linlab.load(frame.assign(**{heading: spell(who)}))
+    assert data.encoding.group == heading
+    assert len(set(zip(who, data.groups, strict=True))) == len(set(data.groups)) == 100
+
+
+@pytest.mark.parametrize("spread", [0.5, 4, 15])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rounded_measurement_is_no_code_even_if_each_subject_has_one(spread, seed):
+    _, frame = patients(seed=seed)
+    measured = (70 + spread * frame.drop(columns="label")).round(1)
+    assert linlab.load(measured.assign(label=frame["label"])).groups is None
+
+
+@pytest.mark.parametrize("each", [20, 60, 500])
+def test_a_city_with_joined_attributes_stays_a_feature(each):
+    rng = np.random.default_rng(0)
+    city = rng.integers(30, size=30 * each)
+    frame = pd.DataFrame(rng.integers(1000, size=(30, 6))[city], columns=[*"abcdef"])
+    g, h = rng.standard_normal((2, len(city)))
+    label = rng.random(len(city)) < expit(1.5 * rng.standard_normal(30)[city] + g / 2)
+    frame = frame.assign(g=g, h=h, city=[f"C{k}" for k in city], label=label)
+    assert linlab.load(frame).groups is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(f"traps/{name}.csv" for name in ("zip", "sku", "stamp", "sorted")),
+        *(
+            f"datasets/large/{name}.csv.gz"
+            for name in ("insteval", "hotel", "stops", "loans", "nasscds", "taxi", "churn")
+        ),
+    ],
+)
+def test_real_codes_and_dates_of_independent_rows_are_no_group_or_time(shared, name):
+    frame = pd.read_csv(shared / name)
+    for share in (1, 0.6, 0.1):
+        data = linlab.load(frame.sample(frac=share, random_state=0).sort_index(ignore_index=True))
+        assert data.groups is None and data.times is None
+
+
 def series(seed=0, n=400, memory=0.97, share=0.5):
     """A label that drifts, or with no `memory` one that is drawn afresh each day."""
     rng = np.random.default_rng(seed)

@@ -32,8 +32,32 @@ def value_codes(column: Column) -> Array:
     )
 
 
+def holds_decimal_codes(column: Column) -> bool:
+    """Say whether the column's numbers count up as 100.1, 100.2, 101.1 do, with hardly a gap.
+
+    A rounded measurement may have no gaps either, but its middle values are the most frequent.
+    """
+    sample = column.numbers[:: 1 + len(column) // 2000].clip(0, 1e9)
+    if (np.trunc(sample) == sample).all():
+        return False
+    distinct, (low, high) = np.unique(sample), np.quantile(sample, [0.25, 0.75])
+    if np.mean((low <= distinct) & (distinct <= high)) < 0.4:  # a half, if equally frequent
+        return False
+    codes = np.unique(np.rint(1000 * column.numbers.clip(0, 1e9)))
+    step = np.diff(codes).min(initial=1000)
+    follows = np.isin(codes - step, codes) | np.isin(codes - 1000, codes)
+    return len(codes) > 1 and bool(follows[1:].mean() >= 0.9)
+
+
+def numbers_visits(column: Column) -> bool:
+    """Say whether each row has a decimal code of its own, as 100.2 is subject 100's second row."""
+    return column.plain and holds_decimal_codes(column) and column.n_distinct == len(column)
+
+
 def group_codes(column: Column) -> Array:
     """Return a code for each row's group. A row with no value is a group by itself."""
+    if numbers_visits(column):
+        return np.unique(np.floor(column.values), return_inverse=True)[1]
     codes = value_codes(column)
     codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))
     return codes
