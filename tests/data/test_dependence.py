@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import linlab
@@ -209,3 +210,92 @@ def test_shuffled_rows_and_neighbours_of_one_patient_are_no_series():
 def test_classes_from_different_periods_are_a_caution():
     data = linlab.load(series().assign(label=np.arange(400) >= 300))
     assert data.times is None and "only early or only late" in data.cautions[0]
+
+
+def drifting(n=600, memory=0.97):
+    """Noise: four features and the label drift, each by itself."""
+    levels = lfilter([1], [1, -memory], np.random.default_rng(0).standard_normal((5, n)))
+    frame = pd.DataFrame(levels[:4].T, columns=[*"abcd"])
+    return frame.assign(label=(levels[4] > np.median(levels[4])).astype(int))
+
+
+STEPS, DAYS = np.arange(600), pd.date_range("2020-03-01", periods=600)
+CLOCKS = {
+    "Unix": {"timestamp": 1_600_000_000 + 3600 * STEPS},
+    "Unix, with repeats": {"timestamp": 1_600_000_000 + 3607 * (STEPS - STEPS // 20)},
+    "parts": {"year": DAYS.year, "day": DAYS.day, "month": DAYS.month},
+    "two a day": {"day": STEPS // 2},
+    "years": {"year": 1400 + STEPS},
+    "ISO": {"date": DAYS.strftime("%Y-%m-%d")},
+}
+IN_ORDER_ONLY = {
+    "ten a day": {"day": STEPS // 10},
+    "part of a heading": {"obsDay": STEPS},
+    "milliseconds": {"Zeit": 1_600_000_000_000 + 60_001 * STEPS},
+}
+
+
+@pytest.mark.parametrize(
+    "name, shuffled",
+    [*((name, False) for name in CLOCKS | IN_ORDER_ONLY), *((name, True) for name in CLOCKS)],
+)
+def test_a_drifting_series_gets_its_time_however_that_is_written(name, shuffled):
+    clock = (CLOCKS | IN_ORDER_ONLY)[name]
+    order = np.random.default_rng(0).permutation(STEPS) if shuffled else STEPS
+    data = linlab.load(drifting().assign(**clock).iloc[order].reset_index(drop=True))
+    assert (data.encoding.time, data.groups) == (next(iter(clock)), None)
+    assert (np.diff(data.times[order.argsort()]) >= 0).all()
+    assert ["time of a series" in caution for caution in data.cautions] == [True]
+
+
+def test_a_long_shuffled_series_gets_its_time():
+    frame = drifting(50_000, 0.9).assign(timestamp=1.6e9 + 60 * np.arange(50_000))
+    assert linlab.load(frame.sample(frac=1, random_state=0, ignore_index=True)).times is not None
+
+
+def test_days_whose_rows_are_alike_are_a_time_and_no_group():
+    frame = drifting(100, 0.8).assign(day=np.arange(100)).loc[STEPS // 6].reset_index(drop=True)
+    frame[[*"abcd"]] += np.random.default_rng(0).normal(0, 0.1, (600, 4))
+    encoding = linlab.load(frame).encoding
+    assert (encoding.time, encoding.group) == ("day", None)
+
+
+def test_the_hours_of_real_days_get_their_time(shared):
+    assert linlab.load(shared / "datasets/tables/bikes.csv").encoding.time == "day"
+
+
+@pytest.mark.parametrize(
+    "heading, in_order",
+    [
+        *((heading, True) for heading in ("salary", "lead_time", "monthly_charges")),
+        *((heading, False) for heading in ("time", "lead_time", "days_in_waiting_list", "age")),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_measurement_is_no_time_although_everything_follows_it(heading, in_order, seed):
+    rng = np.random.default_rng(seed)
+    z = np.sort(rng.standard_normal(500)) if in_order else rng.standard_normal(500)
+    frame = pd.DataFrame({f"by{k}": z + rng.normal(0, k, 500) for k in (0.1, 0.5, 1)})
+    label = rng.random(500) < expit(2 * z)
+    data = linlab.load(frame.assign(**{heading: np.exp(5 + z).round(1)}, label=label))
+    assert data.times is None and heading in data.encoding.columns
+
+
+def test_events_with_a_season_are_no_series():
+    rng = np.random.default_rng(0)
+    when = pd.Timestamp("2023") + pd.to_timedelta(rng.integers(365 * 1440, size=1000), "min")
+    frame = pd.DataFrame({"booked": when, "x": rng.standard_normal(1000)})
+    label = rng.random(1000) < expit(2 * np.sin(when.month / 2))
+    parts = {"month": when.month, "day": when.day, "hour": when.hour}
+    assert linlab.load(frame.assign(**parts, label=label)).times is None
+
+
+def test_the_hour_of_the_day_does_not_order_a_file():
+    frame = series(n=600, memory=0).drop(columns="day")
+    assert linlab.load(frame.assign(time=STEPS % 24, label=STEPS % 24 // 6 % 2)).times is None
+
+
+def test_visits_in_order_of_the_days_since_entry_keep_that_feature(shared):
+    frame = pd.read_csv(shared / "datasets/tables/pbcseq.csv").sort_values("day", ignore_index=True)
+    encoding = linlab.load(frame).encoding
+    assert (encoding.group, encoding.time) == ("id", None)

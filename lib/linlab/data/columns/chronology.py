@@ -1,13 +1,16 @@
 """Recognise a table that is a series in time, whose neighbouring rows depend on each other."""
 
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.columns import structure
+from linlab.data.columns import structure, subjects
 from linlab.data.columns.heuristics import holds_dates, holds_dates_as_digits
-from linlab.data.columns.subjects import poisson_surprise
-from linlab.data.table import Column
+from linlab.data.table import Column, Table
 from linlab.seeds import stream
 from linlab.store.record import Array
 
@@ -15,23 +18,55 @@ IN_ORDER = 0.95  # the share of the steps from row to row that must not go back 
 FEWEST_TIMES = 20
 GLANCE = 200  # rows, by which most columns are ruled out before all their dates are parsed
 EVIDENCE = 6  # −ln of the largest p-value at which neighbours count as alike
+MOST_ROWS = 4  # for each time, on average, in a series that is recognised by its features
+DRIFT = 0.25  # the least autocorrelation, beyond a trend, at which a feature drifts
+CLOSEST = 1000  # pairs of successive rows, by which the features are judged
+MOST_NUMERIC = 6  # columns of numbers that are tried
+EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131, nor a Unix time
+
+# Headings of the parts of a date, from the largest; of a point in time; and that speak of time.
+PARTS = ("year|yr", "quarter", "month", "week", "day", "hour|hr", "minute")
+MOMENT = re.compile(
+    r"(?i:year|yr|week|day|time|period|ts|date|.*(time.?stamp|(date|unix).?time).*)"
+)
+TEMPORAL = re.compile(
+    rf"{MOMENT.pattern}|t|.+_at|(.*([^A-Za-z]|[a-z](?=[A-Z])))?"
+    rf"(?i:({'|'.join(PARTS)}|second|time|date|period|epoch)s?)([^a-z].*)?"
+)
+
+
+class Series(NamedTuple):
+    """The column that orders a series, each row's time, and the evidence in words for the user."""
+
+    column: Column
+    times: Array
+    reason: str
 
 
 def find_time(
-    columns: Sequence[Column], t: Array, groups: Array | None
-) -> tuple[Column, Array] | None:
-    """Return a column of dates that orders the rows, and their times; or None.
+    table: Table, candidates: Sequence[int], features: Sequence[int], t: Array, groups: Array | None
+) -> Series | None:
+    """Return the series that the rows form in one of the candidate columns; or None.
 
-    It counts only if rows that are close in time share their class `t` more often than chance
-    allows. The rows of one of the `groups` are alike anyway, and are no evidence of that.
+    Rows that are close in time must share their class `t` more often than chance allows. The rows
+    of one of the `groups` are alike anyway, and are no evidence of that. Two of three signs
+    must hold too: the column is certainly a time, the file is in its order, the `features` drift.
     """
-    for column in filter(_may_be_in_order, columns):
-        times = structure.times_in_file_order(column)
-        if _is_in_order(times) and len(np.unique(times)) >= FEWEST_TIMES:
+    for clock in _clocks(table, candidates):
+        in_order = clock.orders_file()
+        # Beside subjects, a number such as `day` often counts from each one's own start.
+        if clock.certain and in_order and (clock.dated or groups is None):
+            reason = "the rows are in its order, and neighbours share their label"
+        elif (clock.certain or in_order) and _features_drift(table, clock, features, groups):
+            reason = "rows that are close in it share their label and other values"
+        else:
+            continue
+        times = clock.times(np.arange(len(t)))
+        if len(np.unique(times)) >= FEWEST_TIMES:
             shuffled = stream("ties").permutation(len(t))  # rows of one date may be sorted by class
             order = shuffled[np.argsort(times[shuffled], kind="stable")]
             if _neighbours_are_alike(t[order], None if groups is None else groups[order]):
-                return column, times
+                return Series(clock.parts[0], times, reason)
     return None
 
 
@@ -41,12 +76,103 @@ def can_test_forward(times: Array, t: Array) -> bool:
     return all(len(np.unique(t[half])) == 2 for half in (later, ~later))
 
 
-def _may_be_in_order(column: Column) -> bool:
-    if not (holds_dates(column) or holds_dates_as_digits(column)):
+class Clock(NamedTuple):
+    """What may tell the time: a column of dates or of numbers, or a date's parts, largest first."""
+
+    parts: list[Column]
+    dated: bool = False
+    certain: bool = True  # if not, it may be a measurement, as `lead_time` is
+
+    def times(self, rows: Array) -> Array:
+        """Return the times of these rows. A row without one takes that of the row above."""
+        if self.dated:
+            return structure.times_in_file_order(self.parts[0], rows)
+        times = structure.filled_down(self.parts[0].values[rows])
+        for part in self.parts[1:]:
+            times = times * (np.ptp(part.numbers) + 1) + structure.filled_down(part.values[rows])
+        return times
+
+    def orders_file(self) -> bool:
+        """Say whether the file is in its order.
+
+        Numbers must never step back, since the hour of the day does so in only 4% of its steps.
+        """
+        rows = np.arange(len(self.parts[0]))
+        checks = (rows[:GLANCE], 0.8 if self.dated else 1), (rows, IN_ORDER if self.dated else 1)
+        return all(_is_in_order(self.times(part), least) for part, least in checks)
+
+
+def _clocks(table: Table, candidates: Sequence[int]) -> Iterator[Clock]:
+    """Yield the candidates that may tell the time, the likeliest first."""
+    first = np.nan_to_num(table.values[0], nan=EARLIEST_DATE)
+    large = [table.column(j) for j in candidates if first[j] >= EARLIEST_DATE]
+    for column in large:
+        if holds_dates(column) or holds_dates_as_digits(column):
+            yield Clock([column], dated=True)
+
+    named = (j for j in candidates if TEMPORAL.fullmatch(table.names[j]))
+    headed = list(map(table.column, islice(named, subjects.MOST_CANDIDATES)))
+    parts = [c for part in PARTS for c in headed if re.fullmatch(part, c.name, re.I)]
+    if len(parts := list(filter(_holds_varying_numbers, parts))) > 1:
+        yield Clock(parts)
+    headed.sort(key=lambda column: not MOMENT.fullmatch(column.name))
+    unix = filter(_holds_unix_times, large[: subjects.MOST_CANDIDATES])
+    numeric = filter(_holds_varying_numbers, chain(headed, unix))
+    for column in islice(numeric, MOST_NUMERIC):
+        yield Clock([column], certain=bool(MOMENT.fullmatch(column.name)))
+
+
+def _holds_varying_numbers(column: Column) -> bool:
+    numbers = column.numbers
+    return len(numbers) >= IN_ORDER * len(column) and -1e20 < numbers.min() < numbers.max() < 1e20
+
+
+def _holds_unix_times(column: Column) -> bool:
+    """Say whether the numbers may be seconds, or milli- to nanoseconds, of 1995 to 2039."""
+    head = column.numbers[:GLANCE]
+    return len(head) > 0 and any(
+        head.min() >= 0.8e9 * unit and head.max() <= 2.2e9 * unit for unit in (1, 1e3, 1e6, 1e9)
+    )
+
+
+def _features_drift(
+    table: Table, clock: Clock, features: Sequence[int], groups: Array | None
+) -> bool:
+    """Say whether there are few rows for each time, and a quarter of the features drift in it.
+
+    A feature drifts if successive rows are more alike in it than rows that lie somewhat apart. That
+    discounts the smooth trend that it has in any measurement with which it is correlated.
+    """
+    counts = math.prod(part.n_distinct for part in clock.parts)
+    if max(FEWEST_TIMES, len(table) / MOST_ROWS) > counts:
         return False
-    head = range(min(len(column), GLANCE))
-    readings = structure.date_readings([column.text(row) for row in head])
-    return any(_is_in_order(times[~np.isnan(times)], 0.8) for times in readings)
+    rng = stream("series")
+    rows = subjects.sample_rows(len(table), rng)
+    times = clock.times(rows)
+    order = np.argsort(times, kind="stable")
+    gaps = np.diff(times[order])
+    apart = gaps > 0  # rows of one time may be copies
+    if groups is not None:
+        apart &= np.diff(groups[rows[order]]) != 0
+    steps = np.flatnonzero(apart)
+    if len(steps) < max(FEWEST_TIMES, len(rows) / MOST_ROWS):
+        return False
+    steps = steps[np.argsort(gaps[steps], kind="stable")[:CLOSEST]]
+    lags = rng.integers(1, len(rows) // 8, len(steps))
+    further = np.where(steps + lags < len(rows), steps + lags, steps - lags)
+    pairs = subjects.Pairs(order[steps], order[steps + 1], order[further])
+    anyone = pairs._replace(other=rng.choice(order, len(steps)))
+
+    # The month or the hour, beside a date, follows from it and shows nothing.
+    others = [j for j in features if not TEMPORAL.fullmatch(table.names[j])]
+    probes = subjects.probe_columns(table, others, rows).values()
+    least = max(DRIFT, 4 / math.sqrt(len(steps)))
+    drifting = [
+        subjects.intraclass_correlation(probe, pairs, anyone) >= least
+        for probe in probes
+        if subjects.varies(probe, anyone)
+    ]
+    return 4 * sum(drifting) >= max(len(drifting), 1)
 
 
 def _is_in_order(times: Array, least: float = IN_ORDER) -> bool:
@@ -72,7 +198,7 @@ def _neighbours_are_alike(t: Array, groups: Array | None) -> bool:
         # With the class sizes fixed, the count varies less than a Poisson count does. A wide window
         # adds the variance of how many rare rows lie near the ends, with fewer neighbours.
         dispersion = (1 - share) ** 2 + 2 * share * (1 - share) * window**2 / (3 * n)
-        if close > expected and poisson_surprise(close, expected) > EVIDENCE * dispersion:
+        if close > expected and subjects.poisson_surprise(close, expected) > EVIDENCE * dispersion:
             return True
         window *= 4
     return False

@@ -1,7 +1,5 @@
 """Give the roles `group` and `time` to columns whose values show that the rows are dependent."""
 
-import numpy as np
-
 from linlab.data.columns import roles
 from linlab.data.columns.chronology import can_test_forward, find_time
 from linlab.data.columns.roles import FEATURES, FREE_TEXT, OPTION, Decision, with_role
@@ -10,8 +8,6 @@ from linlab.data.columns.subjects import find_subject
 from linlab.data.overrides import advice
 from linlab.data.table import Table
 from linlab.store.record import Array
-
-EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131
 
 
 def recognise_subject(
@@ -23,6 +19,9 @@ def recognise_subject(
     features = with_role(decisions, *FEATURES)
     candidates = [j for j in free if decisions[j].role in FEATURES or decisions[j] == FREE_TEXT]
     if (found := find_subject(table, candidates, features, t)) and features != [found[0]]:
+        series = find_time(table, [found[0]], features, t, None)
+        if series and can_test_forward(series.times, t):
+            return []  # the days of a series, whose neighbours are alike too
         decisions[found[0]] = Decision("group", found[1])
         name = table.names[found[0]]
         return [
@@ -44,22 +43,23 @@ def recognise_time(
     table: Table, decisions: list[Decision], free: list[int], t: Array
 ) -> tuple[Array | None, list[str]]:
     """Make a column the time if the rows are a series in it. Return the times and any caution."""
-    group = next(map(table.column, with_role(decisions, "group")), None)
-    first = np.nan_to_num(table.values[0], nan=EARLIEST_DATE)
-    dated = [j for j in free if first[j] >= EARLIEST_DATE and decisions[j].role != "group"]
-    if with_role(decisions, *FEATURES) == dated[:1] or not dated:
-        return None, []
-    found = find_time(list(map(table.column, dated)), t, group_codes(group) if group else None)
+    features, group = with_role(decisions, *FEATURES), with_role(decisions, "group")
+    # A time that repeats now and then passes for an identifier, and so for the group.
+    found = find_time(table, [j for j in group if j in free], features, t, None)
+    if not found:
+        groups = group_codes(table.column(group[0])) if group else None
+        candidates = [j for j in free if j not in group and [j] != features]
+        found = find_time(table, candidates, features, t, groups)
     if not found:
         return None, []
-    column, times = found
+    column, times, reason = found
     if not can_test_forward(times, t):
         return None, [
             f"One class occurs only early or only late by column {column.name}, so the rows cannot "
             "be tested forward in time, and anything that changed over time will look predictive."
         ]
-    decisions[column.index] = Decision("time", "in order, and neighbours share their label")
+    decisions[column.index] = Decision("time", reason)
     return times, [
-        f"The rows are in order of {column.name}, and neighbours share their label, so each model "
-        f"is tested on later rows. To split at random, {advice(table.path, time=roles.NONE)}."
+        f"Column {column.name} seems to be the time of a series, as {reason}, so each model is "
+        f"tested on later rows. To split at random, {advice(table.path, time=roles.NONE)}."
     ]

@@ -74,7 +74,10 @@ def combined_codes(columns: Sequence[Column]) -> Array:
 def date_readings(texts: Sequence[str]) -> list[Array]:
     """Return the texts as seconds in two arrays, read day first and month first; NaN if no date."""
     digits = (re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text) for text in texts)
-    both = [[dates.seconds(text, first) for first in (True, False)] for text in digits]
+    both = []
+    for text in digits:
+        by_day = dates.seconds(text, True)
+        both.append((by_day, by_day if text[:4].isdigit() else dates.seconds(text, False)))
     return list(np.array(both, float).T)
 
 
@@ -98,20 +101,27 @@ def times(column: Column) -> Array:
     )
 
 
-def times_in_file_order(column: Column) -> Array:
-    """Return the dates in seconds, for rows that seem to be in order of time. Nothing is refused.
+def times_in_file_order(column: Column, rows: Array) -> Array:
+    """Return the dates of these rows in seconds. Nothing is refused.
 
-    That order settles whether the day comes first, and a row without a date takes the one above.
+    If no date settles whether the day comes first, the order of the rows does. A row without a date
+    takes the one above.
     """
     texts, codes = column.distinct
+    used, codes = np.unique(codes[rows], return_inverse=True)
+    readings = date_readings([texts[code] for code in used.tolist()])
 
     def implausibility(seconds: Array) -> tuple[int, float]:
         return int(np.isnan(seconds).sum()), float(np.nansum(np.abs(np.diff(seconds))))
 
-    seconds = min((reading[codes] for reading in date_readings(texts)), key=implausibility)
-    known = ~np.isnan(seconds)
+    return filled_down(min((reading[codes] for reading in readings), key=implausibility))
+
+
+def filled_down(values: Array) -> Array:
+    """Return the values with each unknown one replaced by the last that is known, or the first."""
+    known = np.isfinite(values)
     above = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
-    return np.nan_to_num(seconds[above])
+    return np.nan_to_num(values[above])
 
 
 def _require_finite(column: Column, values: Array) -> Array:
