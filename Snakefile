@@ -53,7 +53,7 @@ for study in pipeline.studies:
 
 
 rule load:
-    """Read a data set's files, such as pp3data/usps.csv and labels-usps.csv, into X and t."""
+    """Read a data set's files, such as pp3data/usps.csv and labels-usps.csv, into features and t."""
     input:
         files=lambda wildcards: pipeline.nameable(pipeline.data_files(wildcards.dataset)),
     output:
@@ -115,6 +115,23 @@ for batch in pipeline.batches():
         shell: run_script("train.py")
 
     pipeline.engine.prefer(batch.rule, "train")
+
+
+rule blend:
+    """Weigh the held-out scores of a study's other learners, without training them again."""
+    wildcard_constraints: study=one_of(pipeline.blending()), learner=one_of(pipeline.blends())
+    input:
+        data="intermediate/data/{dataset}.npz",
+        splits="intermediate/{study}/{dataset}/splits.npz",
+        members=pipeline.each_member("intermediate/{study}/{dataset}/{learner}.npz"),
+    output:
+        blend="intermediate/{study}/{dataset}/{learner}.npz",
+    params: tasks=tasks("{learner} on {dataset}", settings.blend)
+    resources: **pipeline.resources("evaluate")
+    shell: run_script("blend.py")
+
+
+pipeline.engine.prefer("blend", "train")
 
 
 rule evaluate:
@@ -230,6 +247,7 @@ rule answer:
             "figures/{study}/importance.csv",
             "figures/{study}/odds.csv",
             "figures/{study}/shapes.csv",
+            "figures/{study}/words.csv",
             "figures/{study}/thresholds.csv",
         ],
     params: tasks=tasks("the pages of {study}", settings.answer)

@@ -44,7 +44,7 @@ def test_fit_then_predict_matches_columns_by_name_and_defuses_formulas(command, 
     rows = list(csv.DictReader(io.StringIO(command("predict", "m.npz", "new.csv")[1])))
     assert [(row["example"], row["class"]) for row in rows] == [("'=cmd", "'=ill"), ("q", "well")]
     data = linlab.load(table, label="state", positive="=ill")
-    expected = linlab.fit("blr", data.X, data.t).predict_proba([[5, 0, 1, 0], [-1, 0, 0, 0]])
+    expected = linlab.fit("blr", data.X, data.t).predict_proba([[5, 0, 1, 0], [-1, *[np.nan] * 3]])
     assert [float(row["probability"]) for row in rows] == pytest.approx(expected[:, 1])
     assert summary.split("\nSaved")[0] in command("show", "m.npz")[1]
 

@@ -77,8 +77,8 @@ def test_held_out_rows_do_not_reach_the_model(learner, problem):
     X, t = problem
     data = Dataset(X, t, Encoding(tuple(map(Feature, "abc")), "class", ("0", "1")))
     splits = split(Structure(t), "blobs", 0, "holdout", [1], {"repeats": 1})
-    altered, rows = dataclasses.replace(data, X=X.copy(), t=t.copy()), splits.test[0, 16:]
-    altered.X[rows], altered.t[rows] = 1e3, 1 - t[rows]
+    altered, rows = dataclasses.replace(data, values=X.copy(), t=t.copy()), splits.test[0, 16:]
+    altered.values[rows], altered.t[rows] = 1e3, 1 - t[rows]
     function = assemble(define(learner, read_yaml(DEFAULTS), ""))
     before, after = (train(function, d, splits, dataset="blobs", seed=0) for d in (data, altered))
     assert before.keys() == after.keys()

@@ -22,7 +22,6 @@ from linlab.data.overrides import Reading
 from linlab.errors import LinlabError, say
 from linlab.imports import import_module, module_name
 from linlab.learners import assembly
-from linlab.learners.base import Learner
 from linlab.learners.wrappers import as_matrix
 from linlab.options import Whole, convert
 from linlab.store import estimators
@@ -80,7 +79,7 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         data = as_dataset(X, t, keep_numbers=True, **reading)
         for caution in data.cautions if data is not X else ():  # nothing else would show them
             warnings.warn(f"linlab: {caution}", stacklevel=2)
-        X, t, encoding, groups = data.X, data.t, data.encoding, data.groups
+        X, t, encoding, groups = data, data.t, data.encoding, data.groups
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
     plain = PLAIN.issuperset(map(type, options.values()))
@@ -88,7 +87,7 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         learn, title = _prepare_cached(learner, **options)
     else:
         learn, title = _prepare(learner, **options)
-    step = assembly.fit(learn, X, t, seed, groups)
+    step = assembly.fit(learn, learn.inputs(X) if isinstance(X, Dataset) else X, t, seed, groups)
     return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
 
 
@@ -115,7 +114,7 @@ def compare(
         The labels, of any kind.
     learners : sequence or mapping, optional
         The learners, each in any form that `linlab.fit` takes. A mapping gives them names. The
-        default is blr-auto, additive and gp.
+        default is blr-auto, additive, gp, trees and blend.
     measure : str, optional
         The measure that ranks the learners, such as "auc" (the default), "error" or "log_loss".
     threshold : float, optional
@@ -273,7 +272,7 @@ def _defaults() -> dict[str, Any]:
     return read_yaml(DEFAULTS)
 
 
-def _prepare(learner: Use, /, **options: Any) -> tuple[Learner, str]:
+def _prepare(learner: Use, /, **options: Any) -> tuple[assembly.Assembled, str]:
     """Return the assembled learner, and its name and options for people to read."""
     where = getattr(learner, "__name__", "fit")
     definition = define(learner, _defaults(), where, options, loose=Any)

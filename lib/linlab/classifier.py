@@ -1,19 +1,23 @@
 """A saved model: all that is needed to classify the rows of a new file."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from linlab.data.dataset import Encoding
+from linlab.data.dataset import Encoding, FeatureTable
 from linlab.data.files.limits import library_of
-from linlab.learners.base import Transformed
+from linlab.errors import LinlabError
+from linlab.learners.base import Status, Transformed
+from linlab.learners.wrappers import as_matrix
 from linlab.store import estimators
 from linlab.store.archive import foreign_modules, read_arrays, save
 from linlab.store.files import replacing
 from linlab.store.record import Array
+from linlab.wording import listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,8 +73,8 @@ class Classifier(Transformed):
             return super().decision_function(X)
         return self.log_odds(X) - math.log(self.threshold / (1 - self.threshold))
 
-    def transform(self, X: Any) -> Array:
-        """Return a DataFrame X as an array laid out like `columns`, and any other X as it is.
+    def transform(self, X: Any) -> Any:
+        """Return a DataFrame, a data set's `table` or an array in the form that `model` takes.
 
         Examples
         --------
@@ -79,11 +83,26 @@ class Classifier(Transformed):
         >>> model.transform(pd.DataFrame({"ring": ["A7"], "mass": [5]})).tolist()
         [[5.0]]
         """
-        if not library_of(X):
-            return X
-        from linlab.data.loading import encode_frame
+        if library_of(X):
+            from linlab.data.loading import encode_frame
 
-        return encode_frame(X, self.encoding)
+            X = encode_frame(X, self.encoding)
+        elif not isinstance(X, FeatureTable):
+            X = self.encoding.without_sentinels(as_matrix(X))
+            return self._table_of(X) if self.takes_table else X
+        if X.encoding is not self.encoding and X.encoding.features != self.encoding.features:
+            raise LinlabError("these rows are encoded otherwise than the model's; give a DataFrame")
+        return X if self.takes_table else X.matrix()
+
+    def _table_of(self, X: Array) -> FeatureTable:
+        if X.shape[1] != (width := self.encoding.spans[-1].stop):
+            raise LinlabError(f"X has {X.shape[1]} columns; the model takes {width}")
+        if texts := [feature.name for feature in self.encoding.features if feature.kind == "text"]:
+            warnings.warn(
+                f"linlab: an array holds no text, so {listed(texts)} is unknown; give a DataFrame",
+                stacklevel=1,
+            )
+        return FeatureTable.from_matrix(self.encoding, X)
 
     def classify(self, X: Any) -> Array:
         """Return the name of the predicted class for each row of X, where `predict` gives 0 or 1.
@@ -110,7 +129,7 @@ class Classifier(Transformed):
     @property
     def status(self) -> str:
         """How the fit ended, such as "converged"."""
-        return self.model.status  # type: ignore[attr-defined]
+        return getattr(self.model, "status", Status.CONVERGED.value)
 
     @property
     def weights(self) -> Any:

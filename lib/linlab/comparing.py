@@ -6,34 +6,47 @@
 
 import html
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from linlab.classifier import Classifier
-from linlab.config.definitions import is_foreign, resolve_scale
+from linlab.config.definitions import Definition, is_foreign
 from linlab.config.kinds import KINDS
-from linlab.config.studies import STUDY, evaluate_settings, recommend_settings, seed_settings
+from linlab.config.studies import (
+    STUDY,
+    evaluate_settings,
+    members_of,
+    recommend_settings,
+    seed_settings,
+)
 from linlab.data.dataset import Dataset
 from linlab.data.files.discovery import files_read
 from linlab.errors import LinlabError, in_one_line, say, suggestion
+from linlab.experiment.blending import combine
 from linlab.experiment.evaluation import Trained, evaluate
 from linlab.experiment.records import Outcome
-from linlab.experiment.splitting import split, structure_of
-from linlab.experiment.training import train
+from linlab.experiment.splitting import Splits, split, structure_of
+from linlab.experiment.training import TrainedRun, gathered, run_tasks
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.learners.base import Model
+from linlab.parallel import all_cores, results
 from linlab.recommend import advice
 from linlab.recommend.outputs import TABLES, learner_rows
 from linlab.recommend.recommendation import Recommendation
 from linlab.recommend.stage import recommend
+from linlab.store.record import Array
 from linlab.store.rows import Rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
+T = TypeVar("T")
 
 WIDTH = 100  # characters in a printed line
 
@@ -122,7 +135,7 @@ class Result:
     def rows(self, name: str) -> Rows:
         """Return the table `name` as a list of dicts, which `pandas.DataFrame` accepts.
 
-        `name` is "recommendation", "importance", "odds", "shapes" or "thresholds".
+        `name` is "recommendation", "importance", "odds", "shapes", "words" or "thresholds".
 
         Examples
         --------
@@ -186,23 +199,61 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     """
     study, seeds = config["study"][STUDY], seed_settings(config, STUDY, name)
     splits = split(structure_of(data), **seeds, **study["split"])
-    trained, failures, models = {}, {}, {k: list[Model]() for k in study["learners"]}
-    for learner in study["learners"]:
-        definition = resolve_scale(config["learners"][learner], config, file)
-        try:
-            with blaming_users_code(is_foreign(definition)):
-                assembled = assemble(definition, calibrate=True)
-                arrays = train(assembled, data, splits, models=models[learner], **seeds)
-            trained[learner] = Trained(arrays, splits)
-        except (LinlabError, MemoryError) as error:
-            failures[learner] = in_one_line(error)
-    if not trained:
-        raise LinlabError("; ".join(f"{learner}: {cause}" for learner, cause in failures.items()))
-    outcome = evaluate(trained, data, splits, **evaluate_settings(config, STUDY, name))
     settings = recommend_settings(config, STUDY, name, file)
-    with blaming_users_code():
-        recommendation, model = recommend(outcome, data, splits, models=models, **settings)
+    # Other people's code may not be safe in threads, and may well use the cores by itself.
+    foreign = any(map(is_foreign, settings["learners"].values()))
+    with nullcontext() if foreign else all_cores():
+        arrays, models, failures = _train_all(settings["learners"], data, splits, seeds, study)
+        if not arrays:
+            causes = (f"{learner}: {cause}" for learner, cause in failures.items())
+            raise LinlabError("; ".join(causes))
+        trained = {k: Trained(arrays[k], splits) for k in study["learners"] if k in arrays}
+        outcome = evaluate(trained, data, splits, **evaluate_settings(config, STUDY, name))
+        with blaming_users_code():
+            recommendation, model = recommend(outcome, data, splits, models=models, **settings)
     return Result(outcome, recommendation, model, failures, data, config, file)
+
+
+def _train_all(
+    learners: Mapping[str, Definition],
+    data: Dataset,
+    splits: Splits,
+    seeds: Mapping[str, Any],
+    study: Mapping[str, Any],
+) -> tuple[dict[str, dict[str, Array]], dict[str, list[Model]], dict[str, str]]:
+    """Return each learner's arrays and its runs' models, and the cause for each that failed."""
+    failures: dict[str, str] = {}
+
+    def attempt(name: str, task: Callable[[], T]) -> T | None:
+        try:
+            with blaming_users_code(is_foreign(learners[name])):
+                return None if name in failures else task()
+        except (LinlabError, MemoryError) as error:
+            failures[name] = in_one_line(error)
+            return None
+
+    def tasks_of(name: str) -> list[Callable[[], TrainedRun]]:
+        learner = assemble(learners[name], calibrate=True)
+        return run_tasks(learner, data, splits, keep_models=True, **seeds)
+
+    members = {name: members_of(name, study, learners) for name in learners}
+    queue = [  # The later learners tend to be slower, so they start first.
+        (name, partial(attempt, name, task))
+        for name in reversed(list(learners))
+        if not members[name]
+        for task in attempt(name, partial(tasks_of, name)) or ()
+    ]
+    runs: dict[str, list[Any]] = {name: [] for name in learners if not members[name]}
+    done = results([task for _, task in queue], "Cross-validating")
+    for (name, _), found in zip(queue, done, strict=True):
+        runs[name].append(found)
+    runs = {name: own for name, own in runs.items() if name not in failures}
+    arrays = {name: gathered(own, splits) for name, own in runs.items()}
+    for name in (name for name in learners if members[name] and runs):
+        own = {k: arrays[k] for k in runs}
+        if blend := attempt(name, partial(combine, own, members[name], data.t, splits)):
+            arrays[name] = blend
+    return arrays, {name: [run.model for run in own] for name, own in runs.items()}, failures
 
 
 def paragraph(heading: str, text: str) -> str:

@@ -22,7 +22,7 @@ study:
     title: Which classifier?
     recommend: true
     split: {method: folds, folds: 5, fractions: [0.125, 0.25, 0.5, 1], max_rows: 100000}
-    learners: [blr-auto, additive, gp]
+    learners: [blr-auto, additive, gp, trees, blend]
     figures: [growth, importance, shapes, use]
   curves:
     title: Learning curves
@@ -86,7 +86,9 @@ learners:
   blr-auto: {use: linlab.learners.auto.linear:blr_auto, colour: "#4477AA"}
   additive: {use: linlab.learners.auto.additive:additive, colour: "#228833"}
   gp: {use: linlab.learners.auto.gp:gp, colour: "#EE7733"}
-  tuned: {use: linlab.learners.tuned:tuned, base: svm, colour: "#AA3377"}
+  trees: {use: linlab.learners.trees:trees, colour: "#66CCEE"}
+  blend: {use: linlab.learners.blend:blend, colour: "#AA3377"}
+  tuned: {use: linlab.learners.tuned:tuned, base: svm, colour: "#CCBB44"}
 
   # scikit-learn's, which need the `sklearn` extra.
   forest: {use: linlab.learners.foreign:forest, colour: "#225522"}

@@ -13,6 +13,10 @@ from linlab.errors import LinlabError, in_one_line, suggestion
 
 EXTRA = ("sklearn", "skops")
 NEEDS_EXTRA = 'needs scikit-learn and skops; in linlab\'s folder, run pip install ".[sklearn]"'
+NEEDS_LIGHTGBM = (
+    "LightGBM cannot be loaded; run `pip install lightgbm`, and install OpenMP with `brew install "
+    "libomp` on macOS or `apt install libgomp1` on Debian"
+)
 
 
 def module_name(use: str) -> str:

@@ -61,6 +61,12 @@ def has_rare_class(t: Array) -> bool:
     return bool(min(np.count_nonzero(t), np.count_nonzero(t == 0)) < RARE * len(t))
 
 
+def constant_score(t_train: Array) -> float:
+    """Return the baseline's score for every row: the log odds of the training rows' classes."""
+    positives = int(np.count_nonzero(t_train))
+    return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
+
+
 def prior_shift(whole: Array, sample: Array) -> float:
     """Return the offset that makes log odds learnt on a sample by `at_most` hold for all the rows.
 

@@ -1,6 +1,7 @@
 """Helpers for writing English: lists, counts, and grouping names that share a statement."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date, timedelta
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -34,3 +35,8 @@ def group_by(names: Iterable[str], finding: Callable[[str], K]) -> dict[K, list[
 def counted(count: int, noun: str) -> str:
     """Return a count with its noun, such as "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_date(seconds: float) -> str:
+    """Return the day of a time in seconds since 1970, such as "2024-03-01"."""
+    return (date(1970, 1, 1) + timedelta(days=seconds // 86_400)).isoformat()

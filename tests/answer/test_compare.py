@@ -26,7 +26,7 @@ def curved():
 
 
 def test_a_curve_beats_a_line_and_the_interval_holds_the_score_on_fresh_rows(curved):
-    assert curved.best in ("additive", "gp") and "blr-auto" not in curved.tied
+    assert curved.best == "blend" and "blr-auto" not in curved.tied
     X, t = drawn(20_000, seed=1)
     fresh = metrics.roc_auc_score(t, curved.model.predict_proba(X)[:, 1])
     assert curved.table[0]["low"] < fresh < curved.table[0]["high"] < curved.table[0]["low"] + 0.08
@@ -65,7 +65,7 @@ def test_thresholds_are_scikit_learns_on_the_held_out_probabilities(curved):
 def test_it_shows_itself_as_text_html_and_figures(curved):
     assert repr(curved).startswith(f"Which: {curved.best}, with AUC")
     assert repr(curved).count("\n") < 24
-    assert curved._repr_html_().count("<tr>") == 5
+    assert curved._repr_html_().count("<tr>") == 7
     assert curved.figure("importance")._repr_png_()[0].startswith(b"\x89PNG")
 
 
@@ -128,9 +128,7 @@ def test_odds_ratios_are_maximum_likelihoods_where_rows_are_plenty():
     age, colour = rng.normal(50, 11, 6000), rng.choice(3, 6000, p=[0.2, 0.5, 0.3])
     t = (rng.random(6000) < expit(0.08 * (age - 50) + np.array([1, 0, -0.7])[colour])).astype(int)
     features = (Feature("age"), Feature("colour", ("blue", "green", "red")))
-    data = Dataset(
-        np.column_stack([age, np.eye(3)[colour]]), t, Encoding(features, "y", ("0", "1"))
-    )
+    data = Dataset(np.column_stack([age, colour]), t, Encoding(features, "y", ("0", "1")))
     rows = {row["change"]: row for row in linlab.compare(data, learners=["lda"]).rows("odds")}
     peer = sm.Logit(t, sm.add_constant(np.column_stack([age / 10, colour == 0, colour == 2]))).fit(
         disp=0
@@ -138,7 +136,7 @@ def test_odds_ratios_are_maximum_likelihoods_where_rows_are_plenty():
     expected = np.exp(np.column_stack([peer.params, peer.conf_int()])[1:])
     ours = [
         [rows[c][k] for k in ("ratio", "low", "high")]
-        for c in ("+10", "blue, not green", "red, not green")
+        for c in ("+10", "blue vs green", "red vs green")
     ]
     assert np.array(ours) == pytest.approx(expected, rel=0.01)
 
@@ -176,11 +174,9 @@ def test_a_cap_on_the_training_rows_is_said_wherever_they_are_counted():
         yield from blr_auto(X, t, rng, max_rows=100)
 
     result = linlab.compare(*blobs(300), learners=[frugal])
-    assert result.cautions == [
-        "At the largest size frugal trained with 100 rows, not 240.",
-        "The saved model used 100 rows, not 300.",
-    ]
+    assert result.cautions == ["The saved model used 100 rows, not 300."]
     said = " ".join(repr(result).split())
+    assert "At the largest size, frugal used 100 rows, not 240." in said
     assert "could not make full use of them" in said and "Expect" not in said
 
 

@@ -165,7 +165,7 @@ def test_a_number_with_two_values_is_compared_at_those_values():
     X[:, 0] = np.where(X[:, 0] > 0, 60, 36)
     row = linlab.compare(X, t, learners=["lda"]).rows("odds")[0]
     peer = sm.Logit(t, sm.add_constant(X)).fit(disp=0)
-    assert row["change"] == "60, not 36"
+    assert row["change"] == "60 vs 36"
     assert row["ratio"] == pytest.approx(np.exp(24 * peer.params[1]), rel=0.01)
 
 

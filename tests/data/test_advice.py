@@ -100,7 +100,7 @@ def test_inspect_gives_a_row_for_each_column(command):
         ["town", "category", "texts that repeat", "2", "15", "Bern, \ufffd[2JOslo"],
         ["sick", "label", "the last column, with two values", "2", "0", "0, 1"],
     ]
-    assert (status, "60 rows × 2 columns" in out, "\x1b" in out) == (0, True, False)
+    assert (status, "60 rows × 2 features" in out, "\x1b" in out) == (0, True, False)
 
 
 @pytest.mark.parametrize("case", REFUSED)

@@ -17,7 +17,7 @@ SHAPES = {
     "codes-merged-as-numbers/d.csv": (80, 7),
     "few-codes-digits-and-letters/d.csv": (80, 7),
     "codes-digits-and-letters/d.csv": (80, 1),
-    "month-name-dates/d.csv": (80, 1),
+    "month-name-dates/d.csv": (80, 2),
     "numbers-in-header/spectrum.csv": (80, 3),
     "numbers-in-header/years.csv": (80, 3),
     "comment-lines-above-header/d.csv": (80, 2),

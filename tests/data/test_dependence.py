@@ -176,7 +176,7 @@ def series(seed=0, n=400, memory=0.97, share=0.5):
 def test_a_series_gets_its_time(form, step):
     frame = series()[::step]
     data = linlab.load(frame.assign(day=frame["day"].dt.strftime(form)))
-    assert (data.encoding.time, data.encoding.columns) == ("day", ["x"])
+    assert (data.encoding.time, data.encoding.features[0].parts) == ("day", ("month", "weekday"))
     assert (np.diff(data.times) == 86_400 * step).all()
 
 

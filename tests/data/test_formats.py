@@ -81,7 +81,7 @@ def ods(tmp_path):
 
 def check_is_the_survey(path):
     data = read_dataset(path, time="seen")
-    assert_array_equal(data.X, X)
+    assert_array_equal(data.X, np.column_stack([data.times, X]))
     assert (data.t.tolist(), data.names([0])) == ([0, 1, 1, 0], ["007"])
     assert data.times.argsort().tolist() == [3, 1, 2, 0]
     return data
@@ -257,7 +257,9 @@ def test_a_workbook_is_measured_before_it_is_opened(xlsx, ods, refusal, monkeypa
 def test_arff(write, name):
     data = read_dataset(write(gzip.compress(ARFF.encode()) if "gz" in name else ARFF, name))
     nan = np.nan
-    assert_array_equal(data.X, [[1, 0, 0, 1.5], [0, 1, 0, nan], [nan, nan, nan, 3], [0, 0, 1, 0]])
+    expected = [[1, 0, 0, 1.5], [0, 1, 0, nan], [nan, nan, nan, 3], [0, 0, 1, 0]]
+    assert_array_equal(data.X[:, :-1], expected)
+    assert data.encoding.features[-1].role == "date"
     assert data.encoding.features[0].levels == ("New York", "Rome, Italy", "it's")
     assert data.t.tolist() == [0, 1, 1, 0]
 
@@ -334,7 +336,7 @@ def test_an_arff_string_of_digits_is_no_number(write):
 )
 def test_arff_dates_follow_their_declared_form(write, refusal, form, early, late, gap):
     path = write(arff(f"date {form}", f"1.5,{early},no", f"2.5,{late},yes"), "t.arff")
-    assert read_dataset(path).encoding.columns == ["a"]
+    assert np.diff(read_dataset(path).X[:, 1]) == gap
     assert np.diff(read_dataset(path, time="c").times) == gap
     path = write(arff(f"date {form}", "1.5,soon,no"), "t.arff")
     assert "line 6, column c: 'soon' cannot be read as a date" in refusal(read_dataset, path)

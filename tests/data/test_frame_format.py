@@ -65,13 +65,13 @@ def test_a_frame_gives_what_its_csv_file_gives(kind, options, write):
 def test_the_values_of_a_frame(kind):
     data = linlab.load(FRAMES[kind]())
     assert data.encoding.columns == [
-        *("size", "count", "colour=blue", "colour=green", "colour=red", "member=True", "price"),
-        *("code=007", "code=1E2", "code=2C3"),
+        *("size", "count", "colour=blue", "colour=green", "colour=red", "member=True", "day"),
+        *("price", "code=007", "code=1E2", "code=2C3"),
     ]
     assert data.encoding.classes == ("No", "Yes") and data.t.tolist() == SORTED[1:]
     for j, name in (0, "size"), (1, "count"), (5, "member"):
         np.testing.assert_array_equal(data.X[:, j], np.array(CELLS[name][1:], float))
-    assert np.nanmax(data.X[:, 6]) == 1200
+    assert np.nanmax(data.X[:, 7]) == 1200
 
 
 @pytest.mark.parametrize("read", [pd.read_csv, lambda p: pl.read_csv(p, infer_schema_length=None)])

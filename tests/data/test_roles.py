@@ -107,11 +107,7 @@ def test_categories_keep_their_spelling(write, name, levels):
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [
-        (drawn(["2024-01-05", "2024-02-06"]), "dates"),
-        (drawn(["5 June 2023", "6 June 2023", "7 July 2023"]), "dates"),
-        (drawn(['"Jun 5, 2023"', '"Jul 7, 2023 9:30 PM"']), "dates"),
-        ([f"note {min(i, 40)}" for i in range(N)], "free text"),
-        ([f"AB {n}" if n % 3 == 0 else n for n in SCATTERED], "free text"),
+        ([f"AB {n}" if n % 3 == 0 else n for n in SCATTERED], "nearly every value is different"),
         ([""] * N, "empty"),
         (["ok" if t else "faulty" for t in SORTED], "restates the label"),
         (["?", *(7 - 2.5 * t for t in SORTED[1:])], "restates the label"),
@@ -120,7 +116,27 @@ def test_categories_keep_their_spelling(write, name, levels):
 def test_columns_that_are_left_out(write, cells, reason):
     data = read(write, cells)
     assert (data.encoding.columns, data.cautions) == (["x"], ())
-    assert f"left out c ({reason})" in data.remarks
+    assert f"left out c ({reason})" in data.remarks and data.left_out == (("c", reason),)
+
+
+@pytest.mark.parametrize(
+    ("cells", "role"),
+    [
+        (drawn(["2024-01-05", "2024-02-06"]), "date"),
+        (drawn(["5 June 2023", "6 June 2023", "7 July 2023"]), "date"),
+        (drawn(['"Jun 5, 2023"', '"Jul 7, 2023 9:30 PM"']), "date"),
+        (drawn(["20240105", "20240206"]), "date"),
+        (drawn(["09:30", "17:45"]), "date"),
+        ([f"note {min(i, 40)}" for i in range(N)], "text"),
+        ([f"this is note {i}" for i in range(N)], "text"),
+        (drawn(["a long answer of many words", "another such answer"]), "category"),
+        (drawn(["02139", "10001", "94110"]), "category"),
+        (drawn(["Y", ""]), "category"),
+        (drawn(["1", ""]), "category"),
+    ],
+)
+def test_dates_text_and_codes_are_features(write, cells, role):
+    assert {f.name: f.role for f in read(write, cells).encoding.features}["c"] == role
 
 
 def test_a_copy_of_a_label_of_many_classes(write):

@@ -61,7 +61,8 @@ def test_too_many_cells_are_refused_before_parsing(write, refusal, monkeypatch):
 
 def test_indicators_count_towards_the_limits(write, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
-    assert "3 columns" in refusal(read_dataset, write("a,y\n" + "u,0\nv,1\nw,1\n" * 2))
+    data = read_dataset(write("a,y\n" + "u,0\nv,1\nw,1\n" * 2))
+    assert "3 columns" in refusal(lambda: data.X)
 
 
 def test_indicators_are_built_without_a_second_copy(write):

@@ -80,7 +80,9 @@ def test_dates_in_any_spelling_and_any_time_zone(write, far_east, form):
     cells = [day.strftime(form) for day in DAYS]
     data = read(write, cells, time="c")
     assert data.times.tolist() == [day.timestamp() for day in DAYS]
-    assert data.encoding.columns == read(write, cells).encoding.columns == ["x"]
+    offset = 7200 * ("+02:00" in form)  # a feature keeps the hour on the clock
+    assert (read(write, cells).X[:, 1] - offset).tolist() == data.times.tolist()
+    assert all("trend" not in feature.parts for feature in data.encoding.features)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn import metrics
 
-from linlab.experiment.measures import MEASURES, SUREST, auc, constant_score, resolve_measure
+from linlab.experiment.measures import MEASURES, SUREST, auc, resolve_measure
+from linlab.resampling import constant_score
 
 PEERS = {
     "error": metrics.zero_one_loss,

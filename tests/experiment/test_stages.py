@@ -17,6 +17,7 @@ from linlab.experiment.evaluation import evaluate, mistakes
 from linlab.experiment.records import Outcome, profile
 from linlab.experiment.tables import comparisons, confusion, runs, summary
 from linlab.experiment.training import train
+from linlab.learners.assembly import assemble
 from linlab.plot.probabilities import roc_points
 from linlab.store.archive import restore, save
 from linlab.store.rows import read_table, write_rows, write_table
@@ -42,7 +43,8 @@ def test_times_leave_out_evaluation_and_average_the_timed_runs(monkeypatch):
 
     data = dataset(*blobs(30))
     splits = splits_of(data, "leading")
-    arrays = train(learner, data, splits, dataset="d", seed=0, trace=True, timings=3)
+    assembled = assemble({"use": learner, "options": {}, "base": None})
+    arrays = train(assembled, data, splits, dataset="d", seed=0, trace=True, timings=3)
     assert arrays["seconds"].tolist() == [3, 6]
     assert [seconds for _, seconds in training.clocked(iter("ab"))] == [0, 0]
 

@@ -8,8 +8,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 import linlab
 from linlab.experiment.inference import Inference, holm
-from linlab.experiment.measures import MEASURES, constant_score
+from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitting import Structure, split
+from linlab.resampling import constant_score
 
 ERROR, AUC = MEASURES["error"], MEASURES["auc"]
 SCHEMES = [

@@ -30,7 +30,7 @@ def parser() -> argparse.ArgumentParser:
         help="for the report, the model and the tables (default: %(default)s)",
     )
     add("--measure", metavar="M", help="auc (the default), error, log_loss, balanced_error, …")
-    add("--learners", metavar="A,B", help="in place of blr-auto,additive,gp")
+    add("--learners", metavar="A,B", help="in place of blr-auto,additive,gp,trees,blend")
     add(
         "--threshold",
         metavar="P",

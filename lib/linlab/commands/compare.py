@@ -1,5 +1,6 @@
 """`linlab compare`: compare learners on one table, print the advice and write its files."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from linlab.config.validation import validate
 from linlab.data.dataset import facts
 from linlab.data.files.discovery import data_file, files_read, name_of
 from linlab.data.loading import read_dataset
+from linlab.imports import NEEDS_LIGHTGBM
+from linlab.parallel import PROGRESS
 from linlab.publishing import answer_folder, model_path, write_answer
 from linlab.recommend import advice
 from linlab.store.folder import REPORT_NAME
@@ -39,6 +42,7 @@ def main(
 
     dataset = read_dataset(data, **reading_of(config, name, given(reading)))
     print(paragraph(name, facts(dataset)["description"]), end="\n\n", flush=True)
+    PROGRESS.set(sys.stderr.isatty())
     result = run(dataset, name, config, file)
     print(result, end="\n\n", flush=True)
     if aside := write_answer(result, output, inputs):
@@ -46,5 +50,5 @@ def main(
     if result.best:
         print(f"For new rows: {advice.command(model_path(output, name))}")
     print(f"The report is {output / REPORT_NAME}", flush=True)
-    if result.failures:
+    if set(result.failures.values()) - {NEEDS_LIGHTGBM}:
         raise SystemExit(1)

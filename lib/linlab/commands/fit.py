@@ -45,8 +45,10 @@ def main(
     definition = resolve_scale(definition, config, data_file(data))
     dataset = read_dataset(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
-        step = fit(assemble(definition), dataset.X, dataset.t, config["seed"], dataset.groups)
-        correct = int(np.count_nonzero(step.model.predict(dataset.X) == dataset.t))
+        assembled = assemble(definition)
+        X = assembled.inputs(dataset)
+        step = fit(assembled, X, dataset.t, config["seed"], dataset.groups)
+        correct = int(np.count_nonzero(step.model.predict(X) == dataset.t))
     history = (
         ("Learner", ", ".join([learner, *_describe_options(definition), f"seed {config['seed']}"])),
         ("Data", f"{data.name}: {facts(dataset)['description']}"),

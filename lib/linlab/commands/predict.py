@@ -29,13 +29,14 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
         examples = read_examples(data, classifier.encoding, **given(reading))
     remarks, classes = list(examples.remarks), classifier.encoding.classes
     with blaming_users_code():
-        predicted = classifier.predict(examples.X)
+        X: Any = examples.table
+        predicted = classifier.predict(X)
         table: dict[str, Any] = {
             "example": examples.names,
             "class": [classes[k] for k in predicted],
         }
         if classifier.probabilistic:
-            table["probability"] = classifier.predict_proba(examples.X)[:, 1].tolist()
+            table["probability"] = classifier.predict_proba(X)[:, 1].tolist()
             called = f"called from {classifier.threshold:g} on"
             remarks.append(f"probability is that of class {classes[1]!r}, {called}")
     if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):

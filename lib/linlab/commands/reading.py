@@ -14,7 +14,12 @@ OPTIONS = {
     "drop": ("--drop", "COLUMN", True, "leave a column out; may be repeated"),
     "group": ("--group", "COLUMN", False, "a column whose rows belong together, or none"),
     "time": ("--time", "COLUMN", False, "numbers or dates that order the rows, or none"),
-    "columns": ("--column", "COLUMN=ROLE", True, "number, category, identifier or ignore"),
+    "columns": (
+        "--column",
+        "COLUMN=ROLE",
+        True,
+        "number, category, date, text, identifier, ignore",
+    ),
     "header": ("--header", "LINE", False, "the header's line, counted from 1, or none"),
     "missing": ("--missing", "MARK", True, "the mark of an unknown value; may be repeated"),
     "sheet": ("--sheet", "SHEET", False, "a workbook's sheet, by name or by number from 1"),

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypedDict
 from linlab.data.files.discovery import labels_file, name_of
 from linlab.errors import LinlabError, suggestion
 from linlab.imports import is_estimator, module_name, resolve_learner
-from linlab.learners.traits import traits_of
+from linlab.learners.traits import Traits, traits_of
 from linlab.options import Guess, check_options, defaults
 
 SKLEARN_LEARNERS = "linlab.learners.foreign"  # the learners that fit an estimator of scikit-learn's
@@ -127,6 +127,11 @@ def resolve_scale(
     if scale == "auto" and file and name_of(file) in config["as_given"] and labels_file(file):
         scale = "none"
     return {**definition, "options": definition["options"] | {"scale": scale}}
+
+
+def declared_traits(definition: Definition) -> Traits:
+    """Return what the defined learner declares about itself."""
+    return traits_of(resolve_learner(definition["use"], "use"))
 
 
 def modules(definition: Definition) -> list[str]:

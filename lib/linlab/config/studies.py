@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from linlab.config.definitions import resolve_scale
+from linlab.config.definitions import Definition, declared_traits, resolve_scale
 
 STUDY = "compare"  # the study that `linlab compare` and `linlab.compare` run
 
@@ -34,3 +34,16 @@ def recommend_settings(
     names = config["study"][study]["learners"]
     learners = {name: resolve_scale(config["learners"][name], config, file) for name in names}
     return {"learners": learners, **seed_settings(config, study, dataset)}
+
+
+def members_of(
+    learner: str, study: Mapping[str, Any], definitions: Mapping[str, Definition]
+) -> dict[str, int]:
+    """Return the learners whose fits this one combines in the study, each with its complexity.
+
+    There are none unless it is a blend. A blend that is alone, traced or timed trains by itself.
+    """
+    traits = {name: declared_traits(definitions[name]) for name in study["learners"]}
+    if learner not in traits or not traits[learner].combines or study["trace"] or study["timings"]:
+        return {}
+    return {name: own.complexity for name, own in traits.items() if not own.combines}

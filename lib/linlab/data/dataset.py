@@ -1,22 +1,37 @@
 """A data set in memory, whatever file it came from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
+
+from linlab.data.documents import Documents
+from linlab.data.files import limits
 from linlab.store.record import Array, Record
 from linlab.wording import counted
+
+MOST_INDICATORS = 64  # that a learner is given for one category
 
 
 @dataclass(frozen=True)
 class Feature(Record):
-    """A column to learn from, which is categorical if it has `levels` and otherwise numeric."""
+    """A column to learn from: a category if it has `levels`, and else a number, date or text."""
 
     name: str
-    levels: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()  # the first is empty in a tick box, where a blank is a value
     lenient: bool = False  # whether a word among its numbers is an unknown value, and no error
+    kind: str = ""  # "date" or "text"
+    sentinels: tuple[float, ...] = ()  # the numbers that stand for an unknown value
+    parts: tuple[str, ...] = ()  # those of a date that are used: trend, month, weekday and hour
+    day_first: bool = True  # whether 01/02/2024 is in February
+
+    @property
+    def role(self) -> str:
+        """What the column holds: number, category, date or text."""
+        return self.kind or ("category" if self.levels else "number")
 
     @property
     def indicated(self) -> range:
@@ -24,9 +39,14 @@ class Feature(Record):
         return range(len(self.levels) == 2, len(self.levels))
 
     @property
+    def width(self) -> int:
+        """The number of the feature's columns of X. Text has none."""
+        return len(self.indicated) if self.levels else int(self.kind != "text")
+
+    @property
     def columns(self) -> list[str]:
         """The names of the feature's columns of X."""
-        return [f"{self.name}={self.levels[i]}" for i in self.indicated] or [self.name]
+        return [f"{self.name}={self.levels[i]}" for i in self.indicated] or [self.name] * self.width
 
 
 @dataclass(frozen=True)
@@ -65,6 +85,8 @@ class Encoding(Record):
     separator: str = ","  # the character between the file's cells
     decimal_marks: str = ".,"  # the file's decimal mark, or both if that is not known
     binary: tuple[str, ...] | None = None  # the numeric features of only 0 and 1, if known
+    unseen_as_unknown: bool = False  # or else a new category has indicators that are all 0
+    ranges: tuple[tuple[float, float], ...] = field(default=(), compare=False)  # of the features
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
@@ -89,18 +111,103 @@ class Encoding(Record):
     @cached_property
     def spans(self) -> list[slice]:
         """Each feature's columns of X."""
-        ends = accumulate((len(feature.indicated) or 1 for feature in self.features), initial=0)
-        return [slice(*pair) for pair in pairwise(ends)]
+        return spans_of(feature.width for feature in self.features)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether every feature is a number, so that X holds the features as they are."""
+        return not any(feature.levels or feature.kind for feature in self.features)
+
+    def without_sentinels(self, X: Array) -> Array:
+        """Return X with NaN in place of the numbers that stand for an unknown value."""
+        if self._sentinels and X.shape[1] == self.spans[-1].stop:
+            X = X.copy()
+            for column, values in self._sentinels.items():
+                X[np.isin(X[:, column], values), column] = np.nan
+        return X
+
+    @cached_property
+    def _sentinels(self) -> dict[int, tuple[float, ...]]:
+        pairs = zip(self.spans, self.features, strict=True)
+        return {span.start: feature.sentinels for span, feature in pairs if feature.sentinels}
+
+
+def spans_of(widths: Iterable[int]) -> list[slice]:
+    """Return consecutive slices of these widths."""
+    return [slice(*pair) for pair in pairwise(accumulate(widths, initial=0))]
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """Rows of features as they are, with one column of `values` for each feature.
+
+    A category is the index of its level, a date is in seconds since 1970, and a text is the index
+    of its row in `documents[name]`. An unknown value is NaN. Indexing selects rows, and numpy sees
+    the table as the matrix X.
+    """
+
+    encoding: Encoding
+    values: Array
+    documents: Mapping[str, Documents] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Array | slice) -> "FeatureTable":
+        return replace(self, values=self.values[rows])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.matrix(), dtype, copy=copy or None)
+
+    def widths(self, coded: Mapping[int, Array]) -> list[int]:
+        """Return each feature's number of columns in `matrix(coded)`."""
+        features = enumerate(self.encoding.features)
+        return [coded[j].shape[1] if j in coded else feature.width for j, feature in features]
+
+    def matrix(self, coded: Mapping[int, Array] | None = None) -> Array:
+        """Return X: the numbers and dates, and indicator columns for the categories.
+
+        `coded` maps the index of a feature to the columns that it is to have instead.
+        """
+        features, coded = self.encoding.features, coded or {}
+        if self.encoding.is_numeric and not coded:
+            return self.values
+        widths = self.widths(coded)
+        limits.check_size("the data", len(self), sum(widths))
+        X, spans = np.zeros((len(self), sum(widths))), spans_of(widths)
+        kept = [j for j, f in enumerate(features) if widths[j] and not (j in coded or f.levels)]
+        X[:, [spans[j].start for j in kept]] = self.values[:, kept]
+        for j, feature in enumerate(features):
+            if j in coded:
+                X[:, spans[j]] = coded[j]
+            elif feature.levels:
+                codes = self.values[:, j, None]
+                X[:, spans[j]] = codes == feature.indicated
+                X[np.isnan(codes[:, 0]), spans[j]] = np.nan
+        return X
+
+    @classmethod
+    def from_matrix(cls, encoding: Encoding, X: Array) -> "FeatureTable":
+        """Return the table whose matrix is X. Texts, which X does not hold, are unknown."""
+        values = np.full((len(X), len(encoding.features)), np.nan)
+        for j, (feature, span) in enumerate(zip(encoding.features, encoding.spans, strict=True)):
+            if feature.width == 1 and len(feature.levels) != 1:
+                values[:, j] = X[:, span.start]
+            elif feature.levels:
+                held = X[:, span] == 1
+                values[:, j] = np.where(held.sum(axis=1) == 1, held.argmax(axis=1), np.nan)
+        return cls(encoding, values)
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Record):
     """Labelled rows, ready to learn from.
 
-    X is n × d float64, with NaN for unknown values. t holds the n classes, as integers 0 or 1.
+    `values` and `documents` hold the features as in a `FeatureTable`. t holds the n classes, as
+    integers 0 or 1.
     """
 
-    X: Array
+    values: Array
     t: Array
     encoding: Encoding
     identifiers: Array | None = None  # the file's own names for its rows
@@ -110,6 +217,18 @@ class Dataset(Record):
     times: Array | None = None  # a number for each row, larger for later ones
     cautions: tuple[str, ...] = ()  # what may make the results misleading, a sentence each
     unused: Array | None = None  # a number for each row, shared by rows equal in left-out columns
+    documents: Mapping[str, Documents] = field(default_factory=dict)
+    left_out: tuple[tuple[str, str], ...] = ()  # each column that is not used, with the reason
+
+    @property
+    def table(self) -> FeatureTable:
+        """The features as they are."""
+        return FeatureTable(self.encoding, self.values, self.documents)
+
+    @cached_property
+    def X(self) -> Array:
+        """The features as an n × d matrix laid out like `encoding.columns`; NaN if unknown."""
+        return self.table.matrix()
 
     def names(self, rows: Iterable[int]) -> list[str]:
         """Return the rows' identifiers, or else names from class and position, as `PosExample5`."""
@@ -122,15 +241,20 @@ class Dataset(Record):
 class Examples:
     """New rows for a trained model. t is None without labels, and −1 for a row of neither class."""
 
-    X: Array
+    table: FeatureTable
     t: Array | None
     identifiers: list[str] | None  # the file's own names for its rows
     remarks: tuple[str, ...]
 
     @property
+    def X(self) -> Array:
+        """The features as a matrix, as in a `Dataset`."""
+        return self.table.matrix()
+
+    @property
     def names(self) -> list[str]:
         """The identifiers, or else names like `Example5`, which do not reveal the class."""
-        return self.identifiers or [example_name(row, -1) for row in range(len(self.X))]
+        return self.identifiers or [example_name(row, -1) for row in range(len(self.table))]
 
 
 def example_name(row: int, label: int) -> str:
@@ -140,11 +264,13 @@ def example_name(row: int, label: int) -> str:
 
 def facts(data: Dataset) -> dict[str, Any]:
     """Return a data set's size `n` and `d`, its one-line `description` and its `cautions`."""
-    (n, d), (negative, positive) = data.X.shape, data.encoding.classes
+    (n, d), (negative, positive) = data.values.shape, data.encoding.classes
     counts = [n - int(data.t.sum()), int(data.t.sum())]
     parts = (
-        f"{n:,} rows × {counted(d, 'column')}",
+        f"{n:,} rows × {counted(d, 'feature')}",
         f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
         *data.remarks,
     )
+    # No learner is given an indicator for each level of a larger category.
+    d = sum(min(feature.width, MOST_INDICATORS) or 1 for feature in data.encoding.features)
     return {"n": n, "d": d, "description": "; ".join(parts), "cautions": list(data.cautions)}

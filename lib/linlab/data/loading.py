@@ -17,7 +17,7 @@ import numpy as np
 
 from linlab.data.columns.examples import encode_features, examples, match_columns
 from linlab.data.columns.plan import assign_options_and_label, build, make_plan
-from linlab.data.dataset import Dataset, Encoding, Examples
+from linlab.data.dataset import Dataset, Encoding, Examples, FeatureTable
 from linlab.data.files.discovery import PassedOver
 from linlab.data.files.limits import library_of
 from linlab.data.files.opening import position
@@ -59,9 +59,10 @@ def load(
     """Read labelled data, and return them as a `Dataset`.
 
     `path` is a file of any supported format, or a pandas or polars DataFrame. The result holds the
-    n × d matrix `X`, with indicator columns for categories and NaN for unknown values; the classes
-    `t`, as 0 or 1; the `encoding`, which names the columns and the classes; and `remarks` on what
-    the reader decided. Data that cannot be read raise a `LinlabError` that says what to do.
+    features as they are, and as the n × d matrix `X`, with indicator columns for categories and NaN
+    for unknown values; the classes `t`, as 0 or 1; the `encoding`, which names the columns and the
+    classes; and `remarks` on what the reader decided. Data that cannot be read raise a
+    `LinlabError` that says what to do.
 
     The options overrule the reader's own decisions:
 
@@ -71,7 +72,7 @@ def load(
     - `drop` names columns to leave out.
     - `group` names a column whose equal values mark rows that belong together.
     - `time` names a column that orders the rows.
-    - `columns` maps a column to its role: number, category, identifier or ignore.
+    - `columns` maps a column to its role: number, category, date, text, identifier or ignore.
     - `header` is the header's line, counted from 1, or False if there is none.
     - `missing` lists the markers of an unknown value, in place of the usual ones.
     - `sheet` is a worksheet's name or number.
@@ -191,8 +192,8 @@ def load_xy(X: Any, t: Any, keep_numbers: bool, **given: Any) -> Dataset:
 
 
 @advising(lambda source, options: "put None in its place")
-def encode_frame(frame: Any, encoding: Encoding) -> Array:
-    """Return X for the rows of a frame, by a model's encoding, and warn of unexpected values.
+def encode_frame(frame: Any, encoding: Encoding) -> FeatureTable:
+    """Return the features of a frame, by a model's encoding, and warn of unexpected values.
 
     The columns are matched by name if the training rows had names, and otherwise by position.
     """
@@ -204,11 +205,11 @@ def encode_frame(frame: Any, encoding: Encoding) -> Array:
     else:
         found = match_columns(table, encoding)
     if not len(table):
-        return np.empty((0, len(encoding.columns)))
-    X, surprises, _ = encode_features(table, found, encoding)
+        return FeatureTable(encoding, np.empty((0, len(encoding.features))))
+    encoded, surprises = encode_features(table, found, encoding)
     for surprise in surprises:
         warnings.warn(f"linlab: {surprise}", stacklevel=1)
-    return X
+    return encoded
 
 
 def _as_number(column: Series) -> Series:

@@ -20,6 +20,7 @@ from linlab.errors import LinlabError
 from linlab.options import Rule
 from linlab.wording import listed
 
+Role = Literal["number", "category", "date", "text", "identifier", "ignore"]
 HEADERS = {"none": 0, "no": 0, "false": 0, "yes": 1, "true": 1}
 LINE = Rule(
     "a line number from 1, or none",
@@ -37,9 +38,7 @@ class Reading:
     drop: tuple[str, ...] = ()
     group: str = ""
     time: str = ""
-    columns: dict[str, Literal["number", "category", "identifier", "ignore"]] = field(
-        default_factory=dict
-    )
+    columns: dict[str, Role] = field(default_factory=dict)
     header: Annotated[str, LINE] = ""
     missing: tuple[str, ...] | None = None  # None for the usual marks
     sheet: str = ""

@@ -1,11 +1,12 @@
 """Rows that are exact copies of one another, where chance does not explain that."""
 
+from functools import reduce
 from itertools import chain, islice
 
 import numpy as np
 
 from linlab.arrays import row_blocks
-from linlab.data.dataset import Dataset
+from linlab.data.dataset import Dataset, spans_of
 from linlab.seeds import stream
 from linlab.store.record import Array
 
@@ -22,10 +23,19 @@ def copies(data: Dataset) -> Array | None:
     that arise by chance, as from a few discrete columns, come with many rows that differ in just
     one column. Copies do not.
     """
-    X, spans, rng = data.X, data.encoding.spans, stream("hashes")
-    draws = rng.integers(2**63, size=2 * X.shape[1], dtype=np.uint64) * 2 + 1
+    X, features, rng = data.values, data.encoding.features, stream("hashes")
+    spans = spans_of(feature.width or 1 for feature in features)
+    draws = rng.integers(2**63, size=2 * spans[-1].stop, dtype=np.uint64) * 2 + 1
     factors = np.hstack([draws[2 * span.start : 2 * span.stop].reshape(2, -1) for span in spans])
-    whole = np.concatenate([_hashes(X[block], factors) for block in row_blocks(*X.shape)])
+
+    def hashes_of(j: int) -> Array:
+        own = factors[:, spans[j]]
+        return _level_hashes(X[:, j], own) if own.shape[1] > 1 else _hashes(X[:, j, None], own)
+
+    if data.encoding.is_numeric:
+        whole = np.concatenate([_hashes(X[block], factors) for block in row_blocks(*X.shape)])
+    else:
+        whole = reduce(np.add, map(hashes_of, range(len(features))))
     unused = []
     if data.unused is not None:
         own = rng.integers(2**63, size=(2, 1), dtype=np.uint64) * 2 + 1
@@ -34,7 +44,7 @@ def copies(data: Dataset) -> Array | None:
     rows, first, codes, counts = np.unique(whole, True, True, True)
     if len(counts) == len(whole):
         return None
-    parts = chain(unused, (_hashes(X[:, span], factors[:, span]) for span in spans))
+    parts = chain(unused, map(hashes_of, range(len(features))))
     varying = list(islice(filter(np.ptp, parts), MOST_TRIED))
     positives = np.bincount(codes, data.t)
     common = _common_cases([part[first] for part in varying], rows, counts, positives)[codes]
@@ -94,6 +104,13 @@ def _hashes(X: Array, factors: Array) -> Array:
         bits ^= bits >> 32
         bits *= factor
     return bits.sum(axis=1)
+
+
+def _level_hashes(codes: Array, factors: Array) -> Array:
+    """Return the hashes of a category's indicator columns, without making those."""
+    ones, unknown = (np.full((factors.shape[1], 1), value) for value in (1.0, np.nan))
+    levels = _hashes(ones, factors[..., None])
+    return np.append(levels, _hashes(unknown.T, factors))[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
 def _equal_pairs(values: Array) -> float:

@@ -17,7 +17,7 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.inference import LEVEL, Inference, Terms, holm, t_test
-from linlab.experiment.measures import MEASURES, Measure, constant_score, deciding
+from linlab.experiment.measures import MEASURES, Measure, deciding
 from linlab.experiment.records import (
     Comparison,
     CurvePoint,
@@ -31,6 +31,7 @@ from linlab.experiment.records import (
 from linlab.experiment.splitting import SplitKind, Splits
 from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
 from linlab.learners.base import sigmoid
+from linlab.resampling import constant_score
 from linlab.store.record import Array
 
 

@@ -162,12 +162,6 @@ MEASURES = {
 }
 
 
-def constant_score(t_train: Array) -> float:
-    """Return the baseline's score for every row: the log odds of the training rows' classes."""
-    positives = int(np.count_nonzero(t_train))
-    return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
-
-
 # --------------------------------------------------------------------------------------------------
 # The measure that decides a study
 # --------------------------------------------------------------------------------------------------

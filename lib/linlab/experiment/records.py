@@ -49,27 +49,35 @@ class Profile(Record):
     cautions: tuple[str, ...] = ()
     bayes_error: float | None = None
     groups: int = 0
+    left_out: tuple[tuple[str, str], ...] = ()  # as in `Dataset`
 
 
 def profile(data: Dataset) -> Profile:
     """Return the profile of a data set. If it is large, the spreads come from a sample."""
-    n, d = data.X.shape
-    sample = data.X[:: max(1, n // max(SAMPLED_CELLS // d, 2000))]
+    (n, d), encoding = data.values.shape, data.encoding
+    sample = data.values[:: max(1, n // max(SAMPLED_CELLS // d, 2000))]
     known = ~np.isnan(sample)
     counts = known.sum(axis=0).clip(1)
     deviations = np.where(known, sample - sample.sum(axis=0, where=known) / counts, 0)
+    spreads = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / counts)
+    spreads = spreads.repeat([feature.width for feature in encoding.features])
+    for j, feature in enumerate(encoding.features):
+        if levels := len(feature.levels):
+            shares = np.bincount(sample[known[:, j], j].astype(int), minlength=levels) / counts[j]
+            spreads[encoding.spans[j]] = np.sqrt(shares * (1 - shares))[feature.indicated]
     return Profile(
         n,
-        d,
+        len(spreads),
         int(data.t.sum()),
-        data.encoding,
-        np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / counts),
-        bitmap_side(deviations),
-        int(np.isnan(data.X.min(axis=1)).sum()),
+        encoding,
+        spreads,
+        bitmap_side(deviations) if len(spreads) == d else 0,
+        int(np.isnan(data.values.min(axis=1)).sum()),
         data.remarks,
         data.cautions,
         data.bayes_error,
         0 if data.groups is None else len(np.unique(data.groups)),
+        data.left_out,
     )
 
 
@@ -205,6 +213,10 @@ class Performance(Record):
         """The note "capped" of the first fit at the largest size that has one, or else ""."""
         notes = (fit.notes for fit in self.curve[-1].fits)
         return next((str(own["capped"]) for own in notes if "capped" in own), "")
+
+    @property
+    def is_blend(self) -> bool:
+        return "members" in self.final.notes
 
     @property
     def trace(self) -> tuple[RecordedStep, ...]:
@@ -371,11 +383,19 @@ class Outcome(Record):
         return [other for other, test in pairs if test.better(ranking=True) == learner]
 
     def ranked(self, at: int = -1) -> list[str]:
-        """Return the learners, the best first. A tie goes to the one that beats more others."""
-        loss = self.measure.loss
-        return sorted(
-            self.scored, key=lambda k: (loss(self.score(k, at)), -len(self.beaten(k, at)))
-        )
+        """Return the learners, the best first. A tie goes to the one that beats more others.
+
+        In a study that recommends, a blend leads unless another learner detectably beats it. It
+        has weighed those learners already, and a small lead among them is mostly luck.
+        """
+        beaten = {learner: self.beaten(learner, at) for learner in self.scored}
+
+        def place(k: str) -> tuple[bool, float, int]:
+            unbeaten = self.as_trained and not any(k in others for others in beaten.values())
+            leads = unbeaten and self.learners[k].is_blend
+            return not leads, self.measure.loss(self.score(k, at)), -len(beaten[k])
+
+        return sorted(self.scored, key=place)
 
     @cached_property
     def _pairs(self) -> dict[frozenset[str], list[Comparison]]:

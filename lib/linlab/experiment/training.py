@@ -6,7 +6,7 @@ a fit is timed.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from time import perf_counter
@@ -18,6 +18,7 @@ from linlab.arrays import padded
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.splitting import Splits
+from linlab.learners.assembly import Assembled
 from linlab.learners.base import Learner, Model, Step, last, layers
 from linlab.learners.wrappers import prior_corrected
 from linlab.seeds import stream
@@ -35,8 +36,24 @@ Entry = dict[str, Any]
 # --------------------------------------------------------------------------------------------------
 
 
-def train(
-    learner: Learner,
+def train(learner: Assembled, data: Dataset, splits: Splits, **settings: Any) -> dict[str, Array]:
+    """Fit a learner in every run at every size, and return arrays with an entry per recorded step.
+
+    The `settings` are those of `run_tasks`.
+    """
+    return gathered((task() for task in run_tasks(learner, data, splits, **settings)), splits)
+
+
+class TrainedRun(NamedTuple):
+    """What is kept of one run's fits, from the smallest size to the largest."""
+
+    entries: list[Entry]
+    scores: list["Scores"]
+    model: Model | None  # the last, if it was asked for
+
+
+def run_tasks(
+    learner: Assembled,
     data: Dataset,
     splits: Splits,
     *,
@@ -45,39 +62,49 @@ def train(
     trace: bool = False,
     measure: str = "auto",
     timings: int = 0,
-    models: list[Model] | None = None,
-) -> dict[str, Array]:
-    """Fit a learner in every run at every size, and return arrays with an entry per recorded step.
+    keep_models: bool = False,
+) -> list[Callable[[], TrainedRun]]:
+    """Return a task for each run, which fits the learner at every size. They are independent.
 
-    `learner` comes from `assemble`. Every step is recorded if `trace` is set, and otherwise only
-    each fit's last. A traced step is scored by `measure` at once, which saves keeping its scores.
-    With `timings`, each fit is then repeated that often for its times alone, which are averaged. If
-    `models` is given, each run's final model at the largest size is appended to it.
+    Every step is recorded if `trace` is set, and otherwise only each fit's last. A traced step is
+    scored by `measure` at once, which saves keeping its scores. With `timings`, each fit is then
+    repeated that often for its times alone, which are averaged.
     """
-    _warm_up(learner, data)
-    entries: list[Entry] = []
-    kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
+    features = learner.inputs(data)
+    _warm_up(learner, features, data.t)
     trace_measure = None
     if trace:  # imported late, so that a change to the measures retrains only traced fits
         from linlab.experiment.measures import MEASURES, deciding
 
         trace_measure = MEASURES[deciding(measure, data.t, splits)]
-    for run, sizes in enumerate(splits.sizes):
-        rows, held_out = splits.run(run)
-        X, t, X_test = data.X[rows], data.t[rows], data.X[held_out]
+
+    def task(run: int) -> TrainedRun:
+        (rows, held_out), sizes = splits.run(run), splits.sizes[run]
+        X, t, X_test = features[rows], data.t[rows], features[held_out]
         score = partial(_score, trace_measure, data.t[held_out]) if trace_measure else None
+        entries, every = [], []
         for fraction, n in zip(splits.fractions, sizes, strict=True):
+            model = None  # It may hold its training rows, so it goes before the next is fitted.
             names = (seed, dataset, run, float(fraction))
             fit = partial(_fit, learner, splits, rows[:n], X[:n], t[:n], names)
             steps, model, scores = _record(fit, X_test, score, timings)
-            kept.add(model, scores)
+            every.append(scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
                 steps[-1]["weights_std"] = std
-            if models is not None and fraction == splits.fractions[-1]:
-                models.append(model)
             entries += [{"run": run, "fraction": fraction, "n_train": n} | s for s in steps]
-            del fit, model  # both hold training rows; free them before the next are gathered
-        del X, X_test
+        return TrainedRun(entries, every, model if keep_models else None)
+
+    return [partial(task, run) for run in range(len(splits.sizes))]
+
+
+def gathered(runs: Iterable[TrainedRun], splits: Splits) -> dict[str, Array]:
+    """Return the train stage's arrays, from the results of all the `run_tasks` in order."""
+    entries: list[Entry] = []
+    kept = HeldOutScores(splits.sizes.size, splits.test.shape[1])
+    for run in runs:
+        entries += run.entries
+        for scores in run.scores:
+            kept.add(scores)
     columns = dict.fromkeys(name for entry in entries for name in entry)
     if not all("weights" in entry for entry in entries):
         columns.pop("weights", None)
@@ -85,12 +112,13 @@ def train(
 
 
 def refitted(
-    learner: Learner, data: Dataset, splits: Splits, dataset: str, seed: int
+    learner: Assembled, data: Dataset, splits: Splits, dataset: str, seed: int
 ) -> Iterator[Model]:
     """Refit and yield each run's final model at the largest size, exactly as `train` made it."""
+    features = learner.inputs(data)
     for run, n in enumerate(splits.sizes[:, -1]):
         rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
-        yield last(_fit(learner, splits, rows, data.X[rows], data.t[rows], names)).model
+        yield last(_fit(learner, splits, rows, features[rows], data.t[rows], names)).model
 
 
 def _fit(
@@ -104,11 +132,11 @@ def _fit(
     return (step._replace(model=prior_corrected(step.model, shift, X, t)) for step in steps)
 
 
-def _warm_up(learner: Learner, data: Dataset) -> None:
+def _warm_up(learner: Learner, X: Array, t: Array) -> None:
     """Fit a few rows, so that imports and compilation are not timed. A failure here is ignored."""
-    rows = np.concatenate([np.flatnonzero(data.t == k)[:20] for k in (0, 1)])
+    rows = np.concatenate([np.flatnonzero(t == k)[:20] for k in (0, 1)])
     with suppress(Exception):
-        last(learner(data.X[rows], data.t[rows], stream("warm-up")))
+        last(learner(X[rows], t[rows], stream("warm-up")))
 
 
 def clocked(steps: Iterator[Step]) -> Iterator[tuple[Step, float]]:
@@ -130,12 +158,15 @@ class Scores(NamedTuple):
 
     log_odds: Array  # or plain scores, if it gives no probabilities
     decision: Array  # its decision function, which for most models is the same array
+    probabilistic: bool
+    moderated: bool
 
 
 def _scores(model: Model, X: Array) -> Scores:
     *_, inner = layers(model)
     odds, differs = model.log_odds(X), type(inner).log_odds is not Model.log_odds
-    return Scores(odds, model.decision_function(X) if differs and model.probabilistic else odds)
+    decision = model.decision_function(X) if differs and model.probabilistic else odds
+    return Scores(odds, decision, model.probabilistic, model.moderated)
 
 
 def _score(measure: "Measure", t: Array, scores: Scores) -> float:
@@ -195,14 +226,14 @@ class HeldOutScores:
         self.scores, self.fits, self.probabilistic = np.zeros((fits, width), np.float32), 0, True
         self.plug_in: Array | None = None
 
-    def add(self, model: Model, scores: Scores) -> None:
+    def add(self, scores: Scores) -> None:
         """Store the next fit's scores."""
-        self.probabilistic &= model.probabilistic
-        if model.moderated and self.plug_in is None:
+        self.probabilistic &= scores.probabilistic
+        if scores.moderated and self.plug_in is None:
             self.plug_in = self.scores.copy()
         self.scores[self.fits, : len(scores.log_odds)] = scores.log_odds.clip(-1e38, 1e38)
         if self.plug_in is not None:
-            plain = scores.decision if model.moderated else scores.log_odds
+            plain = scores.decision if scores.moderated else scores.log_odds
             self.plug_in[self.fits, : len(plain)] = plain.clip(-1e38, 1e38)
         self.fits += 1
 

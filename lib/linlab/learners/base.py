@@ -56,6 +56,11 @@ class Model(Record):
         """Whether `log_odds` allows for uncertain parameters, and `decision_function` does not."""
         return type(self).log_odds is not Model.log_odds
 
+    @property
+    def takes_table(self) -> bool:
+        """Whether it needs the features as they are, in a `FeatureTable`, and not as a matrix."""
+        return False
+
     def log_odds(self, X: Array) -> Array:
         """Return ln [p(t = 1 | x) / p(t = 0 | x)] for each row x."""
         return self.decision_function(X)
@@ -118,6 +123,10 @@ class Transformed(Model):
     @property
     def moderated(self) -> bool:
         return self.model.moderated
+
+    @property
+    def takes_table(self) -> bool:
+        return self.model.takes_table
 
     def log_odds(self, X: Array) -> Array:
         return self.model.log_odds(self.transform(X))

@@ -41,6 +41,10 @@ class Averaged(Model):
     def probabilistic(self) -> bool:
         return True
 
+    @property
+    def takes_table(self) -> bool:
+        return any(member.takes_table for member in self.members)
+
 
 @declares("", groups=True)
 def calibrated(

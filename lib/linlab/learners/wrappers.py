@@ -9,17 +9,19 @@ that cannot afford all its rows fits a sample (`capped_sample`), and its model i
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from linlab import outliers
 from linlab.arrays import row_blocks
 from linlab.errors import LinlabError
 from linlab.learners.base import Learner, Linear, Model, Status, Step, Transformed
-from linlab.learners.traits import with_groups
+from linlab.learners.traits import Traits, traits_of, with_groups
 from linlab.resampling import at_most
 from linlab.store.record import Array
 
+FEWEST_UNKNOWN = 5  # rows, for a learner to be told which values of a column were unknown
 SCORED_ROWS = 4096  # the number of rows that a model scores at one time
 CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
 
@@ -35,14 +37,18 @@ WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
 class Imputed(Transformed):
     """`model`, applied after unknown values (NaN) are replaced by the training means, `fill`.
 
-    Rows are scored a block at a time, so no model inside needs memory in proportion to n.
+    For a prepared learner, values are first clipped to the two rows of `limits`, and each of the
+    `flagged` columns adds one that says whether its value was unknown. Rows are scored a block at a
+    time, so no model inside needs memory in proportion to n.
     """
 
     fill: Array
     status: str  # how the fit ended
+    limits: Array | None = None
+    flagged: Array | None = None
 
     def transform(self, X: Array) -> Array:
-        return _filled(X, self.fill)
+        return Preparation(self.fill, self.limits, self.flagged).apply(X)
 
     def decision_function(self, X: Array) -> Array:
         return self._in_blocks(super().decision_function, X)
@@ -62,20 +68,55 @@ class Imputed(Transformed):
 
     @property
     def weights(self) -> Array:
-        return self.model.weights  # type: ignore[attr-defined]
+        return self.model.weights[: len(self.fill) + 1]  # type: ignore[attr-defined]
 
     @property
     def weights_std(self) -> Array:
-        return self.model.weights_std  # type: ignore[attr-defined]
+        return self.model.weights_std[: len(self.fill) + 1]  # type: ignore[attr-defined]
 
 
-def _filled(X: Array, fill: Array) -> Array:
-    finite = np.isfinite(X)
-    if finite.all():
-        return X
-    if np.isinf(X).any():
-        raise LinlabError("X holds an infinite value; write NaN for an unknown one")
-    return np.where(finite, X, fill)
+class Preparation(NamedTuple):
+    """What is done to a matrix before a learner sees it. `Imputed` describes the fields."""
+
+    fill: Array
+    limits: Array | None = None
+    flagged: Array | None = None
+
+    def apply(self, X: Array) -> Array:
+        """Return X clipped, filled in and flagged. An infinite value is refused."""
+        complete = (finite := np.isfinite(X)).all()
+        if not complete and np.isinf(X).any():
+            raise LinlabError("X holds an infinite value; write NaN for an unknown one")
+        X = X if self.limits is None else X.clip(*self.limits)
+        X = X if complete else np.where(finite, X, self.fill)
+        return X if self.flagged is None else np.hstack([X, ~finite[:, self.flagged]])
+
+
+def prepare(X: Array, traits: Traits) -> tuple[Preparation, Array]:
+    """Return the preparation that suits the training rows X and a learner's traits, and X after it.
+
+    A prepared learner sees no value beyond a column's usual range, so that a prediction cannot turn
+    back there. A linear one cannot anyway, and only its columns with wild values are clipped.
+    """
+    limits = None
+    if traits.prepared:
+        whole = outliers.ranges(X)
+        low, high = outliers.usual_ranges(X, whole)
+        free = np.isnan(low) | (traits.linear & (low == whole.low) & (high == whole.high))
+        limits = None if free.all() else np.where(free, [[-np.inf], [np.inf]], [low, high])
+    Z = X if limits is None else X.clip(*limits)
+    with np.errstate(invalid="ignore", over="ignore"):  # non-finite means are handled below
+        fill = np.ones(len(Z)) @ Z / len(Z)
+    if np.isfinite(fill).all() and (limits is None or np.isfinite([*whole]).all()):
+        return Preparation(fill, limits), Z
+    fill, flagged = known_means(Z), None
+    informative = np.flatnonzero((unknown := np.isnan(X)).sum(axis=0) >= FEWEST_UNKNOWN)
+    if traits.unknowns:
+        fill[informative] = np.nan
+    elif traits.prepared and len(informative):  # the indicators of a category share one flag
+        patterns = {unknown[:, j].tobytes(): j for j in informative[::-1]}
+        flagged = np.sort(list(patterns.values()))
+    return (found := Preparation(fill, limits, flagged)), found.apply(X)
 
 
 def known_means(X: Array) -> Array:
@@ -97,26 +138,25 @@ def as_matrix(X: Any) -> Array:
     return X
 
 
-def guarded(learner: Learner) -> Learner:
+def guarded(learner: Learner, traits: Traits | None = None) -> Learner:
     """Return a learner that also accepts training rows with unknown values, or of one class only.
 
     It passes `groups` on if `learner` takes them, and wraps each step's model in `Imputed`.
+    `traits` stand in for the learner's own.
     """
+    traits = traits or traits_of(learner)
 
     def learn(
         X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
     ) -> Iterator[Step]:
-        n = len(X)
-        with np.errstate(invalid="ignore", over="ignore"):  # non-finite means are handled below
-            fill = np.ones(n) @ X / n
-        if not np.isfinite(fill).all():
-            X = _filled(X, fill := known_means(X))
+        (fill, limits, flagged), X = prepare(X, traits)
         X, t = X.view(), t.view()
         X.flags.writeable = t.flags.writeable = False  # they are the caller's
         own = with_groups(learner, groups)
-        steps = own(X, t, rng) if 0 < np.count_nonzero(t) < n else _one_class(X, t)
+        steps = own(X, t, rng) if 0 < np.count_nonzero(t) < len(t) else _one_class(X, t)
         for step in checked_steps(steps):
-            yield Step(step.iteration, Imputed(step.model, fill, step.status), step.notes)
+            model = Imputed(step.model, fill, step.status, limits, flagged)
+            yield Step(step.iteration, model, step.notes)
 
     return learn
 

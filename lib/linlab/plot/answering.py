@@ -20,6 +20,7 @@ from linlab.plot.style import (
 )
 from linlab.recommend import advice
 from linlab.recommend.recommendation import Importance
+from linlab.wording import as_date
 
 MOST_CURVES, MOST_FEATURES = 5, 12
 NOTHING = "No learner is recommended."
@@ -110,7 +111,11 @@ def shapes(subject: FigureData) -> Figure | str:
         axes.plot(x, 0 * x + 0.02, "|", color=GREY, mew=0.6, transform=axes.get_xaxis_transform())
         axes.set_xlabel(short(shape.feature, 22))
         axes.locator_params(nbins=4)
-        axes.xaxis.set_major_formatter("{x:,.6g}")
+        if shape.dated:
+            ticks = np.interp([0.2, 0.8], [0, 1], x[[0, -1]])
+            axes.set_xticks(ticks, list(map(as_date, ticks)))
+        else:
+            axes.xaxis.set_major_formatter("{x:,.6g}")
     row[0].set_ylabel("Log odds")
     return figure
 

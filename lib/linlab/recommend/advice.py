@@ -9,17 +9,21 @@ from linlab.experiment.records import Outcome
 from linlab.experiment.tables import cautions as study_cautions
 from linlab.recommend.effects import is_determined
 from linlab.recommend.recommendation import Importance, Recommendation, Verdict
-from linlab.wording import group_by, joined, listed
+from linlab.wording import as_date, group_by, joined, listed
 
 MOST_NAMED = 5  # features
+MOST_WORDS = 6  # for each class
 
 
 def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
     """Return the advice as a paragraph under each heading, leaving out those that do not apply."""
-    parts = {"Which": which(outcome, found), "How much data": how_much(outcome, found)}
+    parts = {"Which": which(outcome, found), "Columns left out": left_out(outcome)}
+    parts["How much data"] = how_much(outcome, found)
     if found.best:
         parts["What matters"] = what_matters(outcome, found)
+        parts["Telling words"] = telling_words(outcome, found)
         parts["How to use it"] = how_to_use(outcome, found)
+    parts["Limits on size"] = row_caps(outcome, found)
     return {heading: text for heading, text in parts.items() if text}
 
 
@@ -29,10 +33,10 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
-        for cap, who in group_by(outcome.scored, lambda k: outcome.learners[k].capped).items():
-            yield f"at the largest size {joined(who)} trained with {cap}"
-        if found.capped:
-            yield f"the saved model used {found.capped}"
+        if found.best:
+            yield from _flattering_date(outcome, found)
+        if cap := found.capped.get(found.leader):
+            yield f"the saved model used {cap}"
         if found.best and outcome.has_poor_probabilities(found.best):
             yield (
                 f"{found.best} ranks the rows usefully, but its probabilities are no better than "
@@ -67,6 +71,8 @@ def which(outcome: Outcome, found: Recommendation) -> str:
         ]
     else:
         sentences = [f"{found.best}, with {score} against {baseline}."]
+    if found.members:
+        sentences.append(f"Its log odds are {found.members}.")
     if not found.tied and len(outcome.scored) > 1:
         sentences.append("It beats every other learner.")
     if equivalent := found.having(Verdict.EQUIVALENT):
@@ -76,6 +82,55 @@ def which(outcome: Outcome, found: Recommendation) -> str:
         sentences.append(f"It scores about the same as {joined(equivalent)}{simpler}.")
     if undecided := found.having(Verdict.UNDECIDED):
         sentences.append(f"These rows cannot show whether it beats {joined(undecided, 'or')}.")
+    if (
+        min(outcome.scored, key=lambda k: measure.loss(outcome.score(k))) != found.best
+        and found.members
+    ):
+        sentences.append("A blend is preferred unless another learner is detectably better.")
+    return " ".join(sentences)
+
+
+def _flattering_date(outcome: Outcome, found: Recommendation) -> Iterator[str]:
+    """Yield a clause on the score on the latest rows, if that is worse than the folds' score."""
+    measure, text, score = outcome.measure, outcome.measure.text, outcome.score(found.leader)
+    if (latest := found.latest) and measure.loss(latest.score) > measure.loss(score):
+        yield (
+            f"random folds can flatter a date. Trained on the rows with {latest.feature} before "
+            f"{as_date(latest.start)} and tested on the {latest.rows:,} later ones, {found.leader} "
+            f"has {measure.title} {text(latest.score)} (95% interval {text(latest.low)} to "
+            f"{text(latest.high)}), against {text(score)} on the folds. The former is the better "
+            "guide for future dates"
+        )
+
+
+def row_caps(outcome: Outcome, found: Recommendation) -> str:
+    """Return sentences on the learners that could not use all their rows or columns, or ""."""
+    tested = group_by(outcome.scored, lambda k: outcome.learners[k].capped)
+    saved = group_by(found.capped if found.members else (), found.capped.__getitem__)
+    return " ".join(
+        f"{where}, {joined(who)} used {cap}."
+        for where, caps in (("At the largest size", tested), ("In the saved blend", saved))
+        for cap, who in caps.items()
+    )
+
+
+def left_out(outcome: Outcome) -> str:
+    """Return the paragraph on the columns that are no features, other than at the user's wish."""
+    columns = [f"{name} ({reason})" for name, reason in outcome.data.left_out]
+    return f"{listed(columns, 20)}." if columns else ""
+
+
+def telling_words(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on the words that most favour each class, in each text that matters."""
+    sentences = []
+    for feature in dict.fromkeys(word.feature for word in found.words):
+        own = [word for word in found.words if word.feature == feature]
+        sides = (
+            (name, [f"“{word.term}”" for word in own if (word.weight > 0) == bool(k)][:MOST_WORDS])
+            for k, name in enumerate(outcome.data.encoding.classes)
+        )
+        parts = [f"{name!r} is favoured by {joined(terms)}" for name, terms in sides if terms]
+        sentences.append(f"In {feature}, {'; '.join(parts[::-1])}.")
     return " ".join(sentences)
 
 
@@ -124,8 +179,8 @@ def what_matters(outcome: Outcome, found: Recommendation) -> str:
             f" Of {features:,} features only the {len(found.importance)} that the linear "
             "model favours were tried, which flatters them a little."
         )
-    if not is_determined(outcome.data.n, outcome.data.d):
-        wide = outcome.data.d + 1 >= outcome.data.n
+    if not is_determined(outcome.data.n, found.columns):
+        wide = found.columns + 1 >= outcome.data.n
         text += (
             " With as many columns as rows, odds ratios would only repeat the prior."
             if wide

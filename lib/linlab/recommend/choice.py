@@ -11,10 +11,10 @@ from statistics import NormalDist
 import numpy as np
 
 from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE, Inference, t_test
-from linlab.experiment.measures import constant_score
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.recommend.recommendation import Forecast, Growth, Verdict
+from linlab.resampling import constant_score
 
 EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
 MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
@@ -63,6 +63,9 @@ def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
 def intervals(outcome: Outcome, splits: Splits, proven: bool) -> dict[str, tuple[float, float]]:
     """Return the 95% interval of each learner's score on new rows, as trained on this table.
 
+    The saved model is trained on more rows than the folds were, so the leader's interval reaches
+    further on its better side, by half of what the last doubling of the rows gained.
+
     Near chance, a score varies more than its test rows show. So unless the leader is `proven` to
     beat the baseline, every interval is extended to include the baseline's score. Sensitivity and
     specificity are exempt, as another measure compares them with the baseline.
@@ -70,7 +73,11 @@ def intervals(outcome: Outcome, splits: Splits, proven: bool) -> dict[str, tuple
     (leader, *others), measure = outcome.ranked(), outcome.measure
     inference = Inference(splits, -1, outcome.t, measure)
     found = {k: inference.interval(outcome.terms(k, measure), as_trained=True) for k in others}
-    found[leader] = _leaders_interval(outcome, inference)
+    ends = np.array(_leaders_interval(outcome, inference))
+    if len(outcome.sizes) > 1:
+        gain = max(float(np.mean(_last_doubling(outcome, leader)[1])), 0)
+        ends[int(measure.higher)] -= measure.loss(gain / 2)
+    found[leader] = tuple(ends.clip(*measure.range).tolist())
     if proven or measure.skill_measure:
         return found
     baseline = outcome.baseline()
@@ -105,10 +112,7 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
     """
     if len(outcome.sizes) < 2:
         return None
-    curve, measure = outcome.learners[learner].curve, outcome.measure
-    half = int(np.abs(np.array(outcome.sizes[:-1]) - outcome.sizes[-1] / 2).argmin())
-    pairs = zip(curve[half].fits, curve[-1].fits, strict=True)
-    gains = [gain for a, b in pairs if not np.isnan(gain := measure.loss(a.score - b.score))]
+    curve, (half, gains) = outcome.learners[learner].curve, _last_doubling(outcome, learner)
     gain = float(np.mean(gains))
     rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
     data, capped = outcome.data, outcome.learners[learner].capped
@@ -121,6 +125,14 @@ def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Gro
         for k in ((2, 4) if enough_data and all_rows_used else ())
     )
     return Growth(outcome.sizes[half], gain, rising, tuple(expected))
+
+
+def _last_doubling(outcome: Outcome, learner: str) -> tuple[int, list[float]]:
+    """Return the index of the size nearest to half the largest, and each run's gain from there."""
+    curve, loss = outcome.learners[learner].curve, outcome.measure.loss
+    half = int(np.abs(np.array(outcome.sizes[:-1]) - outcome.sizes[-1] / 2).argmin())
+    pairs = zip(curve[half].fits, curve[-1].fits, strict=True)
+    return half, [gain for a, b in pairs if not np.isnan(gain := loss(a.score - b.score))]
 
 
 def _forecast(

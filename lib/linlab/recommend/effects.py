@@ -10,26 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.data.dataset import Dataset
+from linlab.data.dataset import Dataset, spans_of
 from linlab.experiment.inference import t_quantile
+from linlab.experiment.splitting import Splits
+from linlab.learners.auto.additive import additive
 from linlab.learners.auto.additive import shapes as shape_of
 from linlab.learners.auto.linear import indicator_aware_scaler
-from linlab.learners.base import Model, sigmoid
+from linlab.learners.base import Model, last, sigmoid
+from linlab.learners.coders import DateParts, WordScores, fit_coders
 from linlab.learners.linalg import Gram, Product, factorise, gram_product
-from linlab.learners.wrappers import affordable_rows, known_means, rescale
+from linlab.learners.traits import Traits
+from linlab.learners.wrappers import affordable_rows, guarded, prepare, rescale
 from linlab.recommend.importance import near_duplicates
-from linlab.recommend.recommendation import OddsRatio, Shape
-from linlab.resampling import at_most
+from linlab.recommend.recommendation import OddsRatio, Shape, TellingWord
+from linlab.resampling import at_most, subset
 from linlab.seeds import stream
 from linlab.store.record import Array
 
 MOST_LEVELS = 12  # Only a feature's commonest levels get an odds ratio.
 QUANTILES = np.linspace(0.02, 0.98, 33)
-MOST_ROWS = 100_000  # for finding a column's spread and quantiles
+MOST_WORDS = 20  # for each class
+MOST_ROWS = 100_000  # on which the effects are estimated
 THE_SAME = 0.9999  # the correlation at which a feature cannot vary while the other is fixed
 
 PRIOR = 0.01  # a precision: a standard deviation of 10 in the log odds, for each scaled column
-FITTED_ROWS = 100_000  # the most rows on which the regression is fitted
 WORK = 1.5e10  # the most multiplications in one Hessian, or in the whole jackknife
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 200
 MOST_UPDATES = 50
@@ -41,29 +45,43 @@ LONGEST_STEP = 5.0  # the most that one update may change any row's log odds
 
 
 def by_z_score(model: Model, data: Dataset) -> list[int]:
-    """Return the features' indices, in falling order of their largest |weight| / standard error."""
+    """Return the features' indices, in falling order of their largest |weight| / standard error.
+
+    Dates and texts, which the weights do not describe, come first.
+    """
     weights, std = model.weights[1:], model.weights_std[1:]  # type: ignore[attr-defined]
     evidence = np.abs(weights) / np.where(std > 0, std, np.inf)
-    return np.argsort(
-        [-evidence[span].max() for span in data.encoding.spans], kind="stable"
-    ).tolist()
+    pairs = zip(data.encoding.features, data.encoding.spans, strict=True)
+    keys = [-np.inf if feature.kind else -evidence[span].max() for feature, span in pairs]
+    return np.argsort(keys, kind="stable").tolist()
 
 
 class Effects:
     """The effects of the `features`, given in order of interest.
 
-    Rows that share one of the `units` are not independent, which widens every interval.
+    Rows that share one of the units of `splits` are not independent, which widens every interval.
     """
 
-    def __init__(self, data: Dataset, features: Sequence[int], units: Array | None) -> None:
-        self.encoding, self.sample = data.encoding, data.X[:: 1 + len(data.t) // MOST_ROWS]
+    def __init__(self, data: Dataset, features: Sequence[int], splits: Splits) -> None:
+        rows = at_most(MOST_ROWS, data.t, stream("effects"))
+        table, self.t, units = data.table[rows], data.t[rows], subset(splits.units, rows)
+        self.encoding = data.encoding
+        self.coders, coded = fit_coders(table, self.t, subset(splits.groups, rows), prepared=True)
+        self.levels = {}  # those with an indicator, the commonest first
+        for j in (j for j, feature in enumerate(data.encoding.features) if feature.width > 1):
+            self.levels[j], coded[j] = _commonest_levels(table.values[:, j], coded.get(j))
+        self.X, self.spans = table.matrix(coded), spans_of(table.widths(coded))
+
         sets = near_duplicates(data, features, THE_SAME)
-        self.features, kept = [own[0] for own in sets], np.ones(data.X.shape[1], bool)
-        for j in (j for own in sets for j in own[1:]):
-            kept[self.encoding.spans[j]] = False
-        self.kept, self.regression = kept, None
-        if is_determined(*data.X.shape):
-            self.regression = FirthRegression(data.X, data.t, np.flatnonzero(kept), units)
+        self.features, kept = [own[0] for own in sets], np.ones(self.X.shape[1], bool)
+        for j in (j for own in sets for j in own[1:]):  # duplicates would share out their effect
+            kept[self.spans[j]] = False
+        self.X[:, ~kept] = 0
+        preparation, Z = prepare(self.X, Traits(prepared=True))
+        flags = np.ones(Z.shape[1] - len(kept), bool)
+        self.limits, self.columns, self.regression = preparation.limits, Z.shape[1], None
+        if is_determined(*Z.shape):
+            self.regression = FirthRegression(Z, self.t, np.flatnonzero([*kept, *flags]), units)
         self.rows_per_unit = 1 if units is None else len(units) / len(np.unique(units))
 
     def odds(self) -> Iterator[OddsRatio]:
@@ -77,17 +95,37 @@ class Effects:
                 name, per_unit = self.encoding.features[j].name, mean / step if step else None
                 yield OddsRatio(name, text, float(ratio), float(low), float(high), per_unit)
 
-    def shapes(self, additive: Model) -> Iterator[Shape]:
-        """Yield the additive model's curve for each number that has more than two values."""
-        for j in (j for j in self.features if not self.encoding.features[j].levels):
-            known = self._known(start := self.encoding.spans[j].start)
+    def shapes(self) -> Iterator[Shape]:
+        """Yield an additive model's curve for each number with more than two values, and date.
+
+        A date's curve is the sum of those of its trend and its month.
+        """
+        model = last(guarded(additive)(self.X, self.t, stream("shapes"))).model
+        for j in self.features:
+            feature, start = self.encoding.features[j], self.spans[j].start
+            if not (feature.role == "number" or "trend" in feature.parts):
+                continue
+            known = self._known(start)
             values = np.quantile(known, QUANTILES, method="nearest") if len(known) else known
             if len(np.unique(values)) > 2:
-                effect, std = shape_of(additive, start, values)
+                slow = DateParts(tuple(p for p in feature.parts if p in ("trend", "month")))
+                columns = slow.of(values) if feature.parts else values[:, None]
+                curves = [shape_of(model, start + k, own) for k, own in enumerate(columns.T)]
+                effects, stds = np.swapaxes(curves, 0, 1)
                 widening = math.sqrt(self.rows_per_unit)
                 if self.regression:
                     widening = self.regression.contrast(self._unit(start)).widening
-                yield Shape(self.encoding.features[j].name, values, effect, std * widening)
+                std = np.linalg.norm(stds, axis=0) * widening
+                yield Shape(feature.name, values, effects.sum(axis=0), std, bool(feature.parts))
+
+    def words(self, j: int) -> Iterator[TellingWord]:
+        """Yield the terms of feature j, if it is text, that most favour each class."""
+        if isinstance(coder := self.coders[j], WordScores):
+            weights, name = coder.coefficients[:, 0], self.encoding.features[j].name
+            for sign in (1, -1):
+                for k in np.argsort(-sign * weights, kind="stable")[:MOST_WORDS]:
+                    if sign * weights[k] > 0:
+                        yield TellingWord(name, str(coder.terms[k]), float(weights[k]))
 
     def _changes(self, j: int) -> Iterator[tuple[str, Array, float]]:
         """Yield the changes to feature j that get an odds ratio.
@@ -96,19 +134,17 @@ class Effects:
         A category replaces the commonest. A number rises by a round step near its standard
         deviation or, if it has two values, from the lower to the higher.
         """
-        levels, start = self.encoding.features[j].levels, self.encoding.spans[j].start
-        if len(levels) == 2:
-            yield f"{levels[1]}, not {levels[0]}", self._unit(start), 0
-        elif levels:
-            counts = np.nansum(self.sample[:, self.encoding.spans[j]], axis=0)
-            usual, *others = np.argsort(-counts, kind="stable")[:MOST_LEVELS].tolist()
-            for k in (k for k in others if counts[k]):
-                change = self._unit(start + k) - self._unit(start + usual)
-                yield f"{levels[k]}, not {levels[usual]}", change, 0
-        elif len(known := self._known(start)) and (spread := float(known.std())):
+        feature, start = self.encoding.features[j], self.spans[j].start
+        if len(levels := feature.levels) == 2:
+            yield f"{levels[1]} vs {levels[0] or 'blank'}", self._unit(start), 0
+        elif j in self.levels:
+            for i, k in enumerate(self.levels[j][1:], 1):
+                change = self._unit(start + i) - self._unit(start)
+                yield f"{levels[k]} vs {levels[self.levels[j][0]]}", change, 0
+        elif not feature.kind and len(known := self._known(start)) and (spread := known.std()):
             low, high = float(known.min()), float(known.max())
             if ((known == low) | (known == high)).all():
-                yield f"{high:,g}, not {low:,g}", (high - low) * self._unit(start), high - low
+                yield f"{high:,g} vs {low:,g}", (high - low) * self._unit(start), high - low
                 return
             power = 10.0 ** math.floor(math.log10(spread))
             step = min((power * k for k in (1, 2, 5, 10)), key=lambda s: abs(math.log(s / spread)))
@@ -116,10 +152,26 @@ class Effects:
             yield f"+{step:,g}", step * self._unit(start), step
 
     def _known(self, column: int) -> Array:
-        return self.sample[~np.isnan(self.sample[:, column]), column]
+        """Return a column's known values, with any wild ones clipped."""
+        known = self.X[~np.isnan(self.X[:, column]), column]
+        return known if self.limits is None else known.clip(*self.limits[:, column])
 
     def _unit(self, column: int) -> Array:
-        return np.eye(1, self.sample.shape[1], column)[0]
+        return np.eye(1, self.columns, column)[0]
+
+
+def _commonest_levels(codes: Array, effects: Array | None) -> tuple[list[int], Array]:
+    """Return a category's commonest levels, and its columns in the regression.
+
+    Each of those levels has an indicator. Any others share one, and are told apart by `effects`.
+    """
+    counts = np.bincount(codes[codes >= 0].astype(int))
+    levels = np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(counts))]
+    columns = codes[:, None] == levels
+    if effects is not None and np.count_nonzero(counts) > MOST_LEVELS:
+        others = ~columns.any(axis=1, keepdims=True)
+        columns = np.hstack([columns, others, others * effects])
+    return levels.tolist(), columns + 0 * codes[:, None]
 
 
 # --------------------------------------------------------------------------------------------------
@@ -144,9 +196,8 @@ class FirthRegression:
 
     def __init__(self, X: Array, t: Array, columns: Array, units: Array | None) -> None:
         rng = stream("odds ratios")
-        rows = at_most(affordable_rows(len(columns), FITTED_ROWS, WORK), t, rng)
+        rows = at_most(affordable_rows(len(columns), MOST_ROWS, WORK), t, rng)
         X, t = X[np.ix_(rows, columns)], t[rows]
-        X = np.where(np.isnan(X), known_means(X), X)
         centre, self.scale = indicator_aware_scaler(X)
         self.columns = columns
         Phi = np.column_stack([np.ones(len(t)), rescale(X, centre, self.scale)])
@@ -177,7 +228,7 @@ class FirthRegression:
 
 def is_determined(rows: int, columns: int) -> bool:
     """Say whether there are enough rows to estimate each weight with the others held fixed."""
-    return min(rows, affordable_rows(columns, FITTED_ROWS, WORK)) > columns + 1
+    return min(rows, affordable_rows(columns, MOST_ROWS, WORK)) > columns + 1
 
 
 def _firth(Phi: Array, t: Array) -> Array:

@@ -7,16 +7,19 @@ otherwise stand in for the other.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from linlab.arrays import padded
+from linlab.arrays import padded, row_blocks
 from linlab.data.dataset import Dataset
 from linlab.experiment.inference import Inference
 from linlab.experiment.measures import Measure
 from linlab.experiment.splitting import Splits
 from linlab.experiment.thresholds import Threshold
 from linlab.learners.base import Model
+from linlab.learners.coders import FEW_LEVELS
+from linlab.parallel import results
 from linlab.recommend.recommendation import Importance
 from linlab.resampling import at_most, has_rare_class
 from linlab.seeds import stream
@@ -25,6 +28,7 @@ from linlab.store.record import Array
 NEARLY_THE_SAME = 0.95  # a correlation
 MOST_FEATURES = 100
 MOST_CELLS = 30_000_000  # in all the shuffled copies together
+CELLS_AT_ONCE = 1_000_000
 LEAST_ROWS, MOST_ROWS = 1000, 3000  # bounds on the rows shuffled, if the table has so many
 LEAST_DRAWS = 1500  # a small table is shuffled several times over
 
@@ -46,33 +50,39 @@ def importance(
 ) -> tuple[tuple[Importance, ...], int]:
     """Return the importances of the `features`, highest first, and the number of rows shuffled.
 
-    `models` holds each run's model, which is scored on that run's test rows. A feature's indicator
-    columns are shuffled together, and so are its near duplicates.
+    `models` holds each run's model, which is scored on that run's test rows. A feature's near
+    duplicates are shuffled with it.
     """
     rng, tested = stream("importance"), int(np.count_nonzero(splits.test >= 0))
-    wanted = np.clip(MOST_CELLS // (len(features) * data.X.shape[1]), LEAST_ROWS, MOST_ROWS)
+    wanted = np.clip(MOST_CELLS // (len(features) * _width(data)), LEAST_ROWS, MOST_ROWS)
     held_out = (splits.run(i)[1] for i in range(len(models)))
     tests = [_subsample(rows, data.t, wanted / tested, measure, rng) for rows in held_out]
-    repeats, every = -(-LEAST_DRAWS // tested), np.arange(data.X.shape[1])
-    sets = near_duplicates(data, features, NEARLY_THE_SAME)
-    spans = [np.concatenate([every[data.encoding.spans[j]] for j in own]) for own in sets]
-    before: list[Array] = []
-    after: list[list[Array]] = [[] for _ in sets]
-    for model, rows in zip(models, tests, strict=True):
-        score = partial(_score, model, measure, threshold)
-        X, t = data.X[rows], data.t[rows]
-        before.append(measure.terms(t, intact := score(X)))
-        owners = np.tile(np.arange(len(rows)), repeats)
-        donors = np.concatenate([rng.permutation(len(rows)) for _ in range(repeats)])
-        for terms, span in zip(after, spans, strict=True):
-            values = X[:, span]
-            changed = (values[owners] != values[donors]).any(axis=1)  # the rest score as they did
-            altered, scores = X[owners[changed]], intact[owners]
-            altered[:, span] = values[donors[changed]]
-            scores[changed] = score(altered)
-            terms.append(
-                np.mean([measure.terms(t, a) for a in scores.reshape(repeats, -1)], axis=0)
-            )
+    sets, repeats = near_duplicates(data, features, NEARLY_THE_SAME), -(-LEAST_DRAWS // tested)
+
+    def run_terms(model: Model, rows: Array, donors: Array) -> list[Array]:
+        """Return one run's terms with every feature intact, and then with each set shuffled."""
+        score = partial(_score, model, measure, threshold, data)
+        X, t, owners = data.values[rows], data.t[rows], np.tile(np.arange(len(rows)), repeats)
+        found = [measure.terms(t, intact := score(X))]
+        for block in row_blocks(len(sets), size=1 + CELLS_AT_ONCE // (repeats * X.size)):
+            copies = np.tile(X, (len(sets[block]), repeats, 1))
+            changed = np.empty(copies.shape[:2], bool)  # the other rows score as they did
+            for copy, differs, own in zip(copies, changed, sets[block], strict=True):
+                differs[:] = (copy[:, own] != (values := X[:, own][donors])).any(axis=1)
+                copy[:, own] = values
+            scores = np.tile(intact[owners], (len(copies), 1))
+            scores[changed] = score(copies[changed])
+            scores = scores.reshape(len(copies), repeats, -1)
+            found += list(measure.terms(np.broadcast_to(t, scores.shape), scores).mean(axis=1))
+        return found
+
+    tasks = [
+        partial(
+            run_terms, model, rows, np.hstack([rng.permutation(len(rows)) for _ in range(repeats)])
+        )
+        for model, rows in zip(models, tests, strict=True)
+    ]
+    before, *after = zip(*results(tasks, "Shuffling features"), strict=True)
     inference = Inference(replace(splits, test=padded(tests, -1)), -1, data.t, measure)
     pairs = ((before, terms) if measure.higher else (terms, before) for terms in after)
     found, names = [], [feature.name for feature in data.encoding.features]
@@ -86,12 +96,20 @@ def importance(
 
 def max_features(data: Dataset) -> int:
     """Return the number of features that there is time to shuffle."""
-    n, d = data.X.shape
-    return max(min(MOST_FEATURES, MOST_CELLS // (min(n, LEAST_ROWS) * d)), 10)
+    cells = min(len(data.t), LEAST_ROWS) * _width(data)
+    return max(min(MOST_FEATURES, MOST_CELLS // cells), 10)
 
 
-def _score(model: Model, measure: Measure, threshold: Threshold, X: Array) -> Array:
-    return measure.reads(model.log_odds(X), threshold.log_odds)
+def _width(data: Dataset) -> int:
+    """Return about how many columns a default learner makes of the features."""
+    return sum(min(feature.width, FEW_LEVELS) or 1 for feature in data.encoding.features)
+
+
+def _score(
+    model: Model, measure: Measure, threshold: Threshold, data: Dataset, values: Array
+) -> Array:
+    table: Any = replace(data.table, values=values)
+    return measure.reads(model.log_odds(table), threshold.log_odds)
 
 
 def _subsample(
@@ -119,17 +137,16 @@ def near_duplicates(data: Dataset, features: Sequence[int], least: float) -> lis
     A category and another feature are if Goodman and Kruskal's λ is at least `least` in both
     directions. A set may take in features that were not asked about, and no feature is in two sets.
     """
-    X, spans = data.X[:: 1 + (len(data.t) - 1) // COMPARED_ROWS], data.encoding.spans
-    values = np.column_stack([_as_one_column(X[:, span]) for span in spans])
-    ranks = np.column_stack([_ranks(column) for column in values.T])
+    X = data.values[:: 1 + (len(data.t) - 1) // COMPARED_ROWS]
+    ranks = np.column_stack([_ranks(column) for column in X.T])
     correlations = np.abs(ranks[:, list(features)].T @ ranks)
-    unordered = np.array([span.stop - span.start > 1 for span in spans])
+    unordered = np.array([feature.width != 1 for feature in data.encoding.features])
     codes = {}
     if unordered[list(features)].any():
-        every = {j: np.unique(column, return_inverse=True)[1] for j, column in enumerate(values.T)}
+        every = {j: np.unique(column, return_inverse=True)[1] for j, column in enumerate(X.T)}
         codes = {j: c for j, c in every.items() if 1 < c.max() < len(X) / FEWEST_ROWS_EACH}
 
-    free, sets = np.ones(len(spans), bool), []
+    free, sets = np.ones(X.shape[1], bool), []
     for j, correlation in zip(features, correlations, strict=True):
         if free[j]:
             alike = (correlation >= least) & ~(unordered | unordered[j])
@@ -145,11 +162,6 @@ def near_duplicates(data: Dataset, features: Sequence[int], least: float) -> lis
             sets.append([j, *np.flatnonzero(alike & free).tolist()])
             free &= ~alike
     return sets
-
-
-def _as_one_column(columns: Array) -> Array:
-    """Return a feature as one column: its value, or its indicator's index. NaN stays NaN."""
-    return columns[:, 0] if columns.shape[1] == 1 else columns @ np.arange(columns.shape[1])
 
 
 def _ranks(values: Array) -> Array:

@@ -13,6 +13,7 @@ from linlab.experiment.thresholds import Rates
 from linlab.recommend import advice
 from linlab.recommend.recommendation import Recommendation
 from linlab.store.rows import Row, write_rows, write_table
+from linlab.wording import as_date
 
 
 def learner_rows(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
@@ -63,7 +64,8 @@ def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     expected = {e.factor: asdict(e) for e in found.growth.expected} if found.growth else {}
     for factor in (2, 4):
         row |= {f"{k}_{factor}x": expected.get(factor, {}).get(k) for k in ("score", "low", "high")}
-    yield row | {field.name: getattr(found.rates, field.name, None) for field in fields(Rates)}
+    row |= {field.name: getattr(found.rates, field.name, None) for field in fields(Rates)}
+    yield row | {f"latest_{k}": getattr(found.latest, k, None) for k in ("score", "low", "high")}
 
 
 def importance(_: Outcome, found: Recommendation) -> Iterator[Row]:
@@ -77,7 +79,8 @@ def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
     for shape in found.shapes:
         for i in np.unique(shape.values, return_index=True)[1]:
             effect, margin = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
-            row = {"feature": shape.feature, "value": float(shape.values[i]), "log_odds": effect}
+            value = as_date(shape.values[i]) if shape.dated else float(shape.values[i])
+            row = {"feature": shape.feature, "value": value, "log_odds": effect}
             yield row | {"low": effect - margin, "high": effect + margin}
 
 
@@ -91,6 +94,7 @@ TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
     "importance": importance,
     "odds": _listing("odds"),
     "shapes": shapes,
+    "words": _listing("words"),
     "thresholds": _listing("other_rates"),
 }
 

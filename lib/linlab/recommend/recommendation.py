@@ -1,7 +1,7 @@
 """A recommendation and its parts, as tables, figures, pages and Python all read them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from linlab.experiment.thresholds import Rates
@@ -44,7 +44,7 @@ class OddsRatio(Record):
     """An odds ratio for the positive class and its 95% interval, with the other features fixed."""
 
     feature: str
-    change: str  # such as "+10" or "red, not green"
+    change: str  # such as "+10" or "red vs green"
     ratio: float
     low: float
     high: float
@@ -59,10 +59,32 @@ class Shape(Record):
     values: Array
     effect: Array
     std: Array
+    dated: bool = False  # whether the values are dates, in seconds since 1970
+
+
+@dataclass(frozen=True)
+class TellingWord(Record):
+    """A word or a pair of words in a text feature. A weight above 0 favours the positive class."""
+
+    feature: str
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class LatestRows(Record):
+    """The recommended learner's score on the latest rows by a date, after training on the rest."""
+
+    feature: str
+    start: float  # the first date that was tested, in seconds since 1970
+    rows: int
+    score: float
+    low: float
+    high: float
 
 
 class Verdict(StrEnum):
-    """How a learner compares with the leader, which is the one with the best mean score."""
+    """How a learner compares with the leader, which `Outcome.ranked` puts first."""
 
     LEADER = "leader"
     WORSE = "worse"  # by a paired test
@@ -77,7 +99,7 @@ class Recommendation(Record):
     If nothing beats the baseline, `best` is None and the fields from `rates` on are empty.
     """
 
-    leader: str  # the learner with the best mean score
+    leader: str  # the learner that is ranked first
     best: str | None  # the leader, if it beats the baseline
     intervals: Mapping[str, tuple[float, float]]  # of each learner's score on fresh rows
     verdicts: Mapping[str, str]  # a `Verdict` for each learner, the best first
@@ -90,7 +112,11 @@ class Recommendation(Record):
     shuffled_rows: int = 0  # on how many rows that was measured
     odds: tuple[OddsRatio, ...] = ()
     shapes: tuple[Shape, ...] = ()
-    capped: str = ""  # what limited the final fit
+    words: tuple[TellingWord, ...] = ()
+    columns: int = 0  # of the regression behind the odds ratios
+    latest: LatestRows | None = None  # if a date is a feature
+    members: str = ""  # the weights of a blend
+    capped: Mapping[str, str] = field(default_factory=dict)  # what limited each final fit
 
     @property
     def interval(self) -> tuple[float, float]:

@@ -3,36 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from linlab.classifier import Classifier
+from linlab.config.definitions import Definition, declared_traits
 from linlab.data.dataset import Dataset, facts
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.experiment.thresholds import rates
-from linlab.experiment.training import refitted
-from linlab.imports import resolve_learner
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.base import Model, sigmoid
-from linlab.learners.traits import traits_of
 from linlab.recommend import choice
 from linlab.recommend.effects import Effects, by_z_score
 from linlab.recommend.importance import importance, max_features
+from linlab.recommend.latest import score_on_latest
 from linlab.recommend.recommendation import Recommendation, Verdict
+from linlab.recommend.refitting import Refitter
 from linlab.store.record import Array
 
-if TYPE_CHECKING:
-    from linlab.config.definitions import Definition
-
-# These two learners explain the features, whichever learners the study compares.
-LINEAR: "Definition" = {"use": "linlab.learners.auto.linear:blr_auto", "options": {}, "base": None}
-ADDITIVE: "Definition" = {
-    "use": "linlab.learners.auto.additive:additive",
-    "options": {},
-    "base": None,
-}
+# This learner screens the features of a wide table, whichever learners the study compares.
+LINEAR: Definition = {"use": "linlab.learners.auto.linear:blr_auto", "options": {}, "base": None}
 MOST_ODDS = 200  # features
 MOST_SHAPES = 4
 
@@ -42,7 +33,7 @@ def recommend(
     data: Dataset,
     splits: Splits,
     *,
-    learners: Mapping[str, "Definition"],
+    learners: Mapping[str, Definition],
     dataset: str,
     seed: int,
     models: Mapping[str, Sequence[Model]] | None = None,
@@ -61,40 +52,28 @@ def recommend(
         best=leader if proven else None,
         intervals=intervals,
         verdicts=verdicts,
-        simplest=min(
-            as_good, key=lambda k: traits_of(resolve_learner(learners[k]["use"], k)).complexity
-        ),
+        simplest=min(as_good, key=lambda k: declared_traits(learners[k]).complexity),
         growth=choice.growth(outcome, leader, interval) if proven else None,
         probabilities=_held_out_probabilities(outcome, leader),
     )
     if not proven:
         return found, None
 
-    learner = assemble(learners[leader], calibrate=True)
     threshold = outcome.learners[leader].threshold
     assert threshold
-    final = fit(learner, data.X, data.t, seed, splits.groups)
-
-    def fitted(definition: "Definition") -> Model:
-        return (
-            final
-            if definition == learners[leader]
-            else fit(assemble(definition), data.X, data.t, seed)
-        ).model
+    refitter = Refitter(leader, outcome, data, splits, learners, dataset, seed, models)
+    final, capped = refitter.final()
 
     screened = list(range(len(data.encoding.features)))
     if len(screened) > max_features(data):
-        screened = by_z_score(fitted(LINEAR), data)
-    runs = models[leader] if models else list(refitted(learner, data, splits, dataset, seed))
-    tried = screened[: max_features(data)]
-    importances, rows = importance(runs, data, splits, outcome.skill_measure, threshold, tried)
+        linear = assemble(LINEAR)
+        screened = by_z_score(fit(linear, linear.inputs(data), data.t, seed).model, data)
+    tried, measure = screened[: max_features(data)], outcome.skill_measure
+    importances, rows = importance(refitter.of_runs(), data, splits, measure, threshold, tried)
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [*dict.fromkeys([*(places[one.feature] for one in importances), *screened])]
-    effects = Effects(data, leading[:MOST_ODDS], splits.units)
-    if effects.kept.all():
-        additive = fitted(ADDITIVE)
-    else:  # duplicates would share out their effect
-        additive = fit(assemble(ADDITIVE), data.X * effects.kept, data.t, seed).model
+    effects = Effects(data, leading[:MOST_ODDS], splits)
+    needed = [places[one.feature] for one in importances if one.low > 0]
     steps = sorted({threshold.value, *(k / 100 for k in range(1, 100))})
     found = replace(
         found,
@@ -103,12 +82,17 @@ def recommend(
         importance=importances,
         shuffled_rows=rows,
         odds=tuple(effects.odds()),
-        shapes=tuple(islice(effects.shapes(additive), MOST_SHAPES)),
-        capped=str(final.notes.get("capped", "")),
+        shapes=tuple(islice(effects.shapes(), MOST_SHAPES)),
+        words=tuple(word for j in needed for word in effects.words(j)),
+        columns=effects.columns,
+        latest=score_on_latest(outcome, leader, data, leading, refitter),
+        members=refitter.formula,
+        capped=capped,
     )
     text = outcome.measure.text
     history = (
         ("Learner", f"{leader}, the best of {', '.join(outcome.scored)}; seed {seed}"),
+        *([("Blend", f"{found.members}, in log odds")] if found.members else []),
         ("Data", f"{outcome.dataset}: {facts(data)['description']}"),
         (
             f"Held-out {outcome.measure.title}",
@@ -116,7 +100,7 @@ def recommend(
         ),
         ("Threshold", f"{threshold.value:g} ({threshold.reason})"),
     )
-    return found, Classifier(final.model, data.encoding, history, threshold.value, True)
+    return found, Classifier(final, data.encoding, history, threshold.value, True)
 
 
 def _held_out_probabilities(outcome: Outcome, learner: str) -> Array:

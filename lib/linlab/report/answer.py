@@ -15,6 +15,7 @@ from linlab.report.typeset.words import plain, when
 from linlab.wording import counted
 
 MOST_ODDS = 10
+BELOW_RANKING = ("Columns left out", "How much data", "What matters", "Telling words")
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -40,7 +41,7 @@ def pages(answer: Answer) -> list[Block]:
             [when(warnings, f"#lead[Cautions.] {plain(' '.join(warnings))}"), paragraphs["Which"]]
         ),
         _ranking_table(answer),
-        *prose([paragraphs.get("How much data", ""), paragraphs.get("What matters", "")]),
+        *prose([paragraphs.get(name, "") for name in BELOW_RANKING]),
         *_figure_row(answer, "growth", "importance"),
     ]
     if found.best:
@@ -166,9 +167,8 @@ def _method_note(answer: Answer) -> str:
         f"{data.positives:,} of class {positive!r} and "
         f"{data.n - data.positives:,} of {negative!r}.",
         when(data.remarks, f"Reading: {'; '.join(data.remarks)}."),
-        when(
-            data.incomplete, f"In {data.incomplete:,} rows, unknown values became training means."
-        ),
+        when(data.incomplete, f"There is an unknown value in {counted(data.incomplete, 'row')}."),
+        advice.row_caps(outcome, found),
         outcome.description,
         when(
             outcome.measure_name == "auc",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from linlab.config.definitions import Definition
+from linlab.config.definitions import Definition, declared_traits
 from linlab.experiment.records import Outcome
 from linlab.imports import is_estimator, resolve_learner
 from linlab.learners.traits import Traits, traits_of
@@ -74,9 +74,7 @@ def _summary(function: Any) -> str:
 
 def glosses(learners: Mapping[str, Definition]) -> dict[str, str]:
     """Return a few words that describe each learner."""
-    return {
-        name: traits_of(resolve_learner(own["use"], name)).gloss for name, own in learners.items()
-    }
+    return {name: declared_traits(own).gloss for name, own in learners.items()}
 
 
 def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:

@@ -2,6 +2,7 @@
 
 MODULES = {  # linlab's modules, each with its classes that files may hold
     "classifier": ("Classifier",),
+    "data.documents": ("Documents",),
     "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
     "experiment.records": (
         "Comparison",
@@ -18,8 +19,10 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
     "learners.auto.additive": ("Curves",),
     "learners.auto.gp": ("Process", "Rough", "Smooth"),
     "learners.base": ("Linear",),
+    "learners.blend": ("Blend",),
     "learners.boosted": ("Committee",),
     "learners.calibration": ("Averaged", "Calibrated"),
+    "learners.coders": ("Coded", "DateParts", "LevelEffects", "WordScores"),
     "learners.foreign": ("Foreign",),
     "learners.gaussian": ("Quadratic",),
     "learners.kernel": ("Similarities",),
@@ -27,15 +30,19 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
     "learners.logistic.objective": ("Laplace",),
     "learners.mlp": ("Network",),
     "learners.svm": ("Expansion",),
+    "learners.trees": ("Widened",),
+    "learners.trees.ensemble": ("Ensemble",),
     "learners.voted": ("Voters",),
     "learners.wrappers": ("Imputed", "Scaled", "Shifted"),
     "recommend.recommendation": (
         "Forecast",
         "Growth",
         "Importance",
+        "LatestRows",
         "OddsRatio",
         "Recommendation",
         "Shape",
+        "TellingWord",
     ),
 }
 HOMES = {name: f"linlab.{module}" for module, names in MODULES.items() for name in names}

@@ -7,12 +7,14 @@ import shlex
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
+from functools import cached_property, wraps
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from linlab.config.definitions import is_foreign
+from linlab.config.definitions import declared_traits, is_foreign
 from linlab.config.layers import gather, gather_for_module
+from linlab.config.studies import members_of
 from linlab.errors import one_line_errors
 from linlab.store import paths
 from linlab.workflow import manifest
@@ -133,6 +135,30 @@ class Pipeline:
             for learner in self.studies[wildcards.study]["learners"]
         ]
 
+    def each_member(self, pattern: str) -> Callable[[Any], list[str]]:
+        """Return an input function: the pattern for each member of the job's blend."""
+        return lambda wildcards: [
+            pattern.format(**dict(wildcards) | {"learner": member})
+            for member in self._members.get((wildcards.study, wildcards.learner), ())
+        ]
+
+    def blending(self) -> list[str]:
+        """Return the studies in which a blend is made from the other learners' fits."""
+        return [study for study, _ in self._members]
+
+    def blends(self) -> list[str]:
+        """Return the names of those blends."""
+        return [learner for _, learner in self._members]
+
+    @cached_property
+    def _members(self) -> dict[tuple[str, str], dict[str, int]]:
+        definitions = self.survey.config["learners"]
+        blends = [name for name, own in definitions.items() if declared_traits(own).combines]
+        pairs = product(self.studies, blends)
+        return {
+            (s, k): own for s, k in pairs if (own := members_of(k, self.studies[s], definitions))
+        }
+
     def recommending(self, studies: Iterable[str]) -> list[str]:
         """Return those of the studies that recommend a model."""
         return [study for study in studies if self.studies[study]["recommend"]]
@@ -216,6 +242,8 @@ class Pipeline:
         for study in (study for study in self.studies if dataset in self.survey.datasets(study)):
             split = self.settings.split(study, dataset)
             for learner in self.studies[study]["learners"]:
+                if (study, learner) in self._members:
+                    continue
                 fit = json.dumps(
                     [split, self.settings.train(study, dataset, learner)], sort_keys=True
                 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from linlab.config.definitions import is_foreign, resolve_scale
 from linlab.config.layers import DEFAULTS, as_yaml, changes, read_yaml
-from linlab.config.studies import evaluate_settings, recommend_settings, seed_settings
+from linlab.config.studies import evaluate_settings, members_of, recommend_settings, seed_settings
 from linlab.store import paths
 from linlab.workflow import manifest
 from linlab.workflow.inventory import Survey
@@ -41,6 +41,10 @@ class StageSettings:
             **seed_settings(self.config, study, dataset),
             **{key: own[key] for key in recorded},
         }
+
+    def blend(self, study: str, dataset: str, learner: str) -> dict[str, Any]:
+        """Return the learners that this one combines in the study, if it is a blend."""
+        return {"members": members_of(learner, self.studies[study], self.config["learners"])}
 
     def evaluate(self, study: str, dataset: str) -> dict[str, Any]:
         """Return the data set's name, the measure that decides, and any threshold."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linlab.data.columns import structure, subjects
-from linlab.data.columns.heuristics import holds_dates, holds_dates_as_digits
+from linlab.data.columns.heuristics import EARLIEST_DATE, holds_dates, holds_dates_as_digits
 from linlab.data.table import Column, Table
 from linlab.seeds import stream
 from linlab.store.record import Array
@@ -22,7 +22,6 @@ MOST_ROWS = 4  # for each time, on average, in a series that is recognised by it
 DRIFT = 0.25  # the least autocorrelation, beyond a trend, at which a feature drifts
 CLOSEST = 1000  # pairs of successive rows, by which the features are judged
 MOST_NUMERIC = 6  # columns of numbers that are tried
-EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131, nor a Unix time
 
 # Headings of the parts of a date, from the largest; of a point in time; and that speak of time.
 PARTS = ("year|yr", "quarter", "month", "week", "day", "hour|hr", "minute")

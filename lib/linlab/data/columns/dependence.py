@@ -2,7 +2,7 @@
 
 from linlab.data.columns import roles
 from linlab.data.columns.chronology import can_test_forward, find_time
-from linlab.data.columns.roles import FEATURES, FREE_TEXT, OPTION, Decision, with_role
+from linlab.data.columns.roles import FEATURES, OPTION, PLAIN, SCATTERED, Decision, with_role
 from linlab.data.columns.structure import group_codes
 from linlab.data.columns.subjects import find_subject
 from linlab.data.overrides import advice
@@ -16,9 +16,11 @@ def recognise_subject(
     """Make a column the group if its values show that it names subjects. Return any caution."""
     if with_role(decisions, "group"):
         return []
-    features = with_role(decisions, *FEATURES)
-    candidates = [j for j in free if decisions[j].role in FEATURES or decisions[j] == FREE_TEXT]
-    if (found := find_subject(table, candidates, features, t)) and features != [found[0]]:
+    features, named = with_role(decisions, *PLAIN), (*PLAIN, "text")
+    candidates = [j for j in free if decisions[j].role in named or decisions[j] == SCATTERED]
+    if (found := find_subject(table, candidates, features, t)) and with_role(
+        decisions, *FEATURES
+    ) != [found[0]]:
         series = find_time(table, [found[0]], features, t, None)
         if series and can_test_forward(series.times, t):
             return []  # the days of a series, whose neighbours are alike too
@@ -43,12 +45,12 @@ def recognise_time(
     table: Table, decisions: list[Decision], free: list[int], t: Array
 ) -> tuple[Array | None, list[str]]:
     """Make a column the time if the rows are a series in it. Return the times and any caution."""
-    features, group = with_role(decisions, *FEATURES), with_role(decisions, "group")
+    features, group = with_role(decisions, *PLAIN), with_role(decisions, "group")
     # A time that repeats now and then passes for an identifier, and so for the group.
     found = find_time(table, [j for j in group if j in free], features, t, None)
     if not found:
         groups = group_codes(table.column(group[0])) if group else None
-        candidates = [j for j in free if j not in group and [j] != features]
+        candidates = [j for j in free if j not in group and [j] != with_role(decisions, *FEATURES)]
         found = find_time(table, candidates, features, t, groups)
     if not found:
         return None, []

@@ -1,8 +1,7 @@
-"""Encode the cells of the feature columns as the matrix X.
+"""Encode the cells of the feature columns as a `FeatureTable`.
 
-A numeric feature takes one column of X. A categorical feature takes an indicator column for each of
-its levels, or a single one if it has two. Different spellings of a value count as one level. A cell
-that does not fit its column's role is refused, with advice on what to do.
+Different spellings of a category's value count as one level. A cell that does not fit its column's
+role is refused, with advice on what to do.
 """
 
 import re
@@ -11,8 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from linlab.arrays import row_blocks
+from linlab.data.columns.calendar import date_values
 from linlab.data.columns.heuristics import has_few_values, has_suffixed_codes, holds_numbers
 from linlab.data.dataset import Feature
+from linlab.data.documents import Documents, documents_of
 from linlab.data.files import limits
 from linlab.data.notation import (
     MISSING,
@@ -35,39 +36,47 @@ GENOTYPE = re.compile(r"(([a-z])\2)+", re.I)  # AA, Aa and aa differ in nothing 
 
 
 # --------------------------------------------------------------------------------------------------
-# The matrix X
+# The features' values
 # --------------------------------------------------------------------------------------------------
 
 
-def encode(table: Table, features: Mapping[int, Feature]) -> Array:
-    """Return X, given the feature that each column index holds. This may overwrite the table."""
-    n, columns = len(table), np.array(list(features))
-    widths = np.array([len(f.indicated) if f.levels else 1 for f in features.values()])
-    starts, d = np.cumsum(widths) - widths, int(widths.sum())
-    limits.check_size(table.path, n, d)
-    codes = {
-        i: (f, level_codes(table.column(j), f.levels))
-        for i, (j, f) in enumerate(features.items())
-        if f.levels
-    }
-    finite = table.plain[columns].all()
+def encode(
+    table: Table, features: Mapping[int, Feature], unseen_as_unknown: bool = True
+) -> tuple[Array, dict[str, Documents]]:
+    """Return the values and the documents of a `FeatureTable`. This may overwrite the table.
 
-    # If X is about the table's size, it moves up within the same memory.
-    in_place = not codes and d > len(table.names) / 2
-    X = table.values.reshape(-1)[: n * d].reshape(n, d) if in_place else np.zeros((n, d))
-    numeric = np.delete(np.arange(len(columns)), list(codes))
-    source, target = _as_slice(columns[numeric]), _as_slice(starts[numeric])
+    `features` gives the feature that each column index holds.
+    """
+    n, d, columns = len(table), len(features), np.array(list(features))
+    limits.check_size(table.path, n, d)
+    finite, documents, coded = table.plain[columns].all(), {}, {}
+    for i, (j, feature) in enumerate(features.items()):
+        if feature.levels:
+            codes = level_codes(table.column(j), feature.levels)
+            # With one indicator for two levels, 0 would claim that a new value is the first level.
+            unseen = np.nan if unseen_as_unknown or len(feature.levels) == 2 else UNSEEN
+            coded[i] = np.select([codes == UNKNOWN, codes == UNSEEN], [np.nan, unseen], codes)
+        elif feature.kind == "date":
+            coded[i] = date_values(table.column(j), feature.day_first)
+        elif feature.kind == "text":
+            column = table.column(j)
+            texts, codes = column.distinct
+            documents[feature.name] = documents_of(texts)
+            coded[i] = np.where(column.map(column.is_unknown), np.nan, codes)
+
+    # If the features are most of the table, they move up within the same memory.
+    in_place = d > len(table.names) / 2
+    values = table.values.reshape(-1)[: n * d].reshape(n, d) if in_place else np.empty((n, d))
+    source = _as_slice(columns)
     for rows in row_blocks(n, len(table.names)):
         block = table.values[rows, source]
-        X[rows, target] = block if finite else np.where(np.isinf(block), np.nan, block)
-
-    for i, (feature, found) in codes.items():
-        indicators, first = X[:, starts[i] : starts[i] + widths[i]], feature.indicated.start
-        held = np.flatnonzero(found >= first)
-        indicators[held, found[held] - first] = 1
-        # With one indicator for two levels, 0 would claim that a new value is the first level.
-        indicators[found < 0 if first else found == UNKNOWN] = np.nan
-    return X
+        values[rows] = block if finite else np.where(np.isinf(block), np.nan, block)
+    for i, feature in enumerate(features.values()):
+        if i in coded:
+            values[:, i] = coded[i]
+        elif feature.sentinels:
+            values[np.isin(values[:, i], feature.sentinels), i] = np.nan
+    return values, documents
 
 
 def binary_features(table: Table, features: Mapping[int, Feature]) -> tuple[str, ...]:
@@ -77,7 +86,7 @@ def binary_features(table: Table, features: Mapping[int, Feature]) -> tuple[str,
     """
     rows = table.values[:: 1 + len(table) // 200]
     binary = ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=0).tolist()
-    return tuple(f.name for j, f in features.items() if binary[j] and not f.levels)
+    return tuple(f.name for j, f in features.items() if binary[j] and f.role == "number")
 
 
 def _as_slice(indices: Array) -> Array | slice:
@@ -107,11 +116,21 @@ def tally(column: Column) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda pair: -pair[1]))
 
 
+def is_tick_box(column: Column) -> bool:
+    """Say whether the column holds one value, such as Y, and is otherwise blank."""
+    if column.known == len(column) or (column.declared and column.declared.values):
+        return False
+    return has_few_values(column) and len(tally(column)) == 1
+
+
 def levels_of(column: Column) -> tuple[str, ...]:
     """Return the column's levels, as declared or else in sort order.
 
-    Of two levels, the one that would be the positive class comes last.
+    Of two levels, the one that would be the positive class comes last. The first level of a tick
+    box is empty, and stands for a blank.
     """
+    if is_tick_box(column):
+        return "", *tally(column)
     declared = column.declared.values if column.declared else ()
     levels = declared or sorted(tally(column), key=lambda word: (_canonical(word), word))
     return tuple(positive_last(levels) if len(levels) == 2 else levels)
@@ -125,7 +144,7 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
     numbers = {
         value: i for level, i in exact.items() if (value := _parse_number(level)) is not None
     }
-    answers = {polarity(level): i for level, i in exact.items()} if len(levels) == 2 else {}
+    answers = {polarity(level or "no"): i for level, i in exact.items()} if len(levels) == 2 else {}
     # The levels say whether a dash stands among numbers, which a single new row could not.
     placeholders = PLACEHOLDERS - column.markers
     numeric = len(levels) > 1 and all(map(is_number, levels))
@@ -142,7 +161,8 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
         yes_or_no = answers.keys() == {-1, 1} and " " not in text
         return answers.get(polarity(text), UNSEEN) if yes_or_no else UNSEEN
 
-    return column.map(code)
+    codes = column.map(code)
+    return codes if levels[0] else np.maximum(codes, 0)  # whatever is not a tick is a blank
 
 
 def _has_decimal_codes(column: Column) -> bool:

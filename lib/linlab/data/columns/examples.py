@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from linlab.data.columns import structure
+from linlab.data.columns.calendar import date_values
 from linlab.data.columns.encoding import (
     UNKNOWN,
     UNSEEN,
@@ -22,14 +23,16 @@ from linlab.data.columns.encoding import (
 from linlab.data.columns.heuristics import headed_as_identifier, is_measurement
 from linlab.data.columns.label import label_in, targets
 from linlab.data.columns.roles import decide
-from linlab.data.dataset import Encoding, Examples
+from linlab.data.dataset import Encoding, Examples, FeatureTable
 from linlab.data.files.opening import folded
 from linlab.data.table import Column, Table, headings
 from linlab.errors import LinlabError
+from linlab.outliers import ROUNDING
 from linlab.store.record import Array
 from linlab.wording import counted, listed
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
+MARGIN = 0.25  # of a column's range in training, by which a new value may pass it without remark
 
 
 # --------------------------------------------------------------------------------------------------
@@ -62,44 +65,67 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     if identifier := found.get(encoding.identifier or "") or next(identifiers, None):
         names = [str(name) for name in structure.identifiers(identifier).tolist()]
 
-    X, surprises, unknown_counts = encode_features(table, found, encoding)
+    encoded, surprises = encode_features(table, found, encoding)
     remarks = [*table.remarks, *([] if named else ["columns matched by position"]), *surprises]
-    if total := sum(unknown_counts.values()):
-        places = listed([f"{name} ({count:,})" for name, count in unknown_counts.items() if count])
+    counts = np.isnan(encoded.values).sum(axis=0).tolist()
+    if total := sum(counts):
+        pairs = zip(encoding.features, counts, strict=True)
+        places = listed([f"{feature.name} ({count:,})" for feature, count in pairs if count])
         remarks.append(f"filled in {counted(total, 'unknown cell')}: {places}")
-    return Examples(X, t, names, (*remarks, *neither))
+    return Examples(encoded, t, names, (*remarks, *neither))
 
 
 def encode_features(
     table: Table, found: Mapping[str, Column], encoding: Encoding
-) -> tuple[Array, list[str], dict[str, int]]:
-    """Return X, remarks on unexpected values, and each feature's number of unknown cells.
+) -> tuple[FeatureTable, list[str]]:
+    """Return the table's features, and remarks on unexpected values.
 
     `found` maps each feature's name to its column. Each cell is read by itself, whatever the other
     rows hold. This may overwrite the table.
     """
     features = {found[feature.name].index: feature for feature in encoding.features}
     surprises: list[str] = []
-    unknown_counts = {}
     for j, feature in features.items():
-        if table.plain[j] and not feature.levels:
+        if table.plain[j] and feature.role == "number":
             continue
         column = table.column(j)
         if feature.levels:
-            codes = level_codes(column, feature.levels)
-            if unseen := sorted({column.text(row) for row in np.flatnonzero(codes == UNSEEN)}):
+            if unseen := _texts_at(column, level_codes(column, feature.levels) == UNSEEN):
                 surprises.append(f"{feature.name} never seen in training: {listed(unseen)}")
-            unknown = codes < 0 if len(feature.levels) == 2 else codes == UNKNOWN
-        else:
-            if not feature.lenient:
-                if encoding.binary is None or feature.name in encoding.binary:
-                    column = _with_truth_values(column)
-                check_numbers(table, column, has_roles=False)
-            unknown = ~np.isfinite(column.values)
-        unknown_counts[feature.name] = int(unknown.sum())
-        if unknown.all():
-            surprises.append(f"{feature.name} is unknown in every row")
-    return encode(table, features), surprises, unknown_counts
+        elif feature.kind == "date":
+            unread = np.isnan(date_values(column, feature.day_first))
+            if texts := [text for text in _texts_at(column, unread) if not column.is_unknown(text)]:
+                surprises.append(f"{feature.name} is not a date as in training: {listed(texts)}")
+        elif not (feature.lenient or feature.kind):
+            if encoding.binary is None or feature.name in encoding.binary:
+                column = _with_truth_values(column)
+            check_numbers(table, column, has_roles=False)
+    encoded = FeatureTable(encoding, *encode(table, features, encoding.unseen_as_unknown))
+    for i in np.flatnonzero(np.isnan(encoded.values).all(axis=0)):
+        surprises.append(f"{encoding.features[i].name} is unknown in every row")
+    if beyond := _beyond_training(encoded):
+        surprises.append(f"well outside the range seen in training: {listed(beyond, 5)}")
+    return encoded, surprises
+
+
+def _texts_at(column: Column, rows: Array) -> list[str]:
+    """Return the distinct texts in the rows that the mask selects, in order."""
+    texts, codes = column.distinct
+    return sorted({texts[code] for code in np.unique(codes[rows]).tolist()})
+
+
+def _beyond_training(table: FeatureTable) -> list[str]:
+    """Return a phrase for each number or date with values well outside its range in training."""
+    if not table.encoding.ranges:
+        return []
+    low, high = np.transpose(table.encoding.ranges) / 2  # halved, so that nothing overflows
+    margin, halves = MARGIN * (high - low) + ROUNDING * np.abs(high), table.values / 2
+    counts = ((halves < low - margin) | (halves > high + margin)).sum(axis=0).tolist()
+    return [
+        f"{feature.name} ({counted(count, 'row')})"
+        for feature, count in zip(table.encoding.features, counts, strict=True)
+        if count and (feature.role == "number" or "trend" in feature.parts)
+    ]
 
 
 def _with_truth_values(column: Column) -> Column:
@@ -210,7 +236,7 @@ def _holds_features(found: dict[str, Column], encoding: Encoding) -> bool:
     return not any(
         np.mean(level_codes(found[f.name], f.levels) == UNSEEN) > 0.5
         if f.levels
-        else not f.lenient and np.mean(found[f.name].strays) > 0.5
+        else not (f.lenient or f.kind) and np.mean(found[f.name].strays) > 0.5
         for f in encoding.features
     )
 

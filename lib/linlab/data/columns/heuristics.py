@@ -7,7 +7,8 @@ import re
 
 import numpy as np
 
-from linlab.data.dates import is_date
+from linlab.data.dates import TIME_OF_DAY, is_date
+from linlab.data.documents import IDEOGRAPHS
 from linlab.data.notation import values_by_mark
 from linlab.data.table import Column
 from linlab.store.record import Array
@@ -30,15 +31,26 @@ NUMBERING = re.compile(
     r"|(s|sl|sr)no|.+[ ._-](n[or]\.?|num|key|code|#)|.+number"
     r"|.+(?<!ac)(?<!lip)(?<!flu)(?<!sol)(?<!pa)(?<!o)(?<!hum)id)"
 )
+# Headings of a code that many rows may share.
+CODE_HEADING = re.compile(
+    r"(?i:(.+[ ._-])?(zip\d?|(zip|post|postal|area)[ ._-]?code|plz|fips|sku|naics|icd\d*)"
+    r"|.+[ ._-]code)|.*[a-z](Zip|Code)"
+)
 ANY_IDENTIFIER = re.compile(
     "|".join(names.pattern for names in (IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING))
 )
+TELLING_HEADING = re.compile(f"{ANY_IDENTIFIER.pattern}|{CODE_HEADING.pattern}")
+NAME = re.compile(r"(?i:(.*[ ._-])?name)")
 
 FEW = 12  # so many different values may be codes or classes, and not measurements
-MAX_LEVELS = 1000
+MANY_PHRASES = 100  # more different phrases than this are text, and fewer may be a category
+NEARLY_ALL = 0.9  # a category in which this share of the values differ has nothing to teach
 GOLDEN = (5**0.5 - 1) / 2
 SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
+ZERO_PADDED = re.compile(r"0\d+")
+SPACED_WORD = re.compile(rf"[{IDEOGRAPHS}]{{2}}|[^\s{IDEOGRAPHS}]+")
 SUFFIXED = re.compile(r"\d+[A-Z]")
+EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131, nor a Unix time
 DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")  # a measurement beyond an instrument's range
 
@@ -48,11 +60,16 @@ def is_empty(column: Column) -> bool:
 
 
 def holds_dates(column: Column) -> bool:
-    """Say whether most of the column's known cells are dates, to judge by its first 50 texts."""
+    """Say whether most of the column's known cells are dates or times, by its first 50 texts."""
     if column.plain or 2 * column.is_text.sum() <= column.known:
         return False
     texts = [column.text(row) for row in np.flatnonzero(column.is_text)[:50]]
-    return 2 * sum(map(is_date, texts)) > len(texts)
+    return 2 * sum(map(is_date, texts)) > len(texts) or all(map(_is_time_of_day, texts))
+
+
+def _is_time_of_day(text: str) -> bool:
+    match = TIME_OF_DAY.fullmatch(text)
+    return bool(match and int(match["hour"]) < 24 and int(match["minute"]) < 60)
 
 
 def holds_dates_as_digits(column: Column) -> bool:
@@ -101,13 +118,19 @@ def headed_as_identifier(column: Column) -> bool:
 
 
 def headed_as_code(column: Column) -> bool:
-    """Say whether the column is headed like `region_id` and holds no fractions.
+    """Say whether the column is headed like `zip` or `region_id`, and holds no fractions.
 
-    The rules try `headed_as_identifier` first, so such a column has only a few values.
+    The rules try `headed_as_identifier` first, so one of the second kind has only a few values.
     """
-    name = column.name
-    headed = IDENTIFIER.fullmatch(name) or POSSIBLE_IDENTIFIER.fullmatch(name)
-    return bool(headed) and column.stored != "index" and not has_fractions(column)
+    headed = any(h.fullmatch(column.name) for h in (IDENTIFIER, POSSIBLE_IDENTIFIER, CODE_HEADING))
+    return headed and column.stored != "index" and not has_fractions(column) and repeats(column)
+
+
+def has_leading_zeros(column: Column) -> bool:
+    """Say whether the column holds digits like 02139, which repeat."""
+    if len(column.words.rows) < len(column) or has_fractions(column):
+        return False
+    return any(map(ZERO_PADDED.fullmatch, column.counts)) and repeats(column)
 
 
 def has_suffixed_codes(column: Column) -> bool:
@@ -119,8 +142,8 @@ def has_suffixed_codes(column: Column) -> bool:
 
 
 def is_stored_as_codes(column: Column) -> bool:
-    """Say whether a DataFrame stored the column as categorical, and it is not free text."""
-    return column.stored == "categorical" and not is_free_text(column)
+    """Say whether a DataFrame stored the column as categorical, and its values repeat."""
+    return column.stored == "categorical" and repeats(column)
 
 
 def counts_rows(column: Column) -> bool:
@@ -134,7 +157,8 @@ def counts_rows(column: Column) -> bool:
         counted = column.numbers.min() in (0, 1) and (np.abs(steps) == 1).mean() >= 0.9
         return bool(counted) and _distinct_share(column) >= 0.5 and column.n_distinct >= 20
     close = np.ptp(column.numbers) <= 20 * len(steps)
-    return bool(close or column.index == 0) and not _is_round(column)
+    # Far apart and under a heading, they are a measurement by which the file is sorted.
+    return bool(close or (column.index == 0 and not column.headed)) and not _is_round(column)
 
 
 def never_repeats(column: Column) -> bool:
@@ -212,10 +236,24 @@ def holds_numbers(column: Column) -> bool:
     return has_fractions(column) and all(map(BOUND.fullmatch, texts))
 
 
-def is_free_text(column: Column) -> bool:
-    """Say whether the column has too many distinct texts to be a category."""
-    count = len({text.casefold() for text in column.counts})
-    return count > min(MAX_LEVELS, max(FEW, column.known / 2))
+def is_prose(column: Column) -> bool:
+    """Say whether the column holds free text: many different cells of several words.
+
+    Shorter phrases count too if many differ and some repeat, as job titles do. People's names,
+    which are short or are headed as names, do not.
+    """
+    if holds_numbers(column) or column.n_distinct <= min(MANY_PHRASES, max(FEW, column.known / 2)):
+        return False
+    texts, variety = list(column.counts), _distinct_share(column)
+    words = float(np.mean([len(SPACED_WORD.findall(t)) for t in texts[:: 1 + len(texts) // 500]]))
+    if variety > NEARLY_ALL and NAME.fullmatch(column.name):
+        return False
+    return words >= 3 or (words >= 1.5 and 0.25 < variety <= NEARLY_ALL)
+
+
+def repeats(column: Column) -> bool:
+    """Say whether the column's values repeat often enough for it to be a category."""
+    return column.n_distinct <= max(FEW, NEARLY_ALL * column.known)
 
 
 def _is_whole(column: Column) -> bool:

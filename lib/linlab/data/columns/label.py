@@ -20,7 +20,7 @@ from linlab.data.columns.heuristics import (
     has_few_values,
     is_measurement,
 )
-from linlab.data.columns.roles import FEATURES, OPTION, Decision, decide
+from linlab.data.columns.roles import OPTION, PLAIN, Decision, decide
 from linlab.data.files.limits import Source
 from linlab.data.files.opening import position, tidy
 from linlab.data.notation import canonical, polarity, positive_last
@@ -101,7 +101,7 @@ def _eligible(table: Table, indices: Iterable[int]) -> Iterator[Column]:
     """Yield the columns at `indices`, except identifiers, dates, free text and sparse notes."""
     for column in map(table.column, indices):
         filled = _is_mostly_filled(column) or (column.known > 5 and _is_two_valued(column))
-        if filled and decide(column).role in FEATURES:
+        if filled and decide(column).role in PLAIN:
             yield column
 
 

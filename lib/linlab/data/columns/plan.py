@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data.columns import leaks, roles, structure
+from linlab.data.columns.calendar import date_feature
 from linlab.data.columns.dependence import recognise_subject, recognise_time
 from linlab.data.columns.encoding import (
     UNKNOWN,
@@ -23,8 +24,12 @@ from linlab.data.columns.encoding import (
     levels_of,
     tally,
 )
-from linlab.data.columns.heuristics import LABELS, headed_as_identifier
+from linlab.data.columns.heuristics import (
+    LABELS,
+    headed_as_identifier,
+)
 from linlab.data.columns.label import Classes, choose_classes, find_label, label_in, targets
+from linlab.data.columns.numbers import check_values
 from linlab.data.columns.roles import FEATURES, OPTION, Decision, decide, with_role
 from linlab.data.dataset import Dataset, Encoding, Feature, example_name
 from linlab.data.files.opening import folded
@@ -91,9 +96,7 @@ def make_plan(
     decisions = roles.assign(table, settled, grouping=not options.group)
     if not (features := with_role(decisions, *FEATURES)):
         raise _no_features_error(table, decisions)
-    # An option or a `.names` file says that a column is a feature; ARFF gives only its type.
-    roles_declared = table.declarations and table.declarations.form != "ARFF"
-    free = [] if roles_declared else [j for j in range(len(decisions)) if j not in settled]
+    free = [] if _declares_roles(table) else [j for j in range(len(decisions)) if j not in settled]
     leaking = {}
     for column, accuracy in sorted(
         leaks.leaking_features(table, features, t), key=lambda pair: -pair[1]
@@ -148,18 +151,37 @@ def features_of(plan: Plan) -> dict[int, Feature]:
     table, features = plan.table, {}
     plain = table.plain.tolist()
     for j, (role, reason) in enumerate(plan.roles):
-        if reason == OPTION and role in FEATURES:
-            column = table.column(j)
-            if not (column.known if role == "category" else len(column.numbers)):
-                problem = f"{table.path}: column {column.name} holds no {role}; instead"
-                raise refusal(problem, table.path, columns={column.name: "ignore"})
-        if role == "category":
-            features[j] = Feature(table.names[j], levels_of(table.column(j)))
-        elif role == "number":
+        if role == "number":
             if not plain[j] and reason != OPTION:
                 check_numbers(table, table.column(j))
             features[j] = Feature(table.names[j], (), reason == OPTION)
+        elif role == "category" and table.column(j).known:
+            features[j] = Feature(table.names[j], levels_of(table.column(j)))
+        elif role == "text":
+            features[j] = Feature(table.names[j], kind="text")
+        elif role == "date":
+            features[j] = date_feature(table.column(j))
+        elif role == "time" and (feature := _time_feature(table.column(j), reason)):
+            features[j] = feature
+        if reason == OPTION and role in FEATURES:
+            column = table.column(j)
+            usable = len(column.numbers) if role == "number" else column.known
+            if not usable or (role == "date" and not features[j].parts):
+                problem = f"{table.path}: column {column.name} holds no {role}; instead"
+                raise refusal(problem, table.path, columns={column.name: "ignore"})
     return features
+
+
+def _time_feature(column: Column, reason: str) -> Feature | None:
+    """Return the feature that the `time` column gives, if any.
+
+    Dates give those of their parts that repeat. A numeric feature that linlab itself found to order
+    the rows stays a feature.
+    """
+    role = decide(column).role
+    if role == "date" and (feature := date_feature(column, with_trend=False)).parts:
+        return feature
+    return Feature(column.name) if role == "number" and reason != OPTION and column.plain else None
 
 
 def _leak_caution(column: Column, accuracy: float) -> str:
@@ -194,8 +216,24 @@ def build(plan: Plan, options: Reading) -> Dataset:
     identifier, group, time = map(plan.first, ("identifier", "group", "time"))
     if not identifier and group and 2 * group.n_distinct > len(group):
         identifier = group  # which repeats only now and then
+    names = structure.identifiers(identifier) if identifier else None
+    if names is None and plan.rows is not None:  # names must still count the rows of the file
+        names = np.array(list(map(example_name, plan.rows.tolist(), plan.t.tolist())))
+    groups = structure.group_codes(group) if group else None
+    times = structure.times(time) if time and plan.times is None else plan.times
+    unused, binary = _unused_codes(plan), binary_features(table, features)
+    remarks = (
+        *plan.remarks,
+        *_role_remarks(plan, features),
+        *_missing_value_remarks(plan, features),
+    )
+
+    values, documents = encode(table, features)
+    # The option `missing` and a `.names` file each say how an unknown value is written.
+    marks_known = options.missing is not None or _declares_roles(table)
+    checked = check_values(table.path, values, list(features.values()), not marks_known)
     encoding = Encoding(
-        features=tuple(features.values()),
+        features=checked.features,
         label=plan.label,
         classes=plan.classes.names,
         against_rest=plan.classes.against_rest,
@@ -209,21 +247,32 @@ def build(plan: Plan, options: Reading) -> Dataset:
         missing=options.missing,
         separator=table.separator,
         decimal_marks=table.decimal_marks,
-        binary=binary_features(table, features),
+        binary=binary,
+        unseen_as_unknown=True,
+        ranges=checked.ranges,
     )
-    names = structure.identifiers(identifier) if identifier else None
-    if names is None and plan.rows is not None:  # names must still count the rows of the file
-        names = np.array(list(map(example_name, plan.rows.tolist(), plan.t.tolist())))
-    groups = structure.group_codes(group) if group else None
-    times = structure.times(time) if time and plan.times is None else plan.times
-    unused = _unused_codes(plan)
-    remarks = (
-        *plan.remarks,
-        *_role_remarks(plan, features),
-        *_missing_value_remarks(plan, features),
+    return Dataset(
+        values,
+        plan.t,
+        encoding,
+        identifiers=names,
+        remarks=remarks,
+        groups=groups,
+        times=times,
+        cautions=(*plan.cautions, *checked.cautions),
+        unused=unused,
+        documents=documents,
+        left_out=tuple(
+            (table.names[j], reason)
+            for j, (role, reason) in enumerate(plan.roles)
+            if role in ("ignore", "identifier") and reason != OPTION
+        ),
     )
-    X = encode(table, features)
-    return Dataset(X, plan.t, encoding, names, remarks, None, groups, times, plan.cautions, unused)
+
+
+def _declares_roles(table: Table) -> bool:
+    """Say whether a `.names` file says which columns are features. ARFF gives only their types."""
+    return bool(table.declarations and table.declarations.form != "ARFF")
 
 
 def _unused_codes(plan: Plan) -> Array | None:
@@ -248,9 +297,13 @@ def _role_remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
             yield f"{use} by column {names[j]}"
     if dropped := [j for j in others if decisions[j] == ("ignore", OPTION)]:
         yield f"dropped {listed([names[j] for j in dropped])}"
-    texts = [f"{f.name} ({len(f.levels)})" for f in features.values() if f.levels]
-    if texts and not plan.table.declarations:
-        yield f"indicators for {listed(texts)}"
+    categories = [f"{f.name} ({len(f.levels):,})" for f in features.values() if f.levels]
+    if categories and not plan.table.declarations:
+        yield f"categories in {listed(categories)}"
+    if dates := [f"{f.name} ({', '.join(f.parts)})" for f in features.values() if f.parts]:
+        yield f"dates in {listed(dates)}"
+    if texts := [f.name for f in features.values() if f.kind == "text"]:
+        yield f"text in {listed(texts)}"
     if left_out := sorted({*others} - {*dropped}):
         yield f"left out {listed([f'{names[j]} ({decisions[j].reason})' for j in left_out])}"
 
@@ -260,7 +313,8 @@ def _missing_value_remarks(plan: Plan, features: Mapping[int, Feature]) -> Itera
     table, counts, doubtful = plan.table, [], []
     for j in (j for j in np.flatnonzero(~table.plain).tolist() if j in features):
         column = table.column(j)
-        if count := len(column) - (column.known if features[j].levels else len(column.numbers)):
+        known = len(column.numbers) if features[j].role == "number" else column.known
+        if (count := len(column) - known) and features[j].levels[:1] != ("",):
             counts.append(f"{column.name} ({count:,})")
             if features[j].levels and not table.declarations:
                 doubtful += [t for t in column.distinct[0] if t.isalpha() and column.is_unknown(t)]

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from linlab.data.columns import heuristics
-from linlab.data.columns.heuristics import ANY_IDENTIFIER, IDENTIFIER, INDIVIDUAL
+from linlab.data.columns.encoding import is_tick_box
+from linlab.data.columns.heuristics import IDENTIFIER, INDIVIDUAL, TELLING_HEADING
 from linlab.data.files.opening import position
 from linlab.data.overrides import Reading, no_column
 from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
 from linlab.store.record import Array
 
-FEATURES = ("number", "category")
+PLAIN = ("number", "category")  # the roles of features whose values can be compared as they are
+FEATURES = (*PLAIN, "date", "text")
 OPTION = "by option"
 NONE = "none"  # as `group` or `time`, it says that linlab is not to look for one
 
@@ -21,26 +23,33 @@ NONE = "none"  # as `group` or `time`, it says that linlab is not to look for on
 class Decision(NamedTuple):
     """A column's role, and the reason for it in words for the user."""
 
-    role: str  # label, number, category, identifier, group, time or ignore
+    role: str  # label, one of `FEATURES`, identifier, group, time or ignore
     reason: str
 
 
-NUMBERS, FREE_TEXT = Decision("number", "numbers"), Decision("ignore", "free text")
+NUMBERS = Decision("number", "numbers")
+SCATTERED = Decision("ignore", "nearly every value is different")
 RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
     Decision("ignore", "empty"): heuristics.is_empty,
     Decision("group", "declared"): lambda column: column.stored == "group",
-    Decision("ignore", "dates"): heuristics.holds_dates,
+    Decision("date", "dates"): lambda c: c.stored != "index" and heuristics.holds_dates(c),
     Decision("identifier", "headed as an identifier"): heuristics.headed_as_identifier,
-    Decision("category", "headed as a code, with few values"): heuristics.headed_as_code,
+    Decision("category", "headed as a code"): heuristics.headed_as_code,
+    Decision("date", "digits like 20240131"): heuristics.holds_dates_as_digits,
     Decision("identifier", "counts the rows"): heuristics.counts_rows,
     Decision("identifier", "close whole numbers that never repeat"): heuristics.never_repeats,
     Decision("identifier", "long serial numbers"): heuristics.holds_serial_numbers,
-    Decision("identifier", "a different text in every row"): heuristics.names_each_row,
+    Decision("text", "free text"): lambda c: c.stored != "index" and heuristics.is_prose(c),
+    Decision("identifier", "a different text in every row"): lambda column: (
+        heuristics.names_each_row(column) and not heuristics.holds_dates(column)
+    ),
     Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
+    Decision("category", "one value or a blank"): is_tick_box,
     Decision("category", "stored as categories"): heuristics.is_stored_as_codes,
+    Decision("category", "digits with leading zeros"): heuristics.has_leading_zeros,
     NUMBERS: heuristics.holds_numbers,
-    FREE_TEXT: heuristics.is_free_text,
-    Decision("category", "texts that repeat"): lambda _: True,
+    Decision("category", "texts that repeat"): heuristics.repeats,
+    SCATTERED: lambda _: True,
 }
 DECLARED = {
     "continuous": Decision("number", "declared"),
@@ -128,6 +137,7 @@ def _plainly_numeric(table: Table) -> Array:
     ordinary = table.plain & (np.trunc(head) != head).any(axis=0)
     whole = np.flatnonzero(table.plain & ~ordinary)
     whole = whole[(whole > 0) & ~heuristics.may_number_rows(table.values, whole)]
-    ordinary[[j for j in whole.tolist() if not ANY_IDENTIFIER.fullmatch(table.names[j])]] = True
-    ordinary[list(table.stored)] = False
+    whole = whole[table.values[0, whole] < heuristics.EARLIEST_DATE]
+    ordinary[[j for j in whole.tolist() if not TELLING_HEADING.fullmatch(table.names[j])]] = True
+    ordinary[[*table.stored, *table.words]] = False
     return ordinary

@@ -1,6 +1,5 @@
 """Read the rows' names, groups and times from the columns that are not features."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -71,16 +70,6 @@ def combined_codes(columns: Sequence[Column]) -> Array:
     return codes
 
 
-def date_readings(texts: Sequence[str]) -> list[Array]:
-    """Return the texts as seconds in two arrays, read day first and month first; NaN if no date."""
-    digits = (re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text) for text in texts)
-    both = []
-    for text in digits:
-        by_day = dates.seconds(text, True)
-        both.append((by_day, by_day if text[:4].isdigit() else dates.seconds(text, False)))
-    return list(np.array(both, float).T)
-
-
 def times(column: Column) -> Array:
     """Return each row's time: a number as it is, and a date in seconds.
 
@@ -90,7 +79,7 @@ def times(column: Column) -> Array:
     if 2 * len(column.numbers) > len(column):
         return _require_finite(column, column.values.copy())
     texts, codes = column.distinct
-    by_day, by_month = (seconds[codes] for seconds in date_readings(texts))
+    by_day, by_month = (seconds[codes] for seconds in dates.readings(texts))
     if np.isfinite(by_day + by_month).all() and (differs := by_day != by_month).any():
         raise LinlabError(
             f"{column.cell(int(differs.argmax()))} may have its day or its month first, and no "
@@ -109,7 +98,7 @@ def times_in_file_order(column: Column, rows: Array) -> Array:
     """
     texts, codes = column.distinct
     used, codes = np.unique(codes[rows], return_inverse=True)
-    readings = date_readings([texts[code] for code in used.tolist()])
+    readings = dates.readings([texts[code] for code in used.tolist()])
 
     def implausibility(seconds: Array) -> tuple[int, float]:
         return int(np.isnan(seconds).sum()), float(np.nansum(np.abs(np.diff(seconds))))

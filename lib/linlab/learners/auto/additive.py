@@ -33,7 +33,7 @@ RAMPS = 400  # the default limit over all the columns, unless there are more col
 # --------------------------------------------------------------------------------------------------
 
 
-@declares("additive", gloss="a curve for each feature", complexity=1)
+@declares("additive", gloss="a curve for each feature", complexity=1, prepared=True)
 def additive(
     X: Array,
     t: Array,

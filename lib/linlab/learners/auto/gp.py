@@ -104,7 +104,7 @@ def rough_kernel(E: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough
 # --------------------------------------------------------------------------------------------------
 
 
-@declares("gp", gloss="a Gaussian process")
+@declares("gp", gloss="a Gaussian process", prepared=True)
 def gp(
     X: Array,
     t: Array,
@@ -114,7 +114,7 @@ def gp(
     rough: Positive = 6.0,
     tolerance: Positive = 0.03,
     max_exemplars: Count = 400,
-    max_rows: Count = 20_000,
+    max_rows: Count = 5000,
 ) -> Iterator[Step]:
     """Fit a sparse Gaussian process classifier with a smooth kernel and with a rough one.
 

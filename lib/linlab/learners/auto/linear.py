@@ -22,14 +22,14 @@ from linlab.store.record import Array
 MORE_WORK = 6e10  # on a table both long and wide, this learner is the one that can use many rows
 
 
-@declares("blr-auto", gloss="logistic regression", linear=True, bayesian=True)
+@declares("blr-auto", gloss="logistic regression", linear=True, bayesian=True, prepared=True)
 def blr_auto(
     X: Array,
     t: Array,
     rng: np.random.Generator,
     *,
     tolerance: Positive = 0.01,
-    max_rows: Count = 200_000,
+    max_rows: Count = 2_000_000,
 ) -> Iterator[Step]:
     """Fit Bayesian logistic regression with the α of greatest evidence, and w₀ nearly free.
 

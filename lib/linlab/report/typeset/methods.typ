@@ -121,6 +121,15 @@
     their relevance in an additive model. The evidence chooses the priors, and approximate
     leave-one-out predictions the two weights.
   ]),
+  trees: (m, o) => ([Gradient-boosted trees], [
+    The log odds are a sum of decision trees, each grown by LightGBM to reduce the log-loss that the
+    earlier ones leave (section 14.3). Principal components of correlated columns are offered beside
+    the columns. #o("tune") of the training rows decide when to stop.
+  ]),
+  blend: (m, o) => ([Blend], [
+    The log odds are a sum of other learners' log odds, with non-negative weights that minimise the
+    log-loss on held-out rows. The rows that score a blend have no say in its weights.
+  ]),
   tuned: (m, o) => ([Grid search], [
     #o("base") is tried with every combination of #o("grid"), in place of its own values. The best
     by #o("by") in #o("folds")-fold cross-validation within the training rows is refitted on them all.

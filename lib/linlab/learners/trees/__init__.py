@@ -1,0 +1,131 @@
+"""Gradient-boosted trees (Friedman, 2001), grown by LightGBM and kept as our own arrays.
+
+`growing` holds all that touches LightGBM, and `ensemble` the model, which does not need it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from linlab.learners.base import Step, Transformed
+from linlab.learners.traits import declares
+from linlab.learners.trees.ensemble import MOST_LEAVES
+from linlab.learners.trees.growing import grow
+from linlab.learners.wrappers import known_means, noting_cap, rescale, standard_scaler
+from linlab.options import Count, Positive, Rule, Share
+from linlab.resampling import hold_out
+from linlab.store.record import Array
+
+Leaves = Annotated[
+    int, Rule(f"a whole number from 2 to {MOST_LEAVES}", lambda x: 2 <= x <= MOST_LEAVES)
+]
+
+SMALL, LARGE = 2500, 50_000  # rows
+MOST_HELD = 20_000  # rows, which are enough to tell when to stop
+MOST_COLUMNS = 500
+CONTINUOUS = 20  # a column with more values than this, among the first rows, may be rotated
+CORRELATED = 0.6
+COMPONENTS = 12
+SAMPLED_ROWS = 5000
+
+
+@declares(
+    "trees",
+    gloss="gradient-boosted trees",
+    groups=True,
+    prepared=True,
+    unknowns=True,
+    averaged=True,
+)
+def trees(
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    groups: Array | None = None,
+    *,
+    rate: Positive | None = None,
+    leaves: Leaves | None = None,
+    rounds: Count = 1000,
+    patience: Count = 20,
+    tune: Share = 0.1,
+) -> Iterator[Step]:
+    """Fit gradient-boosted trees to the log-loss, with early stopping.
+
+    The learning `rate` and the number of `leaves` suit the number of rows unless they are given.
+    The share `tune` of the rows, but at most 20,000, is held out for validation. Boosting ends
+    after `rounds` trees, or after `patience` trees without a new low in the validation loss.
+
+    One step is yielded, whose iteration is the number of trees that are kept.
+    """
+    train, held = hold_out(t, min(tune, MOST_HELD / len(t)), rng, groups)
+    kept = _most_correlated(X, t, train)
+    widening = _widening(X[train], kept)
+    settings = _settings(len(t)) | {"seed": int(rng.integers(2**31))}
+    settings |= {key: v for key, v in (("learning_rate", rate), ("num_leaves", leaves)) if v}
+    parts = ((_widened(X[rows], *widening), t[rows]) for rows in (train, held))
+    ensemble, status = grow(settings, parts, rounds, patience)
+    notes = noting_cap({"status": status}, len(kept), X.shape[1], "columns")
+    yield Step(len(ensemble.leaves), Widened(ensemble, *widening), notes)
+
+
+def _settings(n: int) -> dict[str, Any]:
+    """Return LightGBM's settings for n rows. On few rows, thresholds are drawn at random."""
+    if n < SMALL:
+        own = {"learning_rate": 0.07, "num_leaves": 16, "extra_trees": True, "lambda_l2": 1}
+        own["min_data_in_leaf"] = 3 if n >= 20 else 1
+    else:
+        rate = 0.08 * min(max(n / LARGE, 1) ** 0.4, 3)
+        own = {"learning_rate": rate, "num_leaves": 40, "path_smooth": 5, "min_data_in_leaf": 10}
+    return own | {"feature_fraction_bynode": 0.6, "max_bin": 127}
+
+
+@dataclass(frozen=True, eq=False)
+class Widened(Transformed):
+    """`model`, applied to the `kept` columns and then to principal components of the `rotated`.
+
+    A tree splits on one column at a time. The components let it see how correlated measurements,
+    such as a length and a width, differ from each other.
+    """
+
+    kept: Array
+    origin: Array  # LightGBM bins 0 apart, so each kept column is measured from its least value
+    rotated: Array  # among the kept columns
+    axes: Array
+
+    def transform(self, X: Array) -> Array:
+        return _widened(X, self.kept, self.origin, self.rotated, self.axes)
+
+
+def _widened(X: Array, kept: Array, origin: Array, rotated: Array, axes: Array) -> Array:
+    Z = (X if len(kept) == X.shape[1] else X[:, kept]) - origin
+    # einsum gives a row the same sum in any batch, where the BLAS may differ in the last place.
+    return np.hstack([Z, np.einsum("ij,jk->ik", Z[:, rotated], axes)]) if len(rotated) else Z
+
+
+def _widening(X: Array, kept: Array) -> tuple[Array, Array, Array, Array]:
+    """Return the fields of `Widened`, keeping the largest and smallest of many components."""
+    origin, X = np.nan_to_num(np.fmin.reduce(X))[kept], X[:, kept] if len(kept) < X.shape[1] else X
+    head = np.sort(X[:300], axis=0)
+    varied = (head[1:] > head[:-1]).sum(axis=0) >= CONTINUOUS
+    if len(columns := np.flatnonzero(varied & ~np.isnan(X).any(axis=0))) < 2:
+        return kept, origin, columns[:0], np.empty((0, 0))
+    centre, scale = standard_scaler(Z := X[:SAMPLED_ROWS, columns])
+    Z = rescale(Z, centre, scale)
+    correlations = Z.T @ Z / len(Z)
+    paired = (np.abs(correlations) > CORRELATED).sum(axis=0) > 1
+    axes = np.linalg.eigh(correlations[np.ix_(paired, paired)]).eigenvectors
+    if len(axes) > COMPONENTS:
+        axes = axes[:, np.r_[: COMPONENTS // 2, -COMPONENTS // 2 : 0]]
+    return kept, origin, columns[paired], axes / scale[paired, None]
+
+
+def _most_correlated(X: Array, t: Array, rows: Array) -> Array:
+    """Return all the columns or, of very many, those that correlate best with t in these rows."""
+    if X.shape[1] <= MOST_COLUMNS:
+        return np.arange(X.shape[1])
+    X, t = X[rows[:SAMPLED_ROWS]], t[rows[:SAMPLED_ROWS]]
+    X = np.where(np.isnan(X), known_means(X), X)
+    sizes = np.abs((t - t.mean()) @ rescale(X, *standard_scaler(X)))
+    return np.sort(np.argsort(-sizes, kind="stable")[:MOST_COLUMNS])
