@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from inputs import FILES, generated
+from inputs import FILES, SHARED, generated
 from workflow import BIN
 
 
@@ -22,12 +22,13 @@ def numbers(path: Path, n: int, d: int) -> Path:
     return path
 
 
-def categories(path: Path, n: int, levels: int) -> Path:
-    """Two columns, of which the first decides 70% of the labels."""
+def categories(path: Path, n: int, d: int, levels: int) -> Path:
+    """The first of the columns decides 70% of the labels."""
     rng = np.random.default_rng(0)
-    a, b = rng.integers(levels, size=(2, n))
-    rows = zip(a, b, rng.random(n) < 0.3 + 0.4 * (a % 2), strict=True)
-    path.write_text("a,b,label\n" + "".join(f"a{i},b{j},{int(t)}\n" for i, j, t in rows))
+    codes = rng.integers(levels, size=(n, d))
+    rows = np.column_stack([codes, rng.random(n) < 0.3 + 0.4 * (codes[:, 0] % 2)])
+    header = ",".join([*(f"x{j}" for j in range(d)), "label"])
+    np.savetxt(path, rows, "v%d," * d + "%d", header=header, comments="")
     return path
 
 
@@ -39,17 +40,19 @@ def cost(*arguments: Path | str) -> str:
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise SystemExit(f"failed: linlab {' '.join(map(str, arguments))}")
-        return f"{time.perf_counter() - start:.0f} s | {usage.ru_maxrss / 1e6:.1f} GB"
+        return f"{time.perf_counter() - start:.1f} s | {usage.ru_maxrss / 1e6:.1f} GB"
 
 
 def main() -> None:
     print("| Command | Data | Time | Largest process |\n|---|---|--:|--:|")
     with TemporaryDirectory() as scratch:
         tables = {
-            "adult, 32,561 × 104": FILES["adult"],
+            "pima, 768 × 8": SHARED / "datasets" / "suite" / "pima.csv",
+            "adult, 32,561 × 14": FILES["adult"],
             "1,000,000 × 20": numbers(Path(scratch, "tall.csv"), 1_000_000, 20),
-            "100 × 15,000": numbers(Path(scratch, "wide.csv"), 100, 15_000),
-            "100,000 × two of 990 values": categories(Path(scratch, "levels.csv"), 100_000, 990),
+            "200 × 15,000": numbers(Path(scratch, "wide.csv"), 200, 15_000),
+            "100,000 × two of 990 values": categories(Path(scratch, "two.csv"), 100_000, 2, 990),
+            "5,000 × ten of 900 values": categories(Path(scratch, "ten.csv"), 5000, 10, 900),
         }
         for name, path in tables.items():
             if path.exists():

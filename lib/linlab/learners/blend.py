@@ -24,7 +24,7 @@ from linlab.store.record import Array
 
 MEMBERS: dict[str, Learner] = {"blr-auto": blr_auto, "additive": additive, "gp": gp, "trees": trees}
 PRECISION = 15.0  # of the prior on each weight
-LEAST_WEIGHT = 0.02  # a member with less is dropped, which saves fitting and scoring it
+LEAST_WEIGHT = 0.05  # a member with less is dropped, which saves fitting and scoring it
 SUREST = 20.0  # log odds, beyond which a member's confidence counts for no more
 
 

@@ -9,6 +9,7 @@ that cannot afford all its rows fits a sample (`capped_sample`), and its model i
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ FEWEST_UNKNOWN = 5  # rows, for a learner to be told which values of a column we
 SCORED_ROWS = 4096  # the number of rows that a model scores at one time
 CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
 
+MOST_COLUMNS = 800  # for a prepared learner that is not linear
+SCREENED_CELLS = 20_000_000
 WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
 
 
@@ -145,6 +148,7 @@ def guarded(learner: Learner, traits: Traits | None = None) -> Learner:
     `traits` stand in for the learner's own.
     """
     traits = traits or traits_of(learner)
+    flexible = traits.prepared and not (traits.linear or traits.combines)
 
     def learn(
         X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
@@ -153,6 +157,8 @@ def guarded(learner: Learner, traits: Traits | None = None) -> Learner:
         X, t = X.view(), t.view()
         X.flags.writeable = t.flags.writeable = False  # they are the caller's
         own = with_groups(learner, groups)
+        if flexible and X.shape[1] > MOST_COLUMNS:
+            own = partial(_screened, own)
         steps = own(X, t, rng) if 0 < np.count_nonzero(t) < len(t) else _one_class(X, t)
         for step in checked_steps(steps):
             model = Imputed(step.model, fill, step.status, limits, flagged)
@@ -254,7 +260,7 @@ def scaled(learner: Learner, scaler: Scaler = standard_scaler) -> Learner:
 
 
 # --------------------------------------------------------------------------------------------------
-# Caps on the training rows
+# Caps on the training rows and columns
 # --------------------------------------------------------------------------------------------------
 
 
@@ -324,6 +330,29 @@ def prior_corrected(model: Model, shift: float, X: Array, t: Array) -> Model:
     errors = np.cumsum(np.append(0, np.bincount(places, np.where(t, math.exp(shift), -1))))
     cuts = np.concatenate([scores[:1] - 1, (scores[1:] + scores[:-1]) / 2, scores[-1:] + 1])
     return Shifted(model, -float(cuts[errors.argmin()]))
+
+
+@dataclass(frozen=True, eq=False)
+class Screened(Transformed):
+    """`model`, applied to the `kept` columns alone."""
+
+    kept: Array
+
+    def transform(self, X: Array) -> Array:
+        return X.take(self.kept, axis=1)
+
+
+def _screened(learner: Learner, X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
+    """Fit the learner to the columns whose values, or distances from the mean, best follow t."""
+    rows = at_most(SCREENED_CELLS // X.shape[1], t, rng)
+    Z = np.where(np.isnan(Z := X[rows]), known_means(Z), Z)
+    Z, y = rescale(Z, *standard_scaler(Z)), t[rows] - t[rows].mean()
+    evidence = np.maximum(np.abs(y @ Z), np.abs(y @ np.abs(Z)))
+    kept = np.sort(np.argsort(-evidence, kind="stable")[:MOST_COLUMNS])
+    for iteration, model, notes in learner(X.take(kept, axis=1), t, rng):
+        yield Step(
+            iteration, Screened(model, kept), noting_cap(notes, len(kept), X.shape[1], "columns")
+        )
 
 
 def noting_cap(notes: Mapping[str, Any], used: int, wanted: int, things: str) -> dict[str, Any]:

@@ -108,9 +108,9 @@ def row_caps(outcome: Outcome, found: Recommendation) -> str:
     tested = group_by(outcome.scored, lambda k: outcome.learners[k].capped)
     saved = group_by(found.capped if found.members else (), found.capped.__getitem__)
     return " ".join(
-        f"{where}, {joined(who)} used {cap}."
+        f"{where}, {'; '.join(f'{joined(who)} used {cap}' for cap, who in caps.items())}."
         for where, caps in (("At the largest size", tested), ("In the saved blend", saved))
-        for cap, who in caps.items()
+        if caps
     )
 
 

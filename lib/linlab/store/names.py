@@ -33,7 +33,7 @@ MODULES = {  # linlab's modules, each with its classes that files may hold
     "learners.trees": ("Widened",),
     "learners.trees.ensemble": ("Ensemble",),
     "learners.voted": ("Voters",),
-    "learners.wrappers": ("Imputed", "Scaled", "Shifted"),
+    "learners.wrappers": ("Imputed", "Scaled", "Screened", "Shifted"),
     "recommend.recommendation": (
         "Forecast",
         "Growth",

@@ -50,7 +50,8 @@ def recognise_time(
     found = find_time(table, [j for j in group if j in free], features, t, None)
     if not found:
         groups = group_codes(table.column(group[0])) if group else None
-        candidates = [j for j in free if j not in group and [j] != with_role(decisions, *FEATURES)]
+        every = with_role(decisions, *FEATURES)
+        candidates = [j for j in free if j not in group and [j] != every]
         found = find_time(table, candidates, features, t, groups)
     if not found:
         return None, []

@@ -16,7 +16,7 @@ from linlab.learners.base import Model, Step, layers
 from linlab.learners.logistic.evidence import Fitted, by_evidence
 from linlab.learners.logistic.objective import Laplace
 from linlab.learners.traits import declares
-from linlab.learners.wrappers import capped_sample, noting_cap, rescale, standard_scaler
+from linlab.learners.wrappers import Screened, capped_sample, noting_cap, rescale, standard_scaler
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
 from linlab.store.record import Array, Deferred, now
@@ -99,7 +99,11 @@ def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
     >>> np.sign(curve - curve.mean())
     array([-1.,  1., -1.])
     """
-    *_, model = layers(model)
+    *outer, model = layers(model)
+    for kept in (layer.kept for layer in outer if isinstance(layer, Screened)):
+        if column not in kept:
+            return 0 * values, 0 * values
+        column = int(kept.searchsorted(column))
     if not isinstance(model, Curves):
         raise LinlabError("only a model of `additive`, trained on both classes, has shapes")
     knots, deviations = model.knots[column], np.sqrt(now(model.variances)[column])

@@ -13,7 +13,7 @@ from linlab.learners.base import Step, Transformed
 from linlab.learners.traits import declares
 from linlab.learners.trees.ensemble import MOST_LEAVES
 from linlab.learners.trees.growing import grow
-from linlab.learners.wrappers import known_means, noting_cap, rescale, standard_scaler
+from linlab.learners.wrappers import rescale, standard_scaler
 from linlab.options import Count, Positive, Rule, Share
 from linlab.resampling import hold_out
 from linlab.store.record import Array
@@ -22,9 +22,8 @@ Leaves = Annotated[
     int, Rule(f"a whole number from 2 to {MOST_LEAVES}", lambda x: 2 <= x <= MOST_LEAVES)
 ]
 
-SMALL, LARGE = 2500, 50_000  # rows
+SMALL, LARGE = 2500, 20_000  # rows
 MOST_HELD = 20_000  # rows, which are enough to tell when to stop
-MOST_COLUMNS = 500
 CONTINUOUS = 20  # a column with more values than this, among the first rows, may be rotated
 CORRELATED = 0.6
 COMPONENTS = 12
@@ -60,14 +59,12 @@ def trees(
     One step is yielded, whose iteration is the number of trees that are kept.
     """
     train, held = hold_out(t, min(tune, MOST_HELD / len(t)), rng, groups)
-    kept = _most_correlated(X, t, train)
-    widening = _widening(X[train], kept)
+    widening = _widening(X)
     settings = _settings(len(t)) | {"seed": int(rng.integers(2**31))}
     settings |= {key: v for key, v in (("learning_rate", rate), ("num_leaves", leaves)) if v}
     parts = ((_widened(X[rows], *widening), t[rows]) for rows in (train, held))
     ensemble, status = grow(settings, parts, rounds, patience)
-    notes = noting_cap({"status": status}, len(kept), X.shape[1], "columns")
-    yield Step(len(ensemble.leaves), Widened(ensemble, *widening), notes)
+    yield Step(len(ensemble.leaves), Widened(ensemble, *widening), {"status": status})
 
 
 def _settings(n: int) -> dict[str, Any]:
@@ -76,56 +73,44 @@ def _settings(n: int) -> dict[str, Any]:
         own = {"learning_rate": 0.07, "num_leaves": 16, "extra_trees": True, "lambda_l2": 1}
         own["min_data_in_leaf"] = 3 if n >= 20 else 1
     else:
-        rate = 0.08 * min(max(n / LARGE, 1) ** 0.4, 3)
+        rate = 0.08 * min(max(n / LARGE, 1) ** 0.4, 4)
         own = {"learning_rate": rate, "num_leaves": 40, "path_smooth": 5, "min_data_in_leaf": 10}
     return own | {"feature_fraction_bynode": 0.6, "max_bin": 127}
 
 
 @dataclass(frozen=True, eq=False)
 class Widened(Transformed):
-    """`model`, applied to the `kept` columns and then to principal components of the `rotated`.
+    """`model`, applied to the columns and to principal components of those that are `rotated`.
 
     A tree splits on one column at a time. The components let it see how correlated measurements,
     such as a length and a width, differ from each other.
     """
 
-    kept: Array
-    origin: Array  # LightGBM bins 0 apart, so each kept column is measured from its least value
-    rotated: Array  # among the kept columns
+    origin: Array  # LightGBM bins 0 apart, so each column is measured from its least value
+    rotated: Array
     axes: Array
 
     def transform(self, X: Array) -> Array:
-        return _widened(X, self.kept, self.origin, self.rotated, self.axes)
+        return _widened(X, self.origin, self.rotated, self.axes)
 
 
-def _widened(X: Array, kept: Array, origin: Array, rotated: Array, axes: Array) -> Array:
-    Z = (X if len(kept) == X.shape[1] else X[:, kept]) - origin
+def _widened(X: Array, origin: Array, rotated: Array, axes: Array) -> Array:
+    Z = X - origin
     # einsum gives a row the same sum in any batch, where the BLAS may differ in the last place.
     return np.hstack([Z, np.einsum("ij,jk->ik", Z[:, rotated], axes)]) if len(rotated) else Z
 
 
-def _widening(X: Array, kept: Array) -> tuple[Array, Array, Array, Array]:
+def _widening(X: Array) -> tuple[Array, Array, Array]:
     """Return the fields of `Widened`, keeping the largest and smallest of many components."""
-    origin, X = np.nan_to_num(np.fmin.reduce(X))[kept], X[:, kept] if len(kept) < X.shape[1] else X
-    head = np.sort(X[:300], axis=0)
+    origin, head = np.nan_to_num(np.fmin.reduce(X)), np.sort(X[:300], axis=0)
     varied = (head[1:] > head[:-1]).sum(axis=0) >= CONTINUOUS
     if len(columns := np.flatnonzero(varied & ~np.isnan(X).any(axis=0))) < 2:
-        return kept, origin, columns[:0], np.empty((0, 0))
-    centre, scale = standard_scaler(Z := X[:SAMPLED_ROWS, columns])
+        return origin, columns[:0], np.empty((0, 0))
+    centre, scale = standard_scaler(Z := X[:: 1 + len(X) // SAMPLED_ROWS, columns])
     Z = rescale(Z, centre, scale)
     correlations = Z.T @ Z / len(Z)
     paired = (np.abs(correlations) > CORRELATED).sum(axis=0) > 1
     axes = np.linalg.eigh(correlations[np.ix_(paired, paired)]).eigenvectors
     if len(axes) > COMPONENTS:
         axes = axes[:, np.r_[: COMPONENTS // 2, -COMPONENTS // 2 : 0]]
-    return kept, origin, columns[paired], axes / scale[paired, None]
-
-
-def _most_correlated(X: Array, t: Array, rows: Array) -> Array:
-    """Return all the columns or, of very many, those that correlate best with t in these rows."""
-    if X.shape[1] <= MOST_COLUMNS:
-        return np.arange(X.shape[1])
-    X, t = X[rows[:SAMPLED_ROWS]], t[rows[:SAMPLED_ROWS]]
-    X = np.where(np.isnan(X), known_means(X), X)
-    sizes = np.abs((t - t.mean()) @ rescale(X, *standard_scaler(X)))
-    return np.sort(np.argsort(-sizes, kind="stable")[:MOST_COLUMNS])
+    return origin, columns[paired], axes / scale[paired, None]
