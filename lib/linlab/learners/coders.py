@@ -113,11 +113,7 @@ class DateParts(Coder):
     parts: tuple[str, ...]
 
     def columns(self, table: FeatureTable, j: int) -> Array:
-        return self.of(table.values[:, j])
-
-    def of(self, dates: Array) -> Array:
-        """Return the columns for these dates, which are in seconds since 1970."""
-        seconds = dates[:, None]
+        seconds = table.values[:, j, None]
         found = [seconds[:, :0]]
         for part in self.parts:
             if part == "trend":

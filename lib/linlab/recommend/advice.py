@@ -33,8 +33,8 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
     def clauses() -> Iterator[str]:
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
-        if found.best:
-            yield from _flattering_date(outcome, found)
+        if latest := _on_latest_rows(outcome, found, clearly=True):
+            yield f"random folds flatter a date. {latest} That is the better guide for future rows"
         if cap := found.capped.get(found.leader):
             yield f"the saved model used {cap}"
         if found.best and outcome.has_poor_probabilities(found.best):
@@ -71,6 +71,8 @@ def which(outcome: Outcome, found: Recommendation) -> str:
         ]
     else:
         sentences = [f"{found.best}, with {score} against {baseline}."]
+    if latest := _on_latest_rows(outcome, found, clearly=False):
+        sentences.append(latest)
     if found.members:
         sentences.append(f"Its log odds are {found.members}.")
     if not found.tied and len(outcome.scored) > 1:
@@ -90,17 +92,21 @@ def which(outcome: Outcome, found: Recommendation) -> str:
     return " ".join(sentences)
 
 
-def _flattering_date(outcome: Outcome, found: Recommendation) -> Iterator[str]:
-    """Yield a clause on the score on the latest rows, if that is worse than the folds' score."""
+def _on_latest_rows(outcome: Outcome, found: Recommendation, clearly: bool) -> str:
+    """Return a sentence on the score on the latest rows if that is worse than the folds', or "".
+
+    It must be `clearly` worse, with the folds' score outside its interval, or else not clearly.
+    """
     measure, text, score = outcome.measure, outcome.measure.text, outcome.score(found.leader)
-    if (latest := found.latest) and measure.loss(latest.score) > measure.loss(score):
-        yield (
-            f"random folds can flatter a date. Trained on the rows with {latest.feature} before "
-            f"{as_date(latest.start)} and tested on the {latest.rows:,} later ones, {found.leader} "
-            f"has {measure.title} {text(latest.score)} (95% interval {text(latest.low)} to "
-            f"{text(latest.high)}), against {text(score)} on the folds. The former is the better "
-            "guide for future dates"
-        )
+    if not (latest := found.latest) or measure.loss(latest.score) <= measure.loss(score):
+        return ""
+    if clearly == (latest.low <= score <= latest.high):
+        return ""
+    return (
+        f"When the model is trained on the rows with {latest.feature} before "
+        f"{as_date(latest.start)}, its {measure.title} on the {latest.rows:,} later rows is "
+        f"{text(latest.score)} (95% interval {text(latest.low)} to {text(latest.high)})."
+    )
 
 
 def row_caps(outcome: Outcome, found: Recommendation) -> str:
@@ -235,6 +241,4 @@ def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
     test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
     if verdict == Verdict.WORSE:
         return f"worse by {gap(abs(test.difference))}"
-    if verdict == Verdict.EQUIVALENT:
-        return f"equivalent, within {gap(test.widest_gap())}"
-    return f"undecided, within {gap(test.widest_gap())}"
+    return f"{verdict}, within {gap(max(test.widest_gap(), 0.001))}"

@@ -105,13 +105,15 @@ def _leaders_interval(outcome: Outcome, inference: Inference) -> tuple[float, fl
     return (max(low - bias, least), high) if measure.higher else (low, min(high + bias, most))
 
 
-def growth(outcome: Outcome, learner: str, interval: tuple[float, float]) -> Growth | None:
+def growth(outcome: Outcome, splits: Splits) -> Growth | None:
     """Return what the last doubling of the rows gained and, where possible, a forecast for more.
 
-    `interval` is that of the learner's score at the largest size. A study of one size gives None.
+    That is for the leader. A study of one size gives None.
     """
     if len(outcome.sizes) < 2:
         return None
+    learner = outcome.ranked()[0]
+    interval = _leaders_interval(outcome, Inference(splits, -1, outcome.t, outcome.measure))
     curve, (half, gains) = outcome.learners[learner].curve, _last_doubling(outcome, learner)
     gain = float(np.mean(gains))
     rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided

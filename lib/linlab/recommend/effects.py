@@ -17,7 +17,7 @@ from linlab.learners.auto.additive import additive
 from linlab.learners.auto.additive import shapes as shape_of
 from linlab.learners.auto.linear import indicator_aware_scaler
 from linlab.learners.base import Model, last, sigmoid
-from linlab.learners.coders import DateParts, WordScores, fit_coders
+from linlab.learners.coders import WordScores, fit_coders
 from linlab.learners.linalg import Gram, Product, factorise, gram_product
 from linlab.learners.traits import Traits
 from linlab.learners.wrappers import affordable_rows, guarded, prepare, rescale
@@ -98,9 +98,13 @@ class Effects:
     def shapes(self) -> Iterator[Shape]:
         """Yield an additive model's curve for each number with more than two values, and date.
 
-        A date's curve is the sum of those of its trend and its month.
+        That model has no month beside a date's trend, so the trend's curve shows the seasons too.
         """
-        model = last(guarded(additive)(self.X, self.t, stream("shapes"))).model
+        X = self.X.copy()
+        for feature, span in zip(self.encoding.features, self.spans, strict=True):
+            if feature.parts[:2] == ("trend", "month"):
+                X[:, span.start + 1 : span.start + 3] = 0
+        model = last(guarded(additive)(X, self.t, stream("shapes"))).model
         for j in self.features:
             feature, start = self.encoding.features[j], self.spans[j].start
             if not (feature.role == "number" or "trend" in feature.parts):
@@ -108,15 +112,11 @@ class Effects:
             known = self._known(start)
             values = np.quantile(known, QUANTILES, method="nearest") if len(known) else known
             if len(np.unique(values)) > 2:
-                slow = DateParts(tuple(p for p in feature.parts if p in ("trend", "month")))
-                columns = slow.of(values) if feature.parts else values[:, None]
-                curves = [shape_of(model, start + k, own) for k, own in enumerate(columns.T)]
-                effects, stds = np.swapaxes(curves, 0, 1)
+                effect, std = shape_of(model, start, values)
                 widening = math.sqrt(self.rows_per_unit)
                 if self.regression:
                     widening = self.regression.contrast(self._unit(start)).widening
-                std = np.linalg.norm(stds, axis=0) * widening
-                yield Shape(feature.name, values, effects.sum(axis=0), std, bool(feature.parts))
+                yield Shape(feature.name, values, effect, std * widening, bool(feature.parts))
 
     def words(self, j: int) -> Iterator[TellingWord]:
         """Yield the terms of feature j, if it is text, that most favour each class."""

@@ -53,7 +53,7 @@ def recommend(
         intervals=intervals,
         verdicts=verdicts,
         simplest=min(as_good, key=lambda k: declared_traits(learners[k]).complexity),
-        growth=choice.growth(outcome, leader, interval) if proven else None,
+        growth=choice.growth(outcome, splits) if proven else None,
         probabilities=_held_out_probabilities(outcome, leader),
     )
     if not proven:

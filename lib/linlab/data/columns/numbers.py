@@ -41,7 +41,7 @@ def check_values(
         (low,), (high,) = outliers.usual_ranges(column, own, outliers.WIDE_GAP)
         if (low, high) != (whole.low[i], whole.high[i]):
             extreme = whole.high[i] if whole.high[i] > high else whole.low[i]
-            wild.append(f"{name} ({extreme:,.7g} beside {low:,.4g} to {high:,.4g})")
+            wild.append(f"{name} ({extreme:,.7g} beside {low:,.7g} to {high:,.7g})")
 
     cautions = []
     if marked:
