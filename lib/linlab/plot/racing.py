@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from linlab.experiment.records import Fit, Outcome, ending
+from linlab.plot.scores import baseline_entry, fit_score_axis
 from linlab.plot.style import (
     BASELINE,
     GREY,
@@ -14,7 +15,6 @@ from linlab.plot.style import (
     legend,
     log_axis,
     panels,
-    score_axis,
     short,
 )
 from linlab.wording import counted
@@ -26,15 +26,15 @@ def draw_race(subject: FigureData) -> Figure:
     """Draw the test score against training time, and beside it the distance from the optimum."""
     outcome = subject.outcome
     gaps = any("optimum" in own.final.notes for own in outcome.scored.values())
-    figure, (left, *right) = panels(subject, "the race", split_note(outcome), 2 if gaps else 1)
+    title = f"test {outcome.measure.title} against training time"
+    figure, (left, *right) = panels(subject, title, split_note(outcome), 2 if gaps else 1)
     entries = []
     for learner, own in outcome.scored.items():
         line = trace(left, subject, learner, "seconds", [moment.score for moment in own.trace])
         entries.append((line, f"{short(learner)}: {ended(own.final)}"))
-    entries.append((left.axhline(outcome.baseline(), **BASELINE), outcome.measure.baseline))
+    entries.append(finish_scores(left, outcome, "Test"))
     left.set_xlabel("Training time (s)")
     log_axis(left, "x")
-    score_axis(left, "y", outcome.measure)
     for axes in right:
         distances(axes, subject, "seconds", "Training time (s)")
     legend(figure, entries)
@@ -68,19 +68,26 @@ def draw_steps(subject: FigureData) -> Figure | str:
     stable = finals[fixed[0][1]].notes["stable_eta"]
     limit = right.axvline(stable, color=GREY, ls=":", lw=1)
     entries.append((limit, f"largest η that is stable at the optimum: {stable:.2g}"))
-    entries.append((right.axhline(outcome.baseline(), **BASELINE), outcome.measure.baseline))
-    right.set_xlabel("Fixed step, η")
+    entries.append(finish_scores(right, outcome, "Final test"))
+    right.set_xlabel("Fixed step size, η")
     log_axis(right, "x")
-    score_axis(right, "y", outcome.measure, "Final test")
     legend(figure, entries)
     return figure
 
 
+def finish_scores(axes: Axes, outcome: Outcome, prefix: str) -> tuple[Any, str]:
+    """Fit the y axis to the scores, draw the baseline if it is near, and return its entry."""
+    baseline = [outcome.baseline()]
+    near = fit_score_axis(axes, "y", outcome.measure, baseline, prefix)
+    line = axes.axhline(baseline[0], **BASELINE) if near else None
+    return baseline_entry(line, outcome.measure, baseline)
+
+
 def split_note(outcome: Outcome) -> str:
-    """Return a note on how the rows were split into training and test sets."""
+    """Return a note on the sizes of the training and test sets."""
     fit = next(iter(outcome.learners.values())).final
-    which = f"In the first {outcome.noun}, " if outcome.runs > 1 else ""
-    return f"{outcome.description} {which}{fit.n_train:,} rows train and {fit.n_test:,} test."
+    which = f"The first {outcome.noun} has" if outcome.runs > 1 else "There are"
+    return f"{which} {fit.n_train:,} training rows and {fit.n_test:,} test rows."
 
 
 def ended(fit: Fit) -> str:
@@ -110,7 +117,7 @@ def distances(axes: Axes, subject: FigureData, x: str, label: str) -> dict[str, 
         if "optimum" in own.final.notes:
             gaps = [max(m.notes["objective"] - m.notes["optimum"], FLOOR) for m in own.trace]
             lines[learner] = trace(axes, subject, learner, x, gaps)
-    axes.set(xlabel=label, ylabel="Objective − optimum (floor 10⁻⁶)")
+    axes.set(xlabel=label, ylabel="Objective − minimum (floor 10⁻⁶)")
     log_axis(axes, "x")
     log_axis(axes, "y")
     return lines
