@@ -282,10 +282,13 @@ rule report:
 
 
 rule submission:
-    """Pack the report and the project's files as a zip file, and print them as one PDF."""
+    """Write the assignment's report, pack it with the project, and print both as one PDF."""
     input:
-        report="figures/report.pdf",
+        **reported(settings.submitted_studies()),
+        check=["figures/check.csv"] if pipeline.has_check else [],
+        discussion=pipeline.discussion_inputs(),
     output:
+        report="figures/pp3-report.pdf",
         archive="figures/pp3.zip",
         printout=f"figures/{pipeline.author_prefix()}everything.pdf",
     params:

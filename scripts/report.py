@@ -1,4 +1,4 @@
-from linlab.report.document import write_report
+from linlab.report.document import compose
 from linlab.workflow.job import Work
 from linlab.workflow.manifest import note_templates
 
@@ -6,4 +6,4 @@ from linlab.workflow.manifest import note_templates
 def main(work: Work) -> None:
     note_templates()
     failures = work.settings["unread"] | work.failures
-    write_report(work.settings, work.made, failures, work.output.report)
+    compose(work.settings, work.made, failures).write(work.output.report)

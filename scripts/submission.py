@@ -1,6 +1,8 @@
+from linlab.report.document import compose
 from linlab.report.submission import write_submission
 from linlab.workflow import sources
 from linlab.workflow.job import Work
+from linlab.workflow.manifest import note_templates
 from linlab.workflow.receipts import receipt_of
 
 
@@ -13,5 +15,8 @@ def main(work: Work) -> None:
     own = {name for name in own if name.endswith(".py")}  # the user's data stay out
     for name in own:
         sources.note(name)
-    files = work.input.report, work.output.archive, work.output.printout
-    write_submission(work.settings, sorted(own), *files)
+    note_templates()
+    settings = work.settings["report"]
+    report = compose(settings, work.made, settings["unread"] | work.failures, work.settings)
+    files = work.output.report, work.output.archive, work.output.printout
+    write_submission(work.settings, report, sorted(own), *files)

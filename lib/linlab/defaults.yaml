@@ -11,6 +11,16 @@ author: ""
 discussion: ""
 reading: {}
 
+# The hand-in holds the studies that have a heading here, in this order, unless `studies` is set.
+submission:
+  title: "B555 Programming Project 3: classification algorithms"
+  headings:
+    curves: "Task 1: Generative vs. discriminative"
+    race: "Task 2: Newton’s method vs. gradient ascent"
+    stepsize: "Extra credit 1: Line search"
+    covariance: "Extra credit 2: Non-shared covariance"
+  printout: results # the code that computes them, or all
+
 # Logistic learners standardise their inputs. The B555 assignment prescribes raw ones for its own
 # data, so course pairs (NAME.csv with labels-NAME.csv) of these names are used as given. So is
 # irlstest, in the check against irlsw.
@@ -39,7 +49,7 @@ study:
     learners: [lda, qda, lda-shrunk, qda-shrunk, blr]
     figures: [curve]
   race:
-    title: The optimiser race
+    title: Speed of the optimisers
     split: {method: leading}
     trace: true
     timings: 3

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
 from linlab.data.overrides import Reading
+from linlab.errors import LinlabError, suggestion
 from linlab.options import NOT_EMPTY, Positive, Rule, Share, Whole, check_options, convert
 
 Names = Annotated[tuple[str, ...], Rule("no name twice", lambda v: len(set(v)) == len(v))]
@@ -26,6 +27,15 @@ class StudySettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SubmissionSettings:
+    """The keys under `submission`."""
+
+    title: str
+    headings: dict[str, str]
+    printout: Literal["results", "all"]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Config(Reading):
     """The top-level keys, which include the reading options."""
 
@@ -40,6 +50,7 @@ class Config(Reading):
     as_given: Names
     author: str
     discussion: str
+    submission: SubmissionSettings
     reading: dict[str, dict[str, Any]]
     study: dict[str, StudySettings]
     learners: dict[str, Any]
@@ -55,6 +66,10 @@ def parse(settings: Mapping[str, Any]) -> dict[str, Any]:
         name: check_options(Reading, options, f"reading.{name}")
         for name, options in config["reading"].items()
     }
+    for name in config["submission"]["headings"]:
+        if name not in config["study"]:
+            hint = suggestion(name, config["study"])
+            raise LinlabError(f"submission.headings: there is no study {name!r}; {hint}")
     return config
 
 

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import inspect
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,23 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block
 
 SHARES = ("tune", "exemplars")  # options that read best as percentages
+# What a sentence calls a learner, by its passage. Any other is called by its gloss, if it has one.
+NAMES = {
+    "lda": "the shared-covariance generative model",
+    "qda": "the separate-covariance generative model",
+    "newton": "Newton’s method",
+    "gradient": "gradient ascent",
+    "linesearch": "gradient ascent with line search",
+    "perceptron": "the perceptron",
+    "voted": "the voted perceptron",
+    "boosted": "boosting",
+    "kernel": "the kernel-feature model",
+    "infogain": "the information-gain kernel model",
+    "mlp": "the neural network",
+    "svm": "the support vector machine",
+    "additive": "the additive model",
+    "tuned": "grid search",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +51,29 @@ class Method:
         """Say whether the learner's traits and options have all the `wanted` values."""
         own = self.options | vars(self.traits)
         return all(own.get(key) == value for key, value in wanted.items())
+
+    def in_words(self) -> str:
+        """Return what a sentence calls the learner, or "" if it has only its name."""
+        name = NAMES.get(self.traits.passage, self.traits.gloss)
+        return name + words.when(name and self.has(shrink=True), " with shrinkage")
+
+
+def introduce(blocks: Sequence[Block], methods: Mapping[str, Method]) -> list[Block]:
+    """Return the blocks with each learner named in words where their paragraphs first mention it.
+
+    For example, "`svm` (2%)" becomes "the support vector machine (`svm`, 2%)".
+    """
+    blocks = [dict(block) for block in blocks]
+    paragraphs = [block for block in blocks if block["kind"] == "text"]
+    for name, own in methods.items():
+        code, called = words.code(name), own.in_words()
+        if called and (first := next((p for p in paragraphs if code in p["text"]), None)):
+            before, _, after = first["text"].partition(code)
+            if re.search(r"(^|[.?][*\]]? )$", before):
+                called = words.sentences(called)
+            after = f", {after[2:]}" if after.startswith(" (") else f"){after}"
+            first["text"] = f"{before}{words.plain(called)} ({code}{after}"
+    return blocks
 
 
 def method(name: str, definition: Definition, known: Mapping[str, Definition]) -> Method:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from linlab.config.kinds import KINDS
+from linlab.report.methods import introduce
 from linlab.report.study import Study
 from linlab.report.topics.comparisons import ranking
 from linlab.report.topics.curves import curves
@@ -33,34 +34,36 @@ HALF_LINE = 400  # points: a narrower figure goes two to a line
 MANY = 6  # data sets, beyond which a third fewer of their figures are printed
 
 
-def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Block], str]:
+def section(
+    study: Study, counts: Counter[str], said: set[str], complete: bool = False
+) -> tuple[list[Block], str]:
     """Return a study's blocks, and its sentences for the Findings section.
 
     `counts` holds the numbers of figures and tables so far, and `said` the asides already printed,
-    which are not repeated. Both are updated.
+    which are not repeated. Both are updated. If `complete`, the main kind of figure is printed for
+    every data set.
     """
     kinds = sorted(study.pictures, key=lambda kind: kind not in RESULTS)
     writers = {kind: (RESULTS | DETAILS).get(kind, lambda _: Topic()) for kind in kinds}
     if kinds[0] not in RESULTS:
         writers = {"": curves} | writers
-    blocks, findings = [heading(words.plain(study.settings["title"]), 2)], []
+    blocks, findings = [heading(words.plain(study.settings["title"]))], []
     printed: set[str] = set()
-    opening, parts = [protocol(study)], study.parts()
+    parts = study.parts()
     for part in parts:
         if len(parts) > 1:
             title = f"{words.datasets(part.datasets)}, by {part.measure.title}"
-            blocks += [*prose(opening), heading(title, 3)]
-            opening = []
+            blocks.append(heading(title, 2))
         for kind, writer in writers.items():
             topic = writer(part)
-            pictures = figures(part, kind) if kind else []
+            pictures = figures(part, kind, complete and kind == kinds[0]) if kind else []
             shown = [block.get("grids") for block in blocks]
             topic.tables = [table for table in topic.tables if table["grids"] not in shown]
             exhibits = [*pictures, *topic.tables]
             for exhibit in exhibits:
                 counts[exhibit["kind"]] += 1
                 exhibit["number"] = counts[exhibit["kind"]]
-            paragraphs = [*opening, *(t for t in topic.paragraphs if t and t not in printed)]
+            paragraphs = [text for text in topic.paragraphs if text and text not in printed]
             printed.update(paragraphs)
             paragraphs += [text for text in topic.asides if text and text not in said]
             said.update(topic.asides)
@@ -68,8 +71,8 @@ def section(study: Study, counts: Counter[str], said: set[str]) -> tuple[list[Bl
                 paragraphs[0] += f" See {_references(pictures, topic.tables)}."
             blocks += [*prose(paragraphs[:1]), *exhibits, *prose(paragraphs[1:])]
             findings.append(topic.finding)
-            opening = []
-    return blocks, words.sentences(*dict.fromkeys(findings))
+    blocks += prose([f"#lead[Setup.] {protocol(study)}"])
+    return introduce(blocks, study.methods), words.sentences(*dict.fromkeys(findings))
 
 
 def _references(pictures: list[Block], tables: list[Block]) -> str:
@@ -81,18 +84,18 @@ def _references(pictures: list[Block], tables: list[Block]) -> str:
     return " and ".join(parts)
 
 
-def figures(study: Study, kind: str) -> list[Block]:
+def figures(study: Study, kind: str, complete: bool) -> list[Block]:
     """Return a block for each row of figures of this `kind`, with its caption.
 
-    If there are too many, the user's data sets come before generated ones, and then those with the
-    most columns.
+    Unless `complete`, only a few are printed: the user's data sets come before generated ones, and
+    then those with the most columns.
     """
     pictures, most = study.pictures[kind], KINDS[kind].printed
     drawn = [name for name in study.datasets if pictures[name].width]
     if len(study.among) > MANY:
         most -= most // 3
     order = sorted(drawn, key=lambda k: (study[k].data.bayes_error is not None, -study[k].data.d))
-    shown = [name for name in drawn if name in order[:most]]
+    shown = [name for name in drawn if complete or name in order[:most]]
     across = 2 if all(pictures[name].width < HALF_LINE for name in shown) else 1
     subject = words.plain(KINDS[kind].caption.format(measure=study.measure.title))
     blocks = []

@@ -1,8 +1,12 @@
 """The files that the documents draw on: templates, the discussion, and what is handed in."""
 
-from collections.abc import Iterable, Iterator
+import ast
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from linlab.config.definitions import modules
+from linlab.config.kinds import KINDS
 from linlab.data.files.opening import read_text
 from linlab.errors import LinlabError
 from linlab.workflow import sources
@@ -14,25 +18,31 @@ PROJECT = (
     *(".gitignore", "Snakefile", "scripts", "profiles", "docs", "tests", "benchmarks"),
     *("pp3data/README.md", "pp3data/samples", "intermediate/README.md", "figures/README.md"),
 )
-FIRST_LEARNERS = ("base.py", "gaussian.py", "logistic/", "racers.py")
-PARTS = (
-    "experiment",
-    "recommend",
-    "data",
-    "plot",
-    "report",
-    "config",
-    "store",
-    "workflow",
-    "commands",
+LIBRARY = "lib/linlab/"
+# The parts of the printed code, each in the order of reading. A file goes with its longest prefix.
+READING_ORDER = {
+    "the learners": (
+        *("learners/base.py", "learners/gaussian.py", "learners/logistic/__init__.py"),
+        *("learners/logistic/objective.py", "learners/logistic/newton.py", "learners/racers.py"),
+        *("learners/logistic/", "learners/"),
+    ),
+    "the experiments": (
+        *("defaults.yaml", "experiment/splitting.py", "experiment/training.py"),
+        *("experiment/measures.py", "experiment/evaluation.py", "experiment/"),
+        *("data/gaussians.py", "recommend/"),
+    ),
+    "the figures": ("plot/scores.py", "plot/"),
+    "the workflow": ("Snakefile", "scripts/"),
+    "the rest of the library": ("", "data/", "report/", "config/", "store/", "workflow/"),
+}
+# What computes any study's results, apart from its learners and its figures.
+CORE = (
+    *("defaults.yaml", "experiment/splitting.py", "experiment/training.py"),
+    *("experiment/measures.py", "experiment/evaluation.py", "experiment/check.py"),
+    *("Snakefile", "scripts/split.py", "scripts/train.py", "scripts/evaluate.py"),
 )
-# The order of the printed code, after the user's own. A file goes with its longest prefix here.
-READING_ORDER = (
-    *("Snakefile", "lib/linlab/defaults.yaml", "scripts/"),
-    *(f"lib/linlab/learners/{name}" for name in FIRST_LEARNERS),
-    *("lib/linlab/learners/", "lib/linlab/"),
-    *(f"lib/linlab/{part}/" for part in PARTS),
-)
+# Learners import these, but they hold no part of a learning algorithm.
+PLUMBING = ("learners/__init__.py", "learners/traits.py", "learners/wrappers.py")
 
 
 class Discussion:
@@ -72,10 +82,57 @@ def submitted(discussion: Discussion) -> dict[str, Path]:
     return dict(_shipped()) | discussion.files
 
 
-def printed(names: Iterable[str]) -> list[str]:
-    """Return the source files among these names in the zip file, in the order of reading."""
-    code = (name for name in names if name.startswith(READING_ORDER) and _is_source(name))
-    return sorted(code, key=_place)
+def computing(report: Mapping[str, Any]) -> set[str]:
+    """Return the files that compute a report's results, given its settings.
+
+    They are those of the experiments, and of the learners and figures that its studies use.
+    """
+    studies = report["studies"].values()
+    files = set(CORE)
+    for definition in report["learners"].values():
+        for module in modules(definition):
+            _add_learner(module, files)
+    kinds = {kind for study in studies for drawn in study["figures"].values() for kind in drawn}
+    files |= {_file_of(KINDS[kind].draw.partition(":")[0]) for kind in kinds}
+    if any(study["generated"] for study in studies):
+        files.add("data/gaussians.py")
+    if any(study["recommend"] for study in studies):
+        files |= {f"recommend/{path.name}" for path in (PACKAGE / "recommend").glob("*.py")}
+    return {name if _is_workflow(name) else LIBRARY + name for name in files}
+
+
+def _add_learner(module: str, files: set[str]) -> None:
+    """Add the file of a module in linlab.learners, and those that it imports from there."""
+    name = _file_of(module)
+    if not name.startswith("learners/") or name in files or name in PLUMBING:
+        return
+    files.add(name)
+    for node in ast.walk(ast.parse((PACKAGE / name).read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            for imported in (node.module, *(f"{node.module}.{one.name}" for one in node.names)):
+                _add_learner(imported, files)
+
+
+def _file_of(module: str) -> str:
+    """Return a module's file within linlab's package, or "" if it is not one of linlab's."""
+    top, *parts = module.split(".")
+    names = ("/".join(parts) + ending for ending in (".py", "/__init__.py") if top == "linlab")
+    return next((name for name in names if (PACKAGE / name).is_file()), "")
+
+
+def in_reading_order(names: Iterable[str]) -> dict[str, list[str]]:
+    """Return linlab's source files among these names in the zip file, by part and in order."""
+    places = [(part, prefix) for part, prefixes in READING_ORDER.items() for prefix in prefixes]
+
+    def place(name: str) -> tuple[str, str]:
+        inner = name.removeprefix(LIBRARY)
+        return max((p for p in places if inner.startswith(p[1])), key=lambda p: len(p[1]))
+
+    code = (name for name in names if name.startswith(LIBRARY) or _is_workflow(name))
+    parts: dict[str, list[str]] = {}
+    for name in sorted(filter(_is_source, code), key=lambda k: (places.index(place(k)), k)):
+        parts.setdefault(place(name)[0], []).append(name)
+    return parts
 
 
 def _shipped() -> Iterator[tuple[str, Path]]:
@@ -92,5 +149,5 @@ def _is_source(name: str) -> bool:
     return name == "Snakefile" or name.endswith((".py", ".yaml", ".typ", ".sh"))
 
 
-def _place(name: str) -> int:
-    return READING_ORDER.index(max(filter(name.startswith, READING_ORDER), key=len))
+def _is_workflow(name: str) -> bool:
+    return name.startswith(READING_ORDER["the workflow"])

@@ -203,8 +203,8 @@ class Pipeline:
         return self.nameable([*self.discussion.files.values(), *made])
 
     def submitted(self) -> Iterable[Path]:
-        """Return the files that the submission packs beside the report."""
-        return manifest.submitted(self.discussion).values()
+        """Return the files that the submission packs, and those that its discussion shows."""
+        return (*manifest.submitted(self.discussion).values(), *self.discussion.figures)
 
     def author_prefix(self) -> str:
         """Return the start of the printout's name, such as "AdaLovelace-pp3-", or ""."""

@@ -76,26 +76,27 @@ class StageSettings:
 
     def report(self) -> dict[str, Any]:
         """Return the description of the chosen studies, and what is needed to reproduce them."""
-        survey, config = self.survey, self.config
-        data = dict.fromkeys(f for name in survey.facts for f in survey.inventory.source(name)[1])
-        changed = {k: v for k, v in self._changed().items() if k not in ("author", "discussion")}
-        return {
-            **self._describing(config["studies"]),
-            **{key: config[key] for key in ("seed", "author", "discussion")},
-            "changed": as_yaml(changed),
-            "samples": survey.inventory.samples,
-            "digests": [(file.name, survey.memo.digest(file)) for file in data],
-            "unread": survey.failures,
-        }
+        return self._reporting(self.config["studies"], self._changed())
+
+    def submitted_studies(self) -> list[str]:
+        """Return the studies to hand in: those that `studies` names, or else those with headings.
+
+        Studies with headings come first, in the headings' order.
+        """
+        headed = list(self.config["submission"]["headings"])
+        chosen = self.config["studies"] if self.survey.settings["studies"] else headed
+        return list(dict.fromkeys([*(name for name in headed if name in chosen), *chosen]))
 
     def submission(self) -> dict[str, Any]:
-        """Return the files to pack and to print, and where to find the user's own modules."""
+        """Return the hand-in's report, the files to pack, and where to find the user's modules."""
+        names = self.submitted_studies()
+        changed = self._changed() | {"studies": names}
         files = manifest.submitted(self.discussion)
         return {
-            "author": self.config["author"],
-            "changed": as_yaml(self._changed()),
+            "report": self._reporting(names, changed),
+            **self.config["submission"],
+            "changed": as_yaml(changed),
             "files": {name: str(path) for name, path in files.items()},
-            "printed": manifest.printed(files),
             "own": self.survey.learner_files(),
             "own fits": [
                 paths.TRAINED.format(study=name, dataset=dataset, learner=learner)
@@ -104,6 +105,19 @@ class StageSettings:
                 if is_foreign(self.config["learners"][learner])
                 for dataset in self.survey.facts
             ],
+        }
+
+    def _reporting(self, names: list[str], changed: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the settings of a report on these studies, which lists the `changed` settings."""
+        survey, unlisted = self.survey, ("author", "discussion", "submission")
+        data = dict.fromkeys(f for name in survey.facts for f in survey.inventory.source(name)[1])
+        return {
+            **self._describing(names),
+            **{key: self.config[key] for key in ("seed", "author", "discussion")},
+            "changed": as_yaml({k: v for k, v in changed.items() if k not in unlisted}),
+            "samples": survey.inventory.samples,
+            "digests": [(file.name, survey.memo.digest(file)) for file in data],
+            "unread": survey.failures,
         }
 
     def _describing(self, names: list[str]) -> dict[str, Any]:

@@ -67,8 +67,10 @@
 }))
 
 #let rendered(item, zoom: 1) = if item.kind == "heading" {
-  set heading(numbering: none) if not item.at("numbered", default: true)
   heading(level: item.level, markup(item.text))
+} else if item.kind == "contents" {
+  heading(outlined: false)[Contents]
+  outline(title: none, depth: 1)
 } else if item.kind == "panel" {
   panel(item)
 } else if item.kind == "break" {
@@ -82,6 +84,6 @@
 } else if item.kind == "methods" {
   methods(item.learners, item.tests)
 } else if item.kind == "include" {
-  set heading(offset: 1, numbering: none)
+  set heading(offset: 1)
   include item.file
 }

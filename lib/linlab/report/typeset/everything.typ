@@ -1,32 +1,44 @@
-// The printout: the report's own pages, then the README and the code. submission.py gives the data.
+// The printout: the report, the README, the code and a list of the other files. The report's table
+// of contents covers them all. submission.py gives the data.
 
 #import "style.typ": *
 
 #let data = json("data.json")
-#show: styled.with("Report, README and code", data.author)
+#include "report.typ"
+#show: styled.with(data.title, data.author)
 
-#for number in range(1, data.pages + 1) {
-  page(margin: 0pt, numbering: none, {
-    if number == 1 { place(hide(heading[Report])) }
-    image(data.report, page: number, width: 100%)
-  })
-}
-
-#heading(outlined: false)[Contents]
-#{
-  set text(size: 8pt)
-  set par(justify: false, leading: 0.45em)
-  show outline.entry.where(level: 1): set text(weight: "bold")
-  columns(2, gutter: 3em, outline(title: none, indent: 0pt, depth: 2))
-}
-#pagebreak()
-
+#pagebreak(weak: true)
 = README
 #{
   set heading(offset: 1, outlined: false)
   set par(justify: false)
   show raw.where(block: true): block.with(fill: luma(246), inset: 6pt, width: 100%)
   include data.readme
+}
+
+#pagebreak(weak: true)
+= Guide to the code
+
+These files are printed in the order of reading. The others in the zip file are listed on
+page~#context counter(page).at(<others>).first().
+
+#{
+  show table.cell.where(x: 0): set text(size: 0.9em)
+  let row(file) = (
+    link(label(file.name), raw(file.name)),
+    file.summary,
+    context counter(page).at(label(file.name)).first(),
+  )
+  let rows(part) = (
+    table.cell(colspan: 3, inset: (top: 7pt), text(size: 10pt, strong(part.title))),
+    ..part.files.map(row),
+  )
+  table(
+    columns: (auto, 1fr, auto),
+    align: (left, left, right),
+    table.header([File], [Contents], [Page], table.hline(stroke: 0.4pt)),
+    ..data.code.map(rows).flatten(),
+  )
 }
 
 // 100 characters and a line number fit across the page; a longer line wraps.
@@ -40,15 +52,28 @@
   width: 100%, inset: (bottom: 4pt), stroke: (bottom: 0.4pt + ink), sticky: true,
   text(font: mono, size: 9pt, it.body),
 )
-#set page(header: context {
+#let running = context {
   let text-top = (here().page(), margin.top + 1cm)
   let start(file) = (file.location().page(), file.location().position().y)
   let begun = query(heading.where(level: 2, outlined: true)).filter(it => start(it) < text-top)
-  if begun != () { align(right, text(font: mono, size: 7pt, luma(110), begun.last().body)) }
-})
-
-= Code
-#for file in data.code {
-  heading(level: 2, file.name)
-  pad(left: 14pt, raw(file.text, lang: file.language, block: true))
+  let files = begun.filter(it => it.has("label"))
+  if files != () { align(right, text(font: mono, size: 7pt, luma(110), files.last().body)) }
 }
+
+#{
+  set page(header: running)
+  for part in data.code {
+    heading(part.title)
+    for file in part.files {
+      [#heading(level: 2, file.name)#label(file.name)]
+      pad(left: 14pt, raw(file.text, lang: file.language, block: true))
+    }
+  }
+}
+
+= Other files in the zip file <others>
+
+#table(
+  columns: (auto, 1fr),
+  ..data.others.pairs().map(((folder, names)) => (raw(folder), names.join(", "))).flatten(),
+)

@@ -18,14 +18,11 @@
   ("figure", "table", "text").map(first).filter(it => it != none).sorted()
 }
 
-// Where the packing starts is marked apart from it, so that its outcome cannot move the mark.
-#let mark = block(height: 0pt, spacing: 0pt)[#metadata(none) <start>]
-
-#let packed(blocks) = mark + context {
+// The packing starts on a new page, so that it does not depend on the table of contents before it.
+#let packed(blocks) = pagebreak(weak: true) + context {
   let (width, full) = (page.width - 2 * margin.x, page.height - margin.top - margin.bottom)
   let height(item, zoom) = measure(rendered(item, zoom: zoom), width: width).height
-  let room = page.height - margin.bottom - locate(<start>).position().y - 2pt
-  let (queue, before) = (blocks, "text")
+  let (queue, room, before) = (blocks, full - 2pt, none)
   while queue != () {
     let space(item) = if before == none { 0pt } else if before == "heading" {
       if item.kind == "heading" { 10pt } else { SPACE.text }

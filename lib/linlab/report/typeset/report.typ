@@ -6,7 +6,6 @@
 
 #let data = json("data.json")
 #show: styled.with(if data.title == "" { "Which classifier?" } else { data.title }, data.author)
-#set heading(numbering: "1.1")
 
 #if data.title != "" { align(center, {
   set par(justify: false)
