@@ -45,13 +45,13 @@ def draw_curve(subject: FigureData) -> Figure:
     if (best := outcome.data.bayes_error) is not None and outcome.measure_name == "error":
         entries.append((axes.axhline(best, color="k", ls="-.", lw=1, zorder=4), "Bayes error"))
     baseline = [outcome.baseline(at) for at in range(len(sizes))]
-    line = None
+    level = None
     if fit_score_axis(axes, "y", measure, baseline):
-        [line] = axes.plot(sizes, baseline, marker="_" if len(sizes) == 1 else "", **BASELINE)
+        [level] = axes.plot(sizes, baseline, marker="_" if len(sizes) == 1 else "", **BASELINE)
     if sizes[0] <= (d := outcome.data.d) <= sizes[-1]:
         entries.append((axes.axvline(d, color=GREY, ls=":", lw=1), f"n = {d:,} features"))
     entries += [(ring, "not all converged") for ring in rings]
-    entries.append(baseline_entry(line, measure, baseline))
+    entries.append(baseline_entry(level, measure, baseline))
     axes.set(xlabel="Training examples, n", xlim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -116,5 +116,6 @@ def baseline_entry(
     name = measure.baseline.removeprefix("the ")
     if line:
         return line, name
-    scores = " to ".join(dict.fromkeys(map(measure.text, (min(baseline), max(baseline)))))
-    return Line2D([], [], ls=""), f"{name}: {scores} (not drawn)"
+    low, high = map(measure.text, (min(baseline), max(baseline)))
+    scores = high if low == high else f"{low.removesuffix('%')}–{high}"
+    return Line2D([], [], ls=""), f"{name}: {scores}"
