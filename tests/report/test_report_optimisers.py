@@ -27,7 +27,7 @@ def test_the_step_is_blamed_only_if_it_is_too_large(make_study, said, eta):
     study = racing(make_study, {"newton": ARRIVED, "gradient": SWINGING | {"eta": eta}})
     text = said(*race(study).paragraphs)
     assert "gradient oscillates" in text
-    assert (f"the step {eta} exceeds" in text) == (eta > ARRIVED["stable_eta"])
+    assert (f"the step size {eta} exceeds" in text) == (eta > ARRIVED["stable_eta"])
 
 
 def test_each_fixed_step_is_accounted_for(make_study, said):

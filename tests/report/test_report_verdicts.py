@@ -22,7 +22,7 @@ def test_swapping_results_swaps_the_verdict(make_study, said, winner, loser):
     assert [said(row[-1]) for row in topic.tables[0]["grids"][0]["groups"][0]] == [
         winner,
         winner,
-        "equal",
+        "equivalent",
     ]
 
 
@@ -38,11 +38,11 @@ def test_a_lower_mean_is_not_a_verdict(make_study, said):
     study = make_study({"D": {"x": [0.3, 0.2], "y": [0.31, 0.21]}}, like=OTHERS, rows=500)
     for topic in (curves(study), ranking(study)):
         text = said(topic.finding, *topic.paragraphs)
-        assert "no detectable difference" in text and " is better" not in text
+        assert "no significant difference" in text and " is better" not in text
 
 
 @pytest.mark.parametrize(
-    ("rows", "words"), [(10_000, "they are equal within"), (500, "too little data to say")]
+    ("rows", "words"), [(10_000, "they are equivalent within"), (500, "the test is inconclusive")]
 )
 def test_equal_learners_are_told_from_too_few_rows(make_study, said, rows, words):
     study = make_study({"D": {"x": [0.3, 0.02], "y": [0.302, 0.022]}}, like=OTHERS, rows=rows)
@@ -53,8 +53,8 @@ def test_equal_learners_are_told_from_too_few_rows(make_study, said, rows, words
 def test_where_higher_is_better_the_highest_leads_and_the_baseline_is_given(make_study, said):
     study = make_study({"D": {"x": [0.3], "y": [0.1]}}, like=OTHERS, measure="auc", alone=True)
     assert said(ranking(study).finding) == (
-        "The highest AUC belongs to y (0.900). The leader is better than every rival. "
-        "Chance scores 0.500."
+        "The highest AUC belongs to y (0.900). The best learner is significantly better than all "
+        "the others. The baseline (chance) has a test AUC of 0.500."
     )
 
 
@@ -78,13 +78,13 @@ def test_the_only_data_set_goes_without_saying(make_study, said):
     study = make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS, alone=True)
     blocks, finding = section(study, Counter(), set())
     assert said(finding).startswith("x is better than y up to n = 200.")
-    assert any(said(block.get("text", "")).startswith("x is better up to") for block in blocks)
+    assert "(y) up to n = 200." in said(blocks[1]["text"])
 
 
 def test_a_crossing_is_placed_between_its_sizes(make_study, said):
     study = make_study({"D": {"x": [0.2, 0.18, 0.17], "y": [0.4, 0.28, 0.1]}}, like=OTHERS)
     text = said(*curves(study).paragraphs)
-    assert "x is better up to n = 200 and y is better at n = 300" in text
+    assert "x is better than y on D up to n = 200, whereas y is better on D at n = 300" in text
     assert "cross between n = 200 and 300" in text
 
 
@@ -137,3 +137,26 @@ def test_odd_endings_and_caps_are_told(make_study, said):
     study = make_study({"D": {"svm": [0.5], "kernel": [0.1]}}, notes=notes)
     assert "svm (one class only in ten fits on D)" in said(endings(study))
     assert "kernel on D (3 exemplars, not 9)" in said(caps(study))
+
+
+def test_a_section_opens_with_its_answer_in_words_and_ends_with_its_setup(make_study, said):
+    blocks, _ = section(make_study({"D": {"lda": GOOD, "blr": POOR}}), Counter(), set())
+    texts = [said(block["text"]) for block in blocks if block["kind"] == "text"]
+    assert texts[0].startswith(
+        "The shared-covariance generative model (lda) is better than Bayesian logistic regression "
+        "(blr) on D"
+    )
+    assert " ".join(texts).count("Bayesian logistic regression") == 1
+    assert texts[-1].startswith("#lead[Setup.]")
+
+
+def test_a_name_in_words_shares_its_brackets_with_the_score(make_study, said):
+    blocks, _ = section(make_study({"D": {"svm": [0.1], "mlp": [0.3]}}), Counter(), set())
+    assert "machine (svm, 10.0%) is better than the neural network (mlp, 30.0%)" in said(
+        blocks[1]["text"]
+    )
+
+
+def test_the_baselines_error_is_called_an_error(make_study, said):
+    finding = said(curves(make_study({"D": {"x": GOOD, "y": POOR}}, like=OTHERS)).finding)
+    assert "The baseline (the majority class) has a test error of 50.0%." in finding

@@ -41,7 +41,8 @@ def test_a_new_measure(fresh):
     expected = np.clip(1 - (2 * t - 1) * odds, 0, 5).mean()
     assert blr["score_mean"] == blr["hinge_mean"] == pytest.approx(expected, rel=1e-5)
     assert "Test hinge loss" in fresh.text("figures/curves/one.pdf")
-    assert f"{expected:.3f} for blr. A constant scores" in fresh.text("figures/report.pdf")
+    report = fresh.text("figures/report.pdf")
+    assert f"{expected:.3f}. The baseline (a constant) has a test hinge loss of" in report
 
 
 def test_a_new_splitter(fresh):

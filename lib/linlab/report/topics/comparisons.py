@@ -33,8 +33,9 @@ def ranking(study: Study) -> Topic:
     tables = [against_leader(study)]
     if len(study.among) > FULL_RANKINGS:
         tables.insert(0, overview(study, [-1]))
+    answer = standings(study) if len(study.learners) <= words.MOST_LISTED else finding
     paragraphs = [
-        words.sentences(standings(study), _variance_note(study)),
+        words.sentences(answer, _variance_note(study)),
         words.sentences(_mean_rank_range(study), _wrappers(study), _cost(study)),
         _uncorrected_test(study),
     ]
@@ -62,7 +63,7 @@ def _mean_rank_range(study: Study) -> str:
         for rank in (min(ranks.values()), max(ranks.values()))
     )
     where = words.datasets(study.datasets, study.among)
-    return f"Averaged over {where}, without a test, ranks run from {first} to {last}."
+    return f"The mean rank over {where} ranges from {first} to {last}."
 
 
 def _cost(study: Study) -> str:
@@ -101,8 +102,9 @@ def _wrappers(study: Study) -> str:
     inconclusive = [wrapper for wrapper in bases if not effect(wrapper)]
     parts = [f"{words.learners(v)} {words.agreeing(v, 'is', 'are')} {k}" for k, v in groups.items()]
     for base, names in words.group_by(inconclusive, bases.__getitem__).items():
-        parts.append(f"{words.learners(names)} cannot be told from {words.code(base)}")
-    return when(parts, f"Set against the learner that each builds on, {'; '.join(parts)}.")
+        others = words.learners(names, "or")
+        parts.append(f"there is no significant difference between {words.code(base)} and {others}")
+    return when(parts, f"Compared with their base learners, {'; '.join(parts)}.")
 
 
 def _variance_note(study: Study) -> str:
@@ -112,8 +114,8 @@ def _variance_note(study: Study) -> str:
         beaten = study[name].beaten(leader)
         if beaten and others[-len(beaten) :] != [k for k in others if k in beaten]:
             return (
-                f"{study.opening(name)}a smaller gap is detected while a larger one is not, "
-                "because the test also weighs how steady a gap is."
+                f"{study.opening(name)}a smaller difference is significant while a larger one is "
+                "not, because the test also takes each difference's variance into account."
             )
     return ""
 
@@ -157,7 +159,7 @@ def span(sizes: Sequence[int], chosen: Sequence[bool]) -> str:
 
 
 def winners(study: Study, dataset: str, a: str, b: str) -> list[str | None]:
-    """Return which of `a` and `b` is detectably better at each size, or None if neither is."""
+    """Return which of `a` and `b` is significantly better at each size, or None if neither is."""
     return [test.better(ranking=False) for test in study[dataset].tests(a, b)]
 
 
@@ -195,9 +197,9 @@ def undecided(study: Study, tests: Mapping[str, Sequence[Comparison]]) -> str:
     for equivalent, names, gap in by_equivalence(study, tests):
         on = when(len(names) < len(study.among), study.on(*names))
         parts.append(
-            f"they are equal within {gap}{on}"
+            f"they are equivalent within {gap}{on}"
             if equivalent
-            else f"there is too little data to say{on} (gaps may reach {gap})"
+            else f"the test is inconclusive{on} (the difference may be up to {gap})"
         )
     return ", and ".join(parts)
 
@@ -213,15 +215,17 @@ def between(study: Study, a: str, b: str) -> str:
     same = [name for name in study.datasets if identical(study, name, (a, b))]
     rest = {name: winners(study, name, a, b) for name in study.datasets if name not in same}
     ends = {name: study[name].tests(a, b)[-1:] for name in rest if not rest[name][-1]}
-    doubt = f"; with all the rows, {undecided(study, ends)}." if ends else "."
+    doubt = f". At the largest size, {undecided(study, ends)}." if ends else "."
     here = when(len(study.datasets) < len(study.among), study.on(*study.datasets))
     pair, open_ = words.learners((a, b)), any(None in found for found in rest.values())
-    text = when(open_, f"There is no detectable difference between {pair}{here} at any size{doubt}")
+    text = when(
+        open_, f"There is no significant difference between {pair}{here} at any size{doubt}"
+    )
     if claims:
         (x, y, first), *second = claims
         text = f"{words.code(x)} is better than {words.code(y)} {first}"
         text += "".join(f", whereas {words.code(y)} is better {won}" for *_, won in second) + "."
-        text += when(open_, f" Elsewhere there is no detectable difference{doubt}")
+        text += when(open_, f" No other difference is significant{doubt}")
     alike = f"{study.opening(*same)}{pair} give identical results." if same else ""
     return words.sentences(text, alike)
 
@@ -235,11 +239,10 @@ def best(study: Study, dataset: str, at: int = -1) -> list[str]:
 def baseline_sentence(study: Study) -> str:
     """Return a sentence on the score of the baseline, which ignores the features."""
     texts = {name: study.measure.text(study[name].baseline()) for name in study.datasets}
+    subject = f"The baseline ({study.measure.baseline}) has a test {study.measure.title} of"
     if len(set(texts.values())) == 1:
-        return f"{study.measure.baseline} scores {texts[study.datasets[0]]}."
-    if len(texts) > words.MOST_LISTED:
-        return ""
-    return f"{study.measure.baseline} scores {study.each(texts.items())}."
+        return f"{subject} {texts[study.datasets[0]]}."
+    return when(len(texts) <= words.MOST_LISTED, f"{subject} {study.each(texts.items())}.")
 
 
 def leaders(study: Study) -> str:
@@ -271,10 +274,11 @@ def _leaders(study: Study) -> str:
     beaten = {name: study[name].beaten(study[name].ranked()[0]) for name in study.datasets}
     if clear := [name for name in beaten if len(beaten[name]) == len(study.learners) - 1]:
         only = when(len(clear) < len(study.datasets), " only")
-        return f"{opening}. The leader is better than every rival{only}{study.on(*clear)}."
+        where = only + study.on(*clear)
+        return f"{opening}. The best learner is significantly better than all the others{where}."
     if any(study[name].beaten(k) for name in study.datasets for k in study.learners):
-        return f"{opening}, but no learner is detectably better than all the others."
-    return f"{opening}, but there is no detectable difference between the learners."
+        return f"{opening}, but no learner is significantly better than all the others."
+    return f"{opening}, but there is no significant difference between the learners."
 
 
 def _scores(study: Study) -> str:
@@ -293,9 +297,9 @@ def _scores(study: Study) -> str:
 
 
 def standings(study: Study, at: int = -1) -> str:
-    """Return sentences on whom each data set's leader beats, equals or cannot be told from.
+    """Return sentences on how each data set's leader compares with the others.
 
-    Data sets with no detectable difference share one sentence.
+    Data sets with no significant difference share one sentence.
     """
     if len(study.learners) == 1:
         return leaders(study)
@@ -308,8 +312,8 @@ def standings(study: Study, at: int = -1) -> str:
             for d in inconclusive
         }
         parts.append(
-            f"{study.opening(*inconclusive)}there is no detectable difference between the "
-            f"learners: {undecided(study.only(inconclusive), tests)}."
+            f"{study.opening(*inconclusive)}there is no significant difference between the "
+            f"learners; {undecided(study.only(inconclusive), tests)}."
         )
     if same:
         parts.append(f"{study.opening(*same)}their results are identical.")
@@ -317,7 +321,7 @@ def standings(study: Study, at: int = -1) -> str:
 
 
 def _standing(study: Study, dataset: str, at: int) -> list[str]:
-    """Return the sentences of `standings` for a data set with a detectable difference."""
+    """Return the sentences of `standings` for a data set with a significant difference."""
     outcome = study[dataset]
     ranked, top = outcome.ranked(at), best(study, dataset, at)
     first = next(learner for learner in ranked if outcome.beaten(learner, at))
@@ -330,7 +334,7 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
 
     subject = scored(front) + when(top == front == [first] and rest, " leads and")
     if first not in top:
-        subject = f"{scored(ranked[:1])} has the best mean but no detectable lead, while {subject}"
+        subject = f"{scored(ranked[:1])} has the best mean but no significant lead, while {subject}"
     whom = scored(beaten) if len(beaten) <= 3 else words.learners(beaten)
     if len(beaten) > 3 and not rest:
         whom = f"all {words.number(len(beaten))} others"
@@ -339,10 +343,9 @@ def _standing(study: Study, dataset: str, at: int) -> list[str]:
 
     tests = {k: [outcome.tests(first, k)[at]] for k in rest}
     doubts = [
-        f"{words.code(first)} equals {words.learners(names)} within {gap}"
+        f"{words.code(first)} is equivalent to {words.learners(names)} within {gap}"
         if equivalent
-        else f"there is too little data to tell {words.code(first)} from "
-        + words.learners(names, "or")
+        else f"the comparison of {words.code(first)} with {words.learners(names)} is inconclusive"
         for equivalent, names, gap in by_equivalence(study, tests)
     ]
     return [verdict, "; ".join(doubts) + when(doubts, ".")]
@@ -370,7 +373,7 @@ def overview(study: Study, places: Sequence[int]) -> Block:
         header = ["$n$", *(f"{study[name].sizes[at]:,}" for name, at in columns)]
         groups = [rows, [[baseline_heading(study), *constant]]]
         grids.append(grid("l" + "r" * len(columns), header, groups, [*map(words.dataset, names)]))
-    key = " The best is in bold, and † marks those that are detectably worse than it."
+    key = " The best is in bold, and † marks those that are significantly worse than it."
     caption = f"Mean test {study.measure.title} with $n$ training rows."
     return table(caption + when(len(study.learners) > 1, key), *grids)
 
@@ -383,18 +386,18 @@ def baseline_heading(study: Study) -> str:
 def pair(study: Study) -> Block:
     """Return the table that compares a study's two learners.
 
-    It shows the smallest size, the largest, and the size between them with the least p-value.
+    It shows every size or, with many data sets, the smallest and the largest.
     """
     a, b = study.learners
 
-    def places(name: str) -> list[int]:
-        ps = [test.p for test in study[name].tests(a, b)]
-        return sorted({0, min(range(1, len(ps) - 1), key=ps.__getitem__, default=0), len(ps) - 1})
+    def places(name: str) -> Sequence[int]:
+        every = range(len(study[name].sizes))
+        return every if len(study.datasets) <= words.MOST_LISTED else [0, -1]
 
     def row(name: str, at: int) -> list[str]:
         test = study[name].tests(a, b)[at]
         better = test.better(ranking=False)
-        verdict = "equal" if test.equivalent else "unclear"
+        verdict = "equivalent" if test.equivalent else "inconclusive"
         return [
             f"{study[name].sizes[at]:,}",
             *(_mean_and_std(study, name, learner, at) for learner in (a, b)),
@@ -407,11 +410,11 @@ def pair(study: Study) -> Block:
     header = ["Data set", "$n$", words.code(a), words.code(b), baseline_heading(study), *DIFFERENCE]
     groups = (titled(words.dataset(k), [row(k, at) for at in places(k)]) for k in study.datasets)
     caption = (
-        f"Test {_unit(study)} (mean ± standard deviation) and the paired difference, at the "
-        "smallest size, the largest, and of any between them the one with the least $p$. _Equal_ "
-        f"is within {study.measure.gap(study.measure.equivalence_margin)}."
+        f"Test {_unit(study)} (mean ± standard deviation) with $n$ training rows, and the "
+        "paired difference. The last column names the better learner; _equivalent_ means "
+        f"within {study.measure.gap(study.measure.equivalence_margin)}."
     )
-    return table(caption, grid("lrrrrrrrl", [*header, "Holm $p$", "Better"], groups))
+    return table(caption, grid("lrrrrrrrl", [*header, "Holm $p$", "Result"], groups))
 
 
 def against_leader(study: Study) -> Block:
@@ -450,7 +453,7 @@ def against_leader(study: Study) -> Block:
     caption = (
         f"{'Each learner' if whole else 'The runner-up and the last'} against the leader: test "
         f"{_unit(study)} (mean ± standard deviation) and the paired difference. Only an "
-        "adjusted $p$ in bold is a detectable difference."
+        "adjusted $p$ in bold is a significant difference."
     )
     return table(caption, grid("lrl" + "r" * (4 + len(tests)), header, map(rows, study.datasets)))
 

@@ -33,7 +33,7 @@ def curves(study: Study) -> Topic:
     paragraph, finding = peaks(study)
     scarce = moderation(study, 0)
     topic.asides = [prior(study), paragraph, bayes(study)]
-    topic.asides.append(scarce and f"With the fewest rows, {scarce}")
+    topic.asides.append(scarce and f"#lead[Probabilities.] At the smallest size, {scarce}")
     topic.finding = words.sentences(topic.finding, finding)
     return topic
 
@@ -59,15 +59,12 @@ def _one_or_many(study: Study) -> Topic:
         for shared in study.having(covariances=1, shrink=shrink)[:1]
         for separate in study.having(covariances=2, shrink=shrink)[:1]
     ]
-    paragraphs = [
-        f"#lead[{title}] {comparisons.standings(study, at)}"
-        for title, at in (("With the fewest rows.", 0), ("With all the rows.", -1))
-    ]
+    leaders = comparisons.leaders(study)
     if not rivals:
-        return Topic(paragraphs, table, comparisons.leaders(study))
+        return Topic([leaders], table, leaders)
     first, *shrunk = (comparisons.between(study, *pair) for pair in rivals)
-    text = words.sentences(first, parameters(study, *rivals[0]), *shrunk)
-    return Topic([*paragraphs, f"#lead[One covariance or two.] {text}"], table, first)
+    paragraphs = [words.sentences(first, parameters(study, *rivals[0]))]
+    return Topic([*paragraphs, *(f"#lead[Shrinkage.] {text}" for text in shrunk)], table, first)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -78,16 +75,18 @@ def _one_or_many(study: Study) -> Topic:
 def two_learners(study: Study) -> Topic:
     """Return the topic that compares the curves of a study's two learners."""
     a, b = study.learners
-    verdict, pattern = comparisons.between(study, a, b), _pattern(study, a, b)
-    if len(study.datasets) > words.MOST_LISTED:
-        paragraphs = [words.sentences(verdict, pattern)]
-    else:
-        decided = [name for name in study.datasets if any(comparisons.winners(study, name, a, b))]
-        inconclusive = [name for name in study.datasets if name not in decided]
-        stories = [_describe_difference(study, name, a, b) for name in decided]
-        rest = [_undecided(study, inconclusive, a, b), pattern]
-        paragraphs = [*stories, *rest] if stories else [words.sentences(*rest)]
-    paragraphs.append(parameters(study, a, b))
+    verdict = comparisons.between(study, a, b)
+    stories = (
+        _course(study, name, a, b)
+        for name in study.datasets
+        if len(study.datasets) <= words.MOST_LISTED and any(comparisons.winners(study, name, a, b))
+    )
+    paragraphs = [
+        verdict,
+        _pattern(study, a, b),
+        words.sentences(*stories),
+        parameters(study, a, b),
+    ]
     finding = words.sentences(verdict, _final_scores(study), comparisons.baseline_sentence(study))
     return Topic(paragraphs, [comparisons.pair(study)], finding)
 
@@ -95,76 +94,22 @@ def two_learners(study: Study) -> Topic:
 def _final_scores(study: Study) -> str:
     if len(study.datasets) > words.MOST_LISTED:
         return ""
-    a, b = study.learners
-    each = study.each(
-        (
-            name,
-            f"{study.score_text(name, a)} against {study.score_text(name, b)}"
-            + when(i == 0, f" for {words.code(b)}"),
-        )
-        for i, name in enumerate(study.datasets)
+    first, second = (
+        f"{words.code(k)} is {study.each((d, study.score_text(d, k)) for d in study.datasets)}"
+        for k in study.learners
     )
-    return f"The final {study.measure.title} of {words.code(a)} is {each}."
+    return f"The final test {study.measure.title} of {first}; that of {second}."
 
 
-def _describe_difference(study: Study, name: str, a: str, b: str) -> str:
-    """Describe a data set with a detectable difference: its sizes, widest gap and crossings."""
-    claims = words.joined(
-        f"{words.code(x)} is better {won}"
-        for x, y in ((a, b), (b, a))
-        if (won := comparisons.wins(study, name, x, y))
+def _course(study: Study, name: str, a: str, b: str) -> str:
+    """Return a sentence on where two curves are furthest apart, and where they cross."""
+    at = max(study[name].tests(a, b), key=lambda test: abs(test.difference)).at
+    scores = words.joined(f"{study.score_text(name, k, at)} for {words.code(k)}" for k in (a, b))
+    return (
+        f"{study.opening(name)}the difference is largest at {study.size(name, at)}, where the test "
+        f"{study.measure.title} is {scores}; the mean curves "
+        f"{_crossings(study, name, a, b) or 'never cross'}."
     )
-    rest = None in comparisons.winners(study, name, a, b)
-    ends = words.joined(
-        f"{study.score_text(name, k)} for {words.code(k)}" for k in study[name].ranked()
-    )
-    return words.sentences(
-        f"{study.opening(name)}{claims}"
-        + when(rest, "; at the other sizes there is no detectable difference")
-        + f". The gap is widest {_gap(study, name, _widest(study, name))}. The mean curves "
-        f"{_crossings(study, name, a, b) or 'never cross'} and end at {ends}."
-    )
-
-
-def _undecided(study: Study, names: list[str], a: str, b: str) -> str:
-    """Describe together the data sets `names`, which show no detectable difference."""
-    same = [name for name in names if comparisons.identical(study, name, (a, b))]
-    inconclusive = [name for name in names if name not in same]
-    alike = f"{study.opening(*same)}the two give identical results." if same else ""
-    if not inconclusive:
-        return words.sentences(alike)
-    part = study.only(inconclusive)
-
-    def course(name: str) -> str:
-        if crossings := _crossings(study, name, a, b):
-            return f"the curves {crossings if len(inconclusive) == 1 else 'cross'}"
-        return f"{words.code(study[name].ranked(_widest(study, name))[0])} is never behind"
-
-    courses = words.group_by(inconclusive, course).items()
-    shapes = (how + when(len(courses) > 1, study.on(*where)) for how, where in courses)
-    widest = {name: study[name].tests(a, b)[_widest(study, name)] for name in inconclusive}
-    name = max(inconclusive, key=lambda name: abs(widest[name].difference))
-    ends = {name: study[name].tests(a, b)[-1:] for name in inconclusive}
-    return words.sentences(
-        f"{study.opening(*inconclusive)}there is no detectable difference at any size; "
-        f"with all the rows, {comparisons.undecided(part, ends)}.",
-        f"Even the widest gap{part.on(name)}, {_gap(study, name, widest[name].at)}, has an "
-        f"adjusted $p$ of {words.p_value(widest[name].p_curve)}.",
-        f"Going by the means alone, {'; '.join(shapes)}.",
-        alike,
-    )
-
-
-def _widest(study: Study, name: str) -> int:
-    """Return the index of the size at which the two learners differ most."""
-    return max(study[name].tests(*study.learners), key=lambda test: abs(test.difference)).at
-
-
-def _gap(study: Study, name: str, at: int) -> str:
-    ahead, behind = (
-        f"{study.score_text(name, k, at)} for {words.code(k)}" for k in study[name].ranked(at)
-    )
-    return f"at {study.size(name, at)} ({ahead}, {behind})"
 
 
 def _crossings(study: Study, name: str, a: str, b: str) -> str:
@@ -183,22 +128,20 @@ def _pattern(study: Study, a: str, b: str) -> str:
     found = {name: comparisons.winners(study, name, a, b) for name in study.datasets}
     victors = {winner for curve in found.values() for winner in curve if winner}
     if not victors:
-        same = all(comparisons.identical(study, name, (a, b)) for name in study.datasets)
-        return when(not same, "So nothing here shows that either is systematically better.")
-    system = f"Every detectable difference favours {words.learners(victors)}."
+        return ""
+    system = f"Every significant difference favours {words.learners(victors)}."
     if len(victors) == 2:
-        system = "The differences are real, but do not all point one way: each has its wins."
-    if lasting := [name for name in found if found[name][-1]]:
-        return words.sentences(
-            system, f"{study.opening(*lasting)}the choice still matters with all the training rows."
-        )
+        system = "Neither learner is better everywhere."
     gaps = [[abs(t.difference) for t in study[k].tests(a, b)] for k in found if any(found[k])]
-    if all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
-        return (
-            f"{system} The choice matters most when examples are scarce: wherever there is a "
-            "detectable gap, more data closes it until it can no longer be detected."
+    trend = "None of the differences is significant at the largest size."
+    if lasting := [name for name in found if found[name][-1]]:
+        trend = f"{study.opening(*lasting)}the difference is still significant at the largest size."
+    elif all(gap[-1] < max(gap[: len(gap) // 2]) / 2 for gap in gaps):
+        trend = (
+            "The choice matters most when training data are scarce: the differences shrink as the "
+            "training set grows, and none is significant at the largest size."
         )
-    return f"{system} None of the differences can be detected at the largest size."
+    return f"#lead[Systematic differences.] {words.sentences(system, trend)}"
 
 
 # --------------------------------------------------------------------------------------------------
@@ -246,15 +189,15 @@ def peaks(study: Study) -> tuple[str, str]:
     separate = any(study.methods[learner].has(covariances=2) for _, learner, _ in found)
     own = when(separate, " (a separate one has only its own class's rows)")
     text = (
-        f"More data can do harm: {'; '.join(map(climbs, names))}. A covariance is then estimated "
-        f"from about as many rows as it has columns{own}. "
-        "Its smallest eigenvalues come out near zero, and its inverse magnifies the noise in those "
-        "directions."
+        f"#lead[More data can do harm.] {words.sentences('; '.join(map(climbs, names)))}. "
+        "A covariance matrix is then estimated from about as many rows as there are features"
+        f"{own}. Its smallest eigenvalues come out near zero, and its inverse magnifies the noise "
+        "in those directions."
     )
     claim, evidence = _shrinkage(study, found, shape)
     if not claim:
         who = words.learners(dict.fromkeys(learner for _, learner, _ in found))
-        where = "where rows are about as many as columns"
+        where = "where there are about as many training rows as features"
         return text, f"{study.opening(*names)}the {title} of {who} {shape}s {where}."
     finding = f"{claim} in mean {title} that a nearly singular covariance causes{study.on(*names)}."
     return f"{text} {claim}: {evidence}.", finding
@@ -281,14 +224,15 @@ def _shrinkage(study: Study, found: list[tuple[str, str, int]], shape: str) -> t
     )
     part = study.only([name for name, *_ in twins])
     scores = part.each(
-        (d, f"{words.code(twin)} has {study.score_text(d, twin, at)}") for d, _, twin, at in twins
+        (d, f"{study.score_text(d, twin, at)} for {words.code(twin)}") for d, _, twin, at in twins
     )
     if any(cured) and proven < len(twins):
         only = f"confirms only {words.number(proven)} of the gains"
         scores += f", although the adjusted test {only if proven else 'cannot confirm the gain'}"
     effect = "removes" if all(cured) else "removes some of" if any(cured) else "does not remove"
     plural = when(len(twins) > 1, "s")
-    return f"Shrinkage {effect} the {shape}{plural}", f"at the same size{plural} {scores}"
+    evidence = f"at the same size{plural}, the {study.measure.title} is {scores}"
+    return f"Shrinkage {effect} the {shape}{plural}", evidence
 
 
 def parameters(study: Study, a: str, b: str) -> str:
@@ -308,8 +252,8 @@ def parameters(study: Study, a: str, b: str) -> str:
     if not costs:
         return ""
     return (
-        f"{words.code(having[2])} pays for its second covariance, whose parameters "
-        f"({study.each(costs)}) outnumber the training rows at which it loses."
+        f"The second covariance matrix adds more parameters ({study.each(costs)}) than there are "
+        f"training rows at the sizes where {words.code(having[2])} is worse."
     )
 
 
@@ -341,7 +285,7 @@ def prior(study: Study) -> str:
                         f"{words.rounded(spread, 2)} holds that of {words.code(bayesian)} to "
                         f"{words.rounded(reached, 2)}."
                     )
-    return words.sentences(*parts[:2])
+    return when(parts, f"#lead[The prior.] {words.sentences(*parts[:2])}")
 
 
 def bayes(study: Study) -> str:
@@ -352,8 +296,11 @@ def bayes(study: Study) -> str:
         return ""
     parts = [_excess_error(study, name, least) for name, least in known.items()]
     if any(study[name].score(k) < known[name] for name in known for k in study.learners):
-        parts.append("A finite sample can score a little below the Bayes error.")
-    return "#lead[The Bayes error] is the least possible. " + words.sentences(*parts)
+        parts.append("The error on a finite test set can fall slightly below it.")
+    return (
+        "#lead[The Bayes error] is the lowest error that any classifier can have. "
+        + words.sentences(*parts)
+    )
 
 
 def _excess_error(study: Study, name: str, least: float) -> str:
@@ -376,5 +323,5 @@ def _excess_error(study: Study, name: str, least: float) -> str:
     curved = DISTINCT.get(name) and close and above and set(above) == {*study.having(linear=True)}
     return (
         f"On {words.dataset(name)} it is {words.percent(least)}; {', while '.join(parts)}."
-        + when(curved, " The best boundary there is curved, which a linear model cannot be.")
+        + when(curved, " The optimal boundary there is quadratic, so no linear model can match it.")
     )

@@ -4,8 +4,6 @@ The race tells which optimiser first reaches a target test score, what an update
 fit ended. A reason for a failure is given only where it was measured.
 """
 
-from collections.abc import Callable
-
 from linlab.experiment.records import NORMAL, Ending, Fit, ending
 from linlab.learners.base import Status
 from linlab.report.study import Study
@@ -15,9 +13,9 @@ from linlab.report.typeset.blocks import Block, Topic, bands, grid, table, title
 from linlab.report.typeset.words import when
 
 VERBS: dict[str, str] = {
-    Status.CAP: "runs out of updates",
-    Ending.CAP_AT_OPTIMUM: "comes within 1% of the minimum but runs out of updates",
-    Ending.OSCILLATING: "oscillates until its updates run out",
+    Status.CAP: "reaches the iteration limit",
+    Ending.CAP_AT_OPTIMUM: "comes within 1% of the minimum but reaches the iteration limit",
+    Ending.OSCILLATING: "oscillates until the iteration limit",
     Ending.STOPPED_SHORT: "stops short of the optimum",
     Status.DIVERGED: "diverges",
     Status.ONE_CLASS: "has only one class to learn from",
@@ -37,26 +35,18 @@ def race(study: Study) -> Topic:
         study.datasets, lambda name: _fastest(times_to_target(study, name)) if contest else ()
     )
     done = words.group_by(study.datasets, lambda name: _fastest(_convergence_times(study, name)))
-    margin = study.measure.gap(study.measure.equivalence_margin / 2)
     speed = words.sentences(
-        f"The target is a test {title} within {margin} of that of the best-fitted model.",
-        _firsts(early, "to reach it", lambda names: _targets(study, names)),
-        _firsts(done, "to converge to the optimum", lambda names: study.on(*names)),
+        _firsts(study, done, "to converge to the optimum"),
         _runner_up(study),
+        _firsts(study, early, f"to come close to the final test {title}"),
     )
     paragraphs = [
-        f"#lead[Speed.] {speed}",
+        speed,
         _update_cost(study),
         f"#lead[Convergence.] {failures(study) or 'Every run converged.'} {reasons(study)}",
-        f"#lead[Final scores.] {standings(study)}",
+        f"#lead[Final test {title}.] {standings(study)}",
     ]
-    goals = {f"to a near-final test {title}": early, "to the optimum": done}
-    if early == done:
-        goals = {f"both to a near-final test {title} and to the optimum": early}
-    winners = (
-        _firsts(fronts, goal, lambda names: study.on(*names)) for goal, fronts in goals.items()
-    )
-    finding = words.sentences(*winners, failures(study)) or leaders(study)
+    finding = words.sentences(speed, failures(study)) or leaders(study)
     return Topic(paragraphs, [_race_table(study)], finding)
 
 
@@ -96,13 +86,11 @@ def _convergence_times(study: Study, name: str) -> dict[str, float]:
     return {k: fit.seconds for k, fit in fits.items() if len(fits) > 1 and ending(fit) in NORMAL}
 
 
-def _firsts(
-    fronts: dict[tuple[str, ...], list[str]], goal: str, where: Callable[[list[str]], str]
-) -> str:
+def _firsts(study: Study, fronts: dict[tuple[str, ...], list[str]], goal: str) -> str:
     """Return a sentence on who is first to `goal`, given the data sets that each group won."""
     parts = [
         f"{words.learners(who)} {words.agreeing(who, 'is first', 'tie' if i else 'tie for first')}"
-        f"{when(i == 0, f' {goal}')}{where(names)}"
+        f"{when(i == 0, f' {goal}')}{study.on(*names)}"
         for i, (who, names) in enumerate(sorted(fronts.items(), key=lambda item: len(item[0])))
     ]
     return "; ".join(parts) + when(parts, ".")
@@ -115,17 +103,7 @@ def _runner_up(study: Study) -> str:
     if not leads or min(leads) <= CLEAR:
         return ""
     factors = dict.fromkeys(words.rounded(lead, 2) for lead in (min(leads), max(leads)))
-    return f"The next to converge takes {' to '.join(factors)} times as long."
-
-
-def _targets(study: Study, names: list[str]) -> str:
-    if len(study.datasets) > words.MOST_LISTED:
-        return study.on(*names)
-    return " " + words.joined(
-        f"{study.on(name)} ({study.measure.text(target(study, name))} after "
-        f"{words.duration(min(times_to_target(study, name).values()))})".lstrip()
-        for name in names
-    )
+    return f"The runner-up takes {' to '.join(factors)} times as long."
 
 
 def _per_update(fit: Fit) -> float:
@@ -162,16 +140,18 @@ def _update_cost(study: Study) -> str:
         for updates in ([pairs[name][i].iteration for name in ratios] for i in (0, 1))
     )
     return words.sentences(
-        f"#lead[Cost of an update.] Measured in updates of {words.code(gradient[0])}, one of "
-        f"{words.code(newton[0])} costs {costs}.",
+        f"#lead[Cost of an update.] The ratio of the time per update of {words.code(newton[0])} to "
+        f"that of {words.code(gradient[0])} is {costs}.",
         when(
             grows,
-            "It is dearest on the widest data, because forming and solving with the Hessian takes "
-            "$O(n d^2 + d^3)$ operations, and a gradient $O(n d)$.",
+            "The ratio grows with the number of features $d$, because a Newton update takes "
+            "$O(n d^2 + d^3)$ operations and a gradient update only $O(n d)$.",
         ),
         when(
             min(ratios.values()) > 1 and all(a.iteration < b.iteration for a, b in pairs.values()),
-            "In return, Newton's method makes {} updates where the other makes {}.".format(*counts),
+            "Newton's method makes only {} updates, against {} for gradient ascent.".format(
+                *counts
+            ),
         ),
     )
 
@@ -193,7 +173,8 @@ def _race_table(study: Study) -> Block:
             for learner in study.learners
             for fit in [study.final(name, learner)]
         ]
-        return [*lines, constant]
+        goal = ["_target_", *[""] * 5, study.measure.text(target(study, name))]
+        return [*lines, goal, constant]
 
     header = [
         "Data set",
@@ -205,7 +186,11 @@ def _race_table(study: Study) -> Block:
         "To target",
         words.sentences(study.measure.title),
     ]
-    caption = "How each fit ended, when a recorded step first met the target, and the final score."
+    caption = (
+        f"How each fit ended, its times, and its final test {study.measure.title}. The target is "
+        f"{study.measure.gap(study.measure.equivalence_margin / 2)} worse than the best-fitted "
+        "model, and the cap is the iteration limit."
+    )
     caption += when(study[study.datasets[0]].runs > 1, " These are the first run's fits.")
     groups = (titled(words.dataset(name), rows(name)) for name in study.datasets)
     return table(caption, grid("lllrrrrr", header, groups))
@@ -229,11 +214,11 @@ def steps(study: Study) -> Topic:
         return ranking(study)
     searches = study.having(step="searched")[:1]
     finding = words.sentences(
-        _converging_steps(study, names, fixed), *(_line_search(study, names, k) for k in searches)
+        *(_line_search(study, names, k) for k in searches), _converging_steps(study, names, fixed)
     )
     fits = [(name, study.final(name, learner)) for name in names for learner in fixed]
     paragraphs = [
-        words.sentences(finding, *(_speed(study, names, fixed, k) for k in searches)),
+        finding,
         words.sentences(_too_large(study, fits), _too_small([fit for _, fit in fits])),
         *(_scores(study, names, fixed, k) for k in searches),
     ]
@@ -268,8 +253,8 @@ def _converging_steps(study: Study, names: list[str], fixed: dict[str, float]) -
     parts = []
     for (which, s), where in groups:
         verb = ("does" if s else "do") if parts else f"converge{s} to the optimum"
-        parts.append(f"{study.on(*where)} {which} {verb}".lstrip())
-    return f"Of {words.counted(len(fixed), 'fixed step')}, {'; '.join(parts)}."
+        parts.append(f"{which} {verb}{study.on(*where)}")
+    return f"Of {words.counted(len(fixed), 'fixed step size')}, {', and '.join(parts)}."
 
 
 def _line_search(study: Study, names: list[str], search: str) -> str:
@@ -279,23 +264,10 @@ def _line_search(study: Study, names: list[str], search: str) -> str:
     parts = []
     if good:
         only = when(len(good) < len(names), " only")
-        parts.append(f"converges{only}{study.on(*good)} with no step to choose")
+        parts.append(f"converges{only}{study.on(*good)}, with no step size to tune")
     if near:
         parts.append(VERBS[Ending.CAP_AT_OPTIMUM] + study.on(*near))
     return f"Line search {', and '.join(parts) or 'does not converge to the optimum'}."
-
-
-def _speed(study: Study, names: list[str], fixed: dict[str, float], search: str) -> str:
-    """Return a sentence on line search's updates, against the quickest converging fixed step's."""
-    parts: list[str] = []
-    whose = " for the quickest fixed step"
-    for name in (name for name in names if _converged(study, name, search)):
-        counts = [study.final(name, k).iteration for k in fixed if _converged(study, name, k)]
-        rival = f" (against {min(counts):,}{whose})" if counts else ""
-        whose = when(not counts, whose)
-        own = f"{study.final(name, search).iteration:,}{when(not parts, ' updates')}"
-        parts.append(f"{own}{study.on(name)}{rival}")
-    return f"It takes {words.joined(parts[: words.MOST_LISTED])}." if parts else ""
 
 
 def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
@@ -319,9 +291,9 @@ def _too_large(study: Study, fits: list[tuple[str, Fit]]) -> str:
     if len(above) == 1:
         fate = f"The one run above it {'diverged' if diverged else 'never met the stopping test'}"
     return (
-        "A fixed step cannot settle at the optimum if it exceeds $2 slash lambda$, where $lambda$ "
-        f"is the Hessian's largest eigenvalue there. That limit {where}. {fate}"
-        f"{when(diverged, ', ending worse off than at the start')}."
+        "Gradient ascent cannot converge if its step size exceeds $2 slash lambda$, where $lambda$ "
+        f"is the Hessian's largest eigenvalue at the optimum. That limit {where}. {fate}"
+        f"{when(diverged, ', ending with a worse objective than at the start')}."
     )
 
 
@@ -335,9 +307,9 @@ def _too_small(fits: list[Fit]) -> str:
     excess = f"{worst - 1:.0%} above" if worst < 2 else f"{words.rounded(worst, 2)} times"
     some = when(len(below) > 1, f"{words.number(len(short))} of ")
     return (
-        f"A stable step is no guarantee: in {some}"
+        f"A step size below the limit can be too small: in {some}"
         f"{words.counted(len(below), 'such run')} the weights moved so little that the stopping "
-        f"test fired early, with the objective {when(len(short) > 1, 'up to ')}{excess} "
+        f"test was met early, with the objective {when(len(short) > 1, 'up to ')}{excess} "
         "its minimum."
     )
 
@@ -363,10 +335,10 @@ def _scores(study: Study, names: list[str], fixed: dict[str, float], search: str
     )
     title = study.measure.title
     if not wins and not losses:
-        return f"In test {title}, line search cannot be told from any of them."
+        return f"The test {title} of line search does not differ significantly from any of theirs."
     better = f"In test {title}, line search is better {words.joined(wins)}." if wins else ""
     if not losses:
-        return f"{better} No fixed step is detectably better anywhere."
+        return f"{better} No fixed step is significantly better anywhere."
     return words.sentences(better, f"Its test {title} is worse {words.joined(losses)}.")
 
 
@@ -398,7 +370,7 @@ def _steps_table(study: Study, fixed: dict[str, float]) -> Block:
         )
         for names in bands(study.datasets, 3)
     ]
-    return table("How gradient ascent ended with each step, and its final test score.", *grids)
+    return table("How gradient ascent ended with each step size, and its final test score.", *grids)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -441,14 +413,14 @@ def reasons(study: Study) -> str:
     if unstable:
         eta, stable, name = min(unstable, key=lambda item: item[0] / item[1])
         parts.append(
-            f"{study.opening(name)}the step {words.rounded(eta)} exceeds {words.rounded(stable)}, "
-            "the largest that can settle at the optimum."
+            f"{study.opening(name)}the step size {words.rounded(eta)} exceeds "
+            f"{words.rounded(stable)}, the largest with which gradient ascent can converge."
         )
     if short:
         objective, optimum, name, learner = max(short, key=lambda item: item[0] / item[1])
         parts.append(
-            f"Small steps satisfy the stopping test too soon:{study.on(name)} it ends "
-            f"{words.code(learner)} at an objective of {words.rounded(objective, 4)}, where the "
+            f"{study.opening(name)}the updates of {words.code(learner)} are so small that it meets "
+            f"the stopping test at an objective of {words.rounded(objective, 4)}, although the "
             f"minimum is {words.rounded(optimum, 4)}."
         )
     return words.sentences(*parts)

@@ -57,7 +57,7 @@ def _no_better_than_baseline(studies: Sequence[Study]) -> str:
     groups = words.group_by(baselines, lambda name: when((name, 1) not in leads, baselines[name]))
     return words.sentences(
         *(
-            f"On {words.datasets(names)} no learner is detectably better than {baseline}."
+            f"On {words.datasets(names)} no learner is significantly better than {baseline}."
             for baseline, names in groups.items()
         )
     )
@@ -158,23 +158,23 @@ def _origins(data: Mapping[str, Profile]) -> str:
     ]
     return words.sentences(
         *read,
-        f"To give cases whose least possible error is known, {words.joined(made)}." if made else "",
+        f"So that the Bayes error is known, {words.joined(made)}." if made else "",
     )
 
 
 def _representation(data: Mapping[str, Profile]) -> str:
     """Return sentences on how discrete features become indicator columns."""
     discrete = [f for profile in data.values() for f in profile.encoding.features if f.levels]
-    rule = (
-        "a 0/1 indicator column for each of its values{}, or a single one if it has only two. "
-        "Numbering the values instead would impose an order and distances that they do not have; "
-        "with indicators each value has its own weight, and any two are equally far apart."
-    )
     if not discrete:
-        return "Every feature here is a number. A discrete one would become " + rule.format("")
+        return "Every feature is numeric. A discrete one would become 0/1 indicator columns."
     widest = max(discrete, key=lambda feature: len(feature.levels))
-    example = f", such as {words.code(f'{widest.name}={widest.levels[-1]}')}"
-    return "A numeric feature is one column, and a discrete one becomes " + rule.format(example)
+    return (
+        "A numeric feature is one column, and a discrete one becomes a 0/1 indicator column for "
+        f"each of its values, such as {words.code(f'{widest.name}={widest.levels[-1]}')}, or a "
+        "single one if it has only two. Numbering the values instead would impose an order and "
+        "distances that they do not have; with indicators each value has its own weight, and any "
+        "two are equally far apart."
+    )
 
 
 def _imputation(data: Mapping[str, Profile]) -> str:
@@ -207,7 +207,7 @@ def _units(data: Mapping[str, Profile], studies: Sequence[Study]) -> str:
     ways = (f"{way} on {words.datasets(names, list(data))}" for way, names in groups.items())
     return (
         "The prior of the logistic learners depends on the columns' units. Their inputs were "
-        f"{'; '.join(ways)}."
+        f"{', and '.join(ways)}."
     ) + when(
         "used as given" in groups,
         " The B555 assignment prescribes raw inputs for its own data; see the setting `scale`.",
@@ -228,7 +228,7 @@ def provenance_section(settings: Mapping[str, Any], checked: bool) -> list[Block
     place = "With no data in" if settings["samples"] else "With the files listed below in"
     how = (
         f"{place} `pp3data/`{when(changed, ' and these settings in `config.yaml`')}, `make` "
-        "(or `linlab run`) rebuilds every number, figure and sentence. All random choices derive "
+        "(or `linlab run`) reproduces every result and figure. All random choices derive "
         f"from the seed, {settings['seed']}; only the times change from run to run. The complete "
         "results are the CSV tables in each study's folder under "
         "`figures/`."

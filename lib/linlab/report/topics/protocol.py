@@ -8,7 +8,7 @@ from collections import Counter
 from statistics import median
 
 from linlab.experiment.inference import NORMAL_QUANTILE
-from linlab.experiment.records import NORMAL, ending, tally
+from linlab.experiment.records import NORMAL, ending
 from linlab.report.study import Study
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Topic
@@ -22,7 +22,7 @@ MOST_NAMED = 3
 
 
 def protocol(study: Study) -> str:
-    """Return the paragraph that opens a study's section, on how the study was run."""
+    """Return the paragraph that ends a study's section, on how the study was run."""
     return words.sentences(
         _splits(study),
         _fractions(study),
@@ -63,9 +63,7 @@ def _timing(timings: int) -> str:
     if not timings:
         return ""
     mean = f"the mean of {words.number(timings)} runs" if timings > 1 else "from one run"
-    return (
-        f"Times are {mean} on one thread, with no other job running. Evaluation is off the clock."
-    )
+    return f"Times are {mean} on one thread, with no other job running. They exclude evaluation."
 
 
 def _unscored(study: Study) -> str:
@@ -85,7 +83,7 @@ def endings(study: Study) -> str:
     fits = list(study.fits())
     abnormal = Counter((k, ending(fit), name) for name, k, fit in fits if ending(fit) not in NORMAL)
     if not abnormal:
-        return f"Every fit ended normally: {words.plain(tally([fit for *_, fit in fits]))}."
+        return "Every fit ended normally."
 
     def trouble(learner: str) -> str:
         return "; ".join(

@@ -59,12 +59,12 @@
     decision.
   ]),
   newton: (m, o) => ([Newton's method], [
-    $#w <- #w - H^(-1) nabla E$, at most #o("updates") times. A step that would not lower $E$ is
+    The update $#w <- #w - H^(-1) nabla E$ is made at most #o("updates") times. A step that would not lower $E$ is
     halved until it does.
   ]),
   gradient: (m, o) => ([Gradient ascent], [
-    $#w <- #w - eta nabla E$ climbs the log posterior, at most #o("updates") times, with the fixed
-    step $eta$ = #o("eta"). The weights are recorded every #o("every") updates.
+    The update $#w <- #w - eta nabla E$ is made at most #o("updates") times, with the fixed step
+    size $eta$ = #o("eta"). The weights are recorded every #o("every") updates.
   ]),
   linesearch: (m, o) => ([Line search], [
     Each of at most #o("updates") gradient steps chooses its own $eta$. The first trial is the
@@ -173,8 +173,9 @@
     wrong.
   ]
   Holm's method adjusts the $p$-values over the claim being made: one pair's sizes for a curve, and
-  all pairs at one size for a ranking. Intervals are not adjusted. _No detectable difference_ means
-  that the adjusted $p$ is 0.05 or more; learners are called equal only within their interval.
+  all pairs at one size for a ranking. Intervals are not adjusted. A difference is _significant_, or
+  detectable, if the adjusted $p$ is below 0.05. Otherwise two learners are _equivalent_ if their
+  interval is narrow, and the test is _inconclusive_ if it is not.
 ]
 
 #let methods(learners, tests) = {
