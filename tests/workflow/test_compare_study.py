@@ -54,7 +54,7 @@ def test_three_ways_to_one_answer(fresh):
     fresh.run("figures/all")
     assert "compare on report: No learner is detectably better than chance" in fresh.log
     assert fresh.text("figures/report.pdf").startswith(
-        "Two-class learners on one and report Which classifier for one?"
+        "Two-class learners on one and report Findings • Which classifier for one?"
     )
     assert len(PdfReader(fresh / "figures/compare/report.pdf").pages) == 3
     assert not (fresh / "figures/compare/models/report.npz").exists()

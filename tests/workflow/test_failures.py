@@ -87,11 +87,15 @@ def test_a_failed_result_is_withdrawn_and_tried_again(built):
 def test_a_failed_report_keeps_the_earlier_one(built):
     built.configure({"studies": ["curves"], "discussion": "talk.typ"})
     (built / "talk.typ").write_text("Well formed.")
-    built.run("figures/all")
+    (built / "README.md").write_text("# Read me")
+    built.run("figures/all", "submission")
     (built / "talk.typ").write_text("It costs $5.")
-    assert built.run("submission", status=1) == set()
+    assert built.run("figures/all", status=1) == set()
     assert built.log.splitlines()[-1] == "  the report: talk.typ, line 1: unclosed delimiter"
-    assert "Well formed." in built.text("figures/report.pdf")
+    assert built.run("submission", status=1) == set()
+    assert built.log.splitlines()[-1] == "  the submission: talk.typ, line 1: unclosed delimiter"
+    for pdf in ("report", "pp3-report", "everything"):
+        assert "Well formed." in built.text(f"figures/{pdf}.pdf")
 
 
 def test_a_class_too_small_for_the_folds_gets_fewer(fresh):

@@ -124,7 +124,7 @@ def body(
         heading("Findings"),
         *introduce(summary, methods),
         {"kind": "contents"},
-        *([{"kind": "break"}, *advised, {"kind": "break"}] if advised else []),
+        *([{"kind": "break"}, *advised] if advised else []),
         *([{"kind": "packed", "blocks": results}] if results else []),
         *discussion,
         heading("Data"),

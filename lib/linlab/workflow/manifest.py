@@ -32,7 +32,7 @@ READING_ORDER = {
         *("data/gaussians.py", "recommend/"),
     ),
     "the figures": ("plot/scores.py", "plot/"),
-    "the workflow": ("Snakefile", "scripts/"),
+    "the workflow": ("Snakefile", "scripts/split.py", "scripts/train.py", "scripts/"),
     "the rest of the library": ("", "data/", "report/", "config/", "store/", "workflow/"),
 }
 # What computes any study's results, apart from its learners and its figures.

@@ -13,10 +13,10 @@
   set heading(offset: 1, outlined: false)
   set par(justify: false)
   show raw.where(block: true): block.with(fill: luma(246), inset: 6pt, width: 100%)
+  show raw.where(block: true): set text(size: 7.4pt)
   include data.readme
 }
 
-#pagebreak(weak: true)
 = Guide to the code
 
 These files are printed in the order of reading. The others in the zip file are listed on
@@ -41,13 +41,6 @@ page~#context counter(page).at(<others>).first().
   )
 }
 
-// 100 characters and a line number fit across the page; a longer line wraps.
-#show raw.where(block: true): set text(size: 7.4pt)
-#show raw.where(block: true): set par(leading: 0.42em)
-#show raw.line: it => {
-  box(width: 0pt, move(dx: -26pt, box(width: 20pt, align(right, text(6pt, luma(130))[#it.number]))))
-  it.body
-}
 #show heading.where(level: 2): it => block(
   width: 100%, inset: (bottom: 4pt), stroke: (bottom: 0.4pt + ink), sticky: true,
   text(font: mono, size: 9pt, it.body),
@@ -56,12 +49,18 @@ page~#context counter(page).at(<others>).first().
   let text-top = (here().page(), margin.top + 1cm)
   let start(file) = (file.location().page(), file.location().position().y)
   let begun = query(heading.where(level: 2, outlined: true)).filter(it => start(it) < text-top)
-  let files = begun.filter(it => it.has("label"))
-  if files != () { align(right, text(font: mono, size: 7pt, luma(110), files.last().body)) }
+  if begun != () { align(right, text(font: mono, size: 7pt, luma(110), begun.last().body)) }
 }
 
 #{
   set page(header: running)
+  // 100 characters and a line number fit across the page; a longer line wraps.
+  show raw: set text(size: 7.4pt)
+  show raw: set par(leading: 0.42em)
+  show raw.line: it => {
+    box(width: 0pt, move(dx: -26pt, box(width: 20pt, align(right, text(6pt, luma(130))[#it.number]))))
+    it.body
+  }
   for part in data.code {
     heading(part.title)
     for file in part.files {
@@ -73,6 +72,7 @@ page~#context counter(page).at(<others>).first().
 
 = Other files in the zip file <others>
 
+#show table: set text(size: 8pt)
 #table(
   columns: (auto, 1fr),
   ..data.others.pairs().map(((folder, names)) => (raw(folder), names.join(", "))).flatten(),

@@ -7,7 +7,7 @@
 #let ZOOMS = (1, 0.93, 0.86, 0.8)
 #let SPACE = (heading: 17pt, text: 8.5pt, figure: 13pt, table: 13pt)
 #let GAP = 0.2 // of a page: rather than leave this much empty, a table or paragraph may break
-#let OPENING = 60pt // the least room in which a section starts
+#let OPENING = 40pt // the least room in which a section starts, beyond its first paragraph
 
 // The places in `queue` that may go next, best first. Figures keep their order, as do tables and
 // paragraphs; nothing overtakes a heading or the paragraph after it, and text is kept for filling.
@@ -29,7 +29,11 @@
     } else { calc.max(SPACE.at(item.kind), SPACE.at(before)) }
     let fits((i, zoom)) = {
       let item = queue.at(i)
-      let needs = if item.kind == "heading" and before != "heading" { OPENING } else { 0pt }
+      // A heading stays with the paragraph that follows it.
+      let needs = if item.kind == "heading" and before not in ("heading", none) {
+        let next = queue.slice(i).find(it => it.kind != "heading")
+        OPENING + if next != none and next.kind == "text" { height(next, 1) } else { 0pt }
+      } else { 0pt }
       space(item) + height(item, zoom) + needs <= room
     }
     let places = candidates(queue, before)
