@@ -53,9 +53,10 @@ def test_three_ways_to_one_answer(fresh):
     fresh.configure({"studies": ["compare", "curves"]})
     fresh.run("figures/all")
     assert "compare on report: No learner is detectably better than chance" in fresh.log
-    assert fresh.text("figures/report.pdf").startswith(
-        "Two-class learners on one and report Findings • Which classifier for one?"
-    )
+    findings, _, rest = fresh.text("figures/report.pdf").partition("Contents")
+    assert findings.startswith("Two-class learners on one and report Findings")
+    assert "Which classifier for one?" in findings
+    assert rest.index("Which classifier for one?") < rest.index("Learning curves")
     assert len(PdfReader(fresh / "figures/compare/report.pdf").pages) == 3
     assert not (fresh / "figures/compare/models/report.npz").exists()
     assert fresh.run("figures/all") == set() and "Nothing to be done" in fresh.log
