@@ -32,6 +32,7 @@ outputflags:
 
 def results(studies):
     """Return the studies' tables, figures and recommendations, and the check of the weights."""
+    studies = pipeline.with_data(studies)
     return [
         *expand("figures/{study}/summary.csv", study=studies),
         *each("intermediate/{study}/{dataset}/figures.json", studies),
@@ -248,6 +249,7 @@ rule answer:
             "figures/{study}/odds.csv",
             "figures/{study}/shapes.csv",
             "figures/{study}/words.csv",
+            "figures/{study}/classes.csv",
             "figures/{study}/thresholds.csv",
         ],
     params: tasks=tasks("the pages of {study}", settings.answer)

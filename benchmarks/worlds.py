@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.resampling import constant_score
+from linlab.scoring import constant_score
 from linlab.store.record import Array
 
 COLUMNS = 8

@@ -24,6 +24,7 @@ from linlab.imports import import_module, module_name
 from linlab.learners import assembly
 from linlab.learners.wrappers import as_matrix
 from linlab.options import Whole, convert
+from linlab.scoring import MOST_CLASSES, class_count
 from linlab.store import estimators
 from linlab.store.archive import imported_record, restore
 from linlab.store.record import Array, Record
@@ -47,7 +48,7 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         The training data: what `linlab.load` returns or takes, or the features alone if `t` is
         given. In that case every column of numbers is kept. NaN marks an unknown value.
     t : array-like of shape (n,), optional
-        The labels: 0 and 1 for an array, or of any kind for a DataFrame.
+        The labels: 0, 1, … for an array, or of any kind for a DataFrame.
     seed : int, default 0
         The seed of every random choice.
     **options
@@ -73,7 +74,7 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
     notes: list[tuple[str, str]] = []
     if t is not None and (type(X) is np.ndarray or not _is_table(X)):
         X, t = _arrays(X, t)
-        encoding, groups = _positional_encoding(X.shape[1]), None
+        encoding, groups = _positional_encoding(X.shape[1], class_count(t)), None
     else:
         reading = {key: options.pop(key) for key in READING if key in options}
         data = as_dataset(X, t, keep_numbers=True, **reading)
@@ -116,7 +117,8 @@ def compare(
         The learners, each in any form that `linlab.fit` takes. A mapping gives them names. The
         default is blr-auto, additive, gp, trees and blend.
     measure : str, optional
-        The measure that ranks the learners, such as "auc" (the default), "error" or "log_loss".
+        The measure that ranks the learners, such as "auc", "error" or "log_loss". The default is
+        "auc" for two classes, and "log_loss" for more.
     threshold : float, optional
         The least probability at which the model predicts the positive class. By default it is ½
         if the measure is "error", and is otherwise chosen from the held-out predictions.
@@ -250,21 +252,26 @@ def _is_table(data: object) -> bool:
 
 
 def _arrays(X: Any, t: Any) -> tuple[Array, Array]:
-    """Return X as a matrix and t as integers, after checking the shapes and that t is 0 or 1."""
+    """Return X as a matrix and t as integers, after checking the shapes and the classes."""
     X, t = as_matrix(X), np.asarray(t)
     if t.shape != (len(X),) or not X.size:
         raise LinlabError(f"X is {X.shape} and t is {t.shape}; they must be (n, d) and (n,)")
-    positive = t == 1
-    if t.dtype.kind in "US" or np.count_nonzero(positive) != np.count_nonzero(t):
-        raise LinlabError("t must hold only 0 and 1; linlab.load encodes other labels")
-    return X, positive.astype(np.int64)
+    if t.dtype.kind not in "US":
+        if np.count_nonzero(positive := t == 1) == np.count_nonzero(t):
+            return X, positive.astype(np.int64)
+        if set(t.tolist()) == set(range(min(len(set(t.tolist())), MOST_CLASSES))):
+            return X, t.astype(np.int64)
+    raise LinlabError(
+        f"t must hold only 0 and 1, or each of 0, 1, 2, … for up to {MOST_CLASSES} classes; "
+        "linlab.load encodes other labels"
+    )
 
 
 @lru_cache(8)
-def _positional_encoding(width: int) -> Encoding:
+def _positional_encoding(width: int, classes: int) -> Encoding:
     """Return the encoding of a file with no header, `width` features and then the label."""
-    names = [f"x{j + 1}" for j in range(width)]
-    return Encoding(tuple(map(Feature, names)), "class", ("0", "1"), fields=(*names, "class"))
+    names, labels = [f"x{j + 1}" for j in range(width)], tuple(map(str, range(classes)))
+    return Encoding(tuple(map(Feature, names)), "class", labels, fields=(*names, "class"))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Small helpers for arrays of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,11 @@ def row_blocks(rows: int, columns: int = 1, *, size: int = 0) -> Iterator[slice]
     """
     size = size or 1 + CACHED_NUMBERS // columns
     return (slice(start, start + size) for start in range(0, rows, size))
+
+
+def spans_of(widths: Iterable[int]) -> list[slice]:
+    """Return consecutive slices of these widths."""
+    return [slice(*pair) for pair in pairwise(accumulate(widths, initial=0))]
 
 
 def padded(rows: Sequence[Any], gap: Any) -> Array:

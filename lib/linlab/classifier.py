@@ -40,6 +40,8 @@ class Classifier(Transformed):
         The least probability at which the positive class is predicted.
     thresholded : bool
         Whether `threshold` applies even if it is ½, where `model` would otherwise decide.
+    development : tuple of (str, float, float, float)
+        Each measure's name, held-out value and 95% interval, if `compare` made the model.
 
     Examples
     --------
@@ -56,11 +58,13 @@ class Classifier(Transformed):
     history: tuple[tuple[str, str], ...]
     threshold: float = 0.5
     thresholded: bool = False
+    development: tuple[tuple[str, float, float, float], ...] = ()
 
     def decision_function(self, X: Any) -> Array:
         """Return a score for each row of X. A score of 0 or more predicts the positive class.
 
-        Where `threshold` applies, the score is the log odds minus those of the threshold.
+        Where `threshold` applies, the score is the log odds minus those of the threshold. With more
+        than two classes, a row has a score for each, and the highest wins.
 
         Examples
         --------
@@ -105,7 +109,7 @@ class Classifier(Transformed):
         return FeatureTable.from_matrix(self.encoding, X)
 
     def classify(self, X: Any) -> Array:
-        """Return the name of the predicted class for each row of X, where `predict` gives 0 or 1.
+        """Return the name of each row's predicted class, where `predict` gives its index.
 
         Examples
         --------
@@ -117,8 +121,8 @@ class Classifier(Transformed):
         return np.array(self.classes)[self.predict(X)]
 
     @property
-    def classes(self) -> tuple[str, str]:
-        """The names of class 0 (negative) and class 1 (positive)."""
+    def classes(self) -> tuple[str, ...]:
+        """The classes' names, in the order of `predict_proba`. Of two, the second is positive."""
         return self.encoding.classes
 
     @property

@@ -135,7 +135,8 @@ class Result:
     def rows(self, name: str) -> Rows:
         """Return the table `name` as a list of dicts, which `pandas.DataFrame` accepts.
 
-        `name` is "recommendation", "importance", "odds", "shapes", "words" or "thresholds".
+        `name` is "recommendation", "importance", "odds", "shapes", "words", "classes" or
+        "thresholds".
 
         Examples
         --------

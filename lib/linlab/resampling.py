@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from linlab.scoring import class_count
 from linlab.store.record import Array
 
 RARE = 0.2  # a class with less than this share of the rows is rare
@@ -35,6 +36,8 @@ def hold_out(
         out = held[groups[order]]
         return (order[~out], order[out]) if out.any() else (order, order)
     spare = np.argsort(t[order], kind="stable")[1:-1]
+    if t.max() > 1:  # the classes between the first and the last keep a row too
+        spare = np.delete(spare, np.unique(t[order[spare]], return_index=True)[1])
     count = min(round(share * len(t)), len(spare))
     if count == 0:
         return order, order
@@ -45,7 +48,8 @@ def hold_out(
 def at_most(cap: int, t: Array, rng: np.random.Generator) -> Array:
     """Return the indices of all the rows or, if there are more than `cap`, of that many at random.
 
-    A rare class keeps all its rows, up to half of the cap. `prior_shift` corrects for that.
+    The rare one of two classes keeps all its rows, up to half of the cap. `prior_shift` corrects
+    for that.
     """
     if len(t) <= cap:
         return np.arange(len(t))
@@ -57,14 +61,9 @@ def at_most(cap: int, t: Array, rng: np.random.Generator) -> Array:
 
 
 def has_rare_class(t: Array) -> bool:
-    """Say whether either class has less than the share `RARE` of the rows."""
-    return bool(min(np.count_nonzero(t), np.count_nonzero(t == 0)) < RARE * len(t))
-
-
-def constant_score(t_train: Array) -> float:
-    """Return the baseline's score for every row: the log odds of the training rows' classes."""
-    positives = int(np.count_nonzero(t_train))
-    return float(np.log(max(positives, 0.5) / max(len(t_train) - positives, 0.5)))
+    """Say whether there are two classes, and one has less than the share `RARE` of the rows."""
+    counts = np.bincount(t, minlength=2)
+    return bool(len(counts) == 2 and counts.min() < RARE * len(t))
 
 
 def prior_shift(whole: Array, sample: Array) -> float:
@@ -92,16 +91,16 @@ def held_groups(t: Array, groups: Array, share: float, rng: np.random.Generator)
 
 
 def most_folds(t: Array, groups: Array | None) -> int:
-    """Return how many folds can each hold both classes: the rarer class's rows, or its groups."""
+    """Return how many folds can each hold every class: the rarest class's rows, or its groups."""
     units = np.arange(len(t)) if groups is None else groups
-    return min(len(np.unique(units[t == k])) for k in (0, 1))
+    return min(len(np.unique(units[t == k])) for k in range(class_count(t)))
 
 
 def stratified_folds(t: Array, groups: Array | None, order: Array, folds: int) -> Array:
     """Return a fold for each of the rows in `order`, with each class spread evenly.
 
     Groups go, the largest first, to the fold that has the fewest rows of their stratum. A group's
-    stratum is whether it has more than its share of positives.
+    stratum is the class of which it holds the largest share.
     """
     if groups is None:
         fold = np.empty(len(order), int)
@@ -125,14 +124,16 @@ def inner_folds(
 ) -> list[tuple[Array, Array]]:
     """Return the training and the validation rows of each of at most `folds` folds.
 
-    If the rarer class cannot be divided, there is one fold, whose training rows also validate.
+    If the rarest class cannot be divided, there is one fold, whose training rows also validate.
     """
     rows = np.arange(len(t))
     if (count := min(folds, most_folds(t, groups))) > 1:
         order = shuffled(len(t), groups, rng)
         fold = stratified_folds(t, groups, order, count)[np.argsort(order)]
         pairs = [(rows[fold != k], rows[fold == k]) for k in range(count)]
-        if usable := [pair for pair in pairs if all(len(set(t[part])) == 2 for part in pair)]:
+        if usable := [
+            pair for pair in pairs if all(len(set(t[part])) == class_count(t) for part in pair)
+        ]:
             return usable
     return [(rows, rows)]
 
@@ -147,6 +148,14 @@ def _renumbered(groups: Array) -> Array:
 
 
 def _sizes_and_strata(groups: Array, t: Array) -> tuple[Array, Array]:
-    """Return each group's size, and its stratum: whether it has over its share of positives."""
-    sizes = np.bincount(groups)
-    return sizes, np.bincount(groups, t) > sizes * t.mean()
+    """Return each group's size, and its stratum: the class that it holds most of."""
+    counts = class_counts(groups, t)
+    return counts.sum(axis=1), (counts / counts.sum(axis=0).clip(1)).argmax(axis=1)
+
+
+def class_counts(units: Array, t: Array) -> Array:
+    """Return how many rows of each class (across) each of the units, from 0 up, holds (down)."""
+    classes = class_count(t)
+    return np.bincount(units * classes + t, minlength=(units.max() + 1) * classes).reshape(
+        -1, classes
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from linlab.api import fit
 from linlab.errors import LinlabError
 from linlab.imports import NEEDS_EXTRA
-from linlab.learners.base import sigmoid
+from linlab.scoring import class_probabilities, decided
 from linlab.store.record import Array
 
 try:
@@ -55,7 +55,7 @@ def _classes(y: Array) -> Array:
 
 
 class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A scikit-learn binary classifier that fits one of linlab's learners, as `linlab.fit` does.
+    """A scikit-learn classifier that fits one of linlab's learners, as `linlab.fit` does.
 
     Parameters
     ----------
@@ -70,8 +70,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     model_ : Classifier
         linlab's model, after `fit`.
-    classes_ : array of shape (2,)
-        The labels in sorted order. `classes_[1]` is the positive class.
+    classes_ : array
+        The labels in sorted order. Of two, `classes_[1]` is the positive class.
 
     Examples
     --------
@@ -121,43 +121,43 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the n × d features X and the n labels y, and return the estimator.
 
-        X may hold NaN for unknown values. y must hold exactly two classes.
+        X may hold NaN for unknown values. y must hold two classes or more.
         """
         X, y = validate_data(self, X, y, **READING)
         classes = _classes(y)
         if len(classes) == 1:
             raise LinlabError("y holds only one class; a classifier needs two")
-        if len(classes) > 2:
-            raise LinlabError(
-                f"Only binary classification is supported. y holds {len(classes)} classes; "
-                "wrap the estimator in OneVsRestClassifier"
-            )
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        self.model_ = fit(self.name, X, y == classes[1], **{"seed": seed} | self._options)
+        self.model_ = fit(
+            self.name,
+            X,
+            y == classes[1] if len(classes) == 2 else classes.searchsorted(y),
+            **{"seed": seed} | self._options,
+        )
         self.classes_ = classes
         return self
 
     def decision_function(self, X: Any) -> Array:
         """Return a score for each row of X. A score above 0 predicts `classes_[1]`.
 
-        The score is the log odds if the learner gives probabilities.
+        The score is the log odds if the learner gives probabilities. With more than two classes, a
+        row has a score for each.
         """
         check_is_fitted(self, "model_")
         scores = self.model_.log_odds(validate_data(self, X, reset=False, **READING))
-        return np.where(scores == 0, HAIR, scores)
+        return np.where(scores == 0, HAIR, scores) if scores.ndim == 1 else scores
 
     def predict(self, X: Any) -> Array:
         """Return the predicted label, one of `classes_`, for each row of X."""
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+        predicted = decided(self.decision_function(X))
+        return self.classes_[predicted]
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        """Return the n × 2 probabilities of `classes_`, if the learner gives probabilities."""
-        a = self.decision_function(X)
-        return sigmoid(np.column_stack([-a, a]))
+        """Return a column of probabilities for each of `classes_`, if the learner gives them."""
+        return class_probabilities(self.decision_function(X))
 
     @property
     def coef_(self) -> Array:
@@ -171,6 +171,5 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = True
         return tags

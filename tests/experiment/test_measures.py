@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn import metrics
 
 from linlab.experiment.measures import MEASURES, SUREST, auc, resolve_measure
-from linlab.resampling import constant_score
+from linlab.scoring import constant_score
 
 PEERS = {
     "error": metrics.zero_one_loss,
@@ -107,7 +107,7 @@ def test_a_sure_mistake_costs_what_scikit_learn_charges():
 
 def test_the_baseline_predicts_the_class_share():
     assert expit(constant_score(np.arange(50) < 10)) == pytest.approx(0.2)
-    assert -np.inf < constant_score(np.zeros(9)) < 0 < constant_score(np.ones(9)) < np.inf
+    assert -np.inf < constant_score(np.zeros(9, int)) < 0 < constant_score(np.ones(9, int)) < np.inf
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import linlab
 from linlab.experiment.inference import Inference, holm
 from linlab.experiment.measures import MEASURES
 from linlab.experiment.splitting import Structure, split
-from linlab.resampling import constant_score
+from linlab.scoring import constant_score
 
 ERROR, AUC = MEASURES["error"], MEASURES["auc"]
 SCHEMES = [

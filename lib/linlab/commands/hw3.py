@@ -12,7 +12,7 @@ import numpy as np
 from linlab.commands.reading import add_options, given
 from linlab.data.dataset import Dataset, example_name
 from linlab.data.loading import read_dataset, read_examples
-from linlab.data.overrides import advising, as_flags
+from linlab.data.overrides import advising, as_flags, refusal
 from linlab.errors import LinlabError, one_line_errors
 from linlab.learners.assembly import assemble, fit
 from linlab.learners.base import Model, Status, Step, layers
@@ -72,6 +72,9 @@ def report(arguments: argparse.Namespace) -> Iterator[str]:
         )
     seed = convert(arguments.seed, Whole, "--seed")
     data = read_dataset(arguments.train, names=arguments.names, **given(vars(arguments)))
+    if (count := len(data.encoding.classes)) > 2:
+        problem = f"{arguments.train}: this perceptron needs two classes, and there are {count};"
+        raise refusal(problem, arguments.train, positive=data.encoding.classes[0])
     test = read_examples(arguments.test, data.encoding, names=arguments.names)
     if test.t is None or test.t.max() < 0:
         raise LinlabError(f"{arguments.test}: the test examples need their classes, to be scored")

@@ -23,6 +23,8 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
     if threshold is not None:
         if not classifier.probabilistic:
             raise LinlabError(f"--threshold: {model} gives no probabilities to set it on")
+        if len(classifier.classes) > 2:
+            raise LinlabError(f"--threshold: this needs two classes, and {model} has more")
         value = convert(threshold, Share, "--threshold")
         classifier = replace(classifier, threshold=value, thresholded=True)
     with advising(as_flags):
@@ -36,8 +38,11 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
             "class": [classes[k] for k in predicted],
         }
         if classifier.probabilistic:
-            table["probability"] = classifier.predict_proba(X)[:, 1].tolist()
-            called = f"called from {classifier.threshold:g} on"
+            headings = classifier.encoding.probability_columns
+            columns = classifier.predict_proba(X).T[-len(headings) :].tolist()
+            table |= dict(zip(headings, columns, strict=True))
+        if "probability" in table:
+            called = f"which is predicted when that is at least {classifier.threshold:g}"
             remarks.append(f"probability is that of class {classes[1]!r}, {called}")
     if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):
         correct = np.count_nonzero(predicted == examples.t)

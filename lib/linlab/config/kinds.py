@@ -14,6 +14,7 @@ class Kind(NamedTuple):
     printed: int = 1  # on how many data sets the report shows it
     traced: bool = False  # whether it needs every step of a fit
     answers: bool = False  # whether it needs a recommendation
+    binary: bool = False  # whether it looks inside a single two-class fit
 
 
 KINDS = {
@@ -32,16 +33,23 @@ KINDS = {
         "linlab.plot.probabilities:draw_roc", "What each threshold on the scores would give"
     ),
     "epochs": Kind(
-        "linlab.plot.fitting:draw_epochs", "Training by epoch, and the epoch that was kept"
+        "linlab.plot.fitting:draw_epochs",
+        "Training by epoch, and the epoch that was kept",
+        binary=True,
     ),
     "sigma": Kind(
-        "linlab.plot.fitting:draw_sigma", "Accuracy on the tuning rows for each kernel width", 2
+        "linlab.plot.fitting:draw_sigma",
+        "Accuracy on the tuning rows for each kernel width",
+        2,
+        binary=True,
     ),
     "calibration": Kind(
         "linlab.plot.probabilities:draw_calibration",
         "Predicted probabilities against observed frequencies",
     ),
-    "weights": Kind("linlab.plot.fitting:draw_weights", "The weights of the linear learners"),
+    "weights": Kind(
+        "linlab.plot.fitting:draw_weights", "The weights of the linear learners", binary=True
+    ),
     "growth": Kind("linlab.plot.answering:growth", "How much data", answers=True),
     "importance": Kind("linlab.plot.answering:importance", "What matters", answers=True),
     "shapes": Kind("linlab.plot.answering:shapes", "The leading features' effects", answers=True),

@@ -55,8 +55,6 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
             if KINDS[kind].answers and not study["recommend"]:
                 raise LinlabError(f"{where}.recommend: the figure {kind} needs `recommend: true`")
         study["measure"] = study["measure"] or config["measure"]
-        if study["recommend"] and study["measure"] == "auto":
-            study["measure"] = "auc"  # the threshold is chosen afterwards
         _check_members([study["measure"]], ["auto", *MEASURES], f"{where}.measure")
         _check_members(study["generated"], DISTINCT, f"{where}.generated")
         study["learners"] = [

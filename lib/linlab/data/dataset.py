@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
+from linlab.arrays import spans_of
 from linlab.data.documents import Documents
 from linlab.data.files import limits
 from linlab.store.record import Array, Record
-from linlab.wording import counted
+from linlab.wording import counted, listed
 
 MOST_INDICATORS = 64  # that a learner is given for one category
 
@@ -72,7 +72,7 @@ class Encoding(Record):
 
     features: tuple[Feature, ...]
     label: str
-    classes: tuple[str, str]  # the names of t = 0 and t = 1
+    classes: tuple[str, ...]  # the names of t = 0, t = 1 and so on
     against_rest: bool = False  # whether t = 0 stands for every class but the positive one
     fields: tuple[str, ...] = ()  # all the file's columns, in order
     headed: bool = False  # whether the file named them itself
@@ -80,7 +80,7 @@ class Encoding(Record):
     declarations: Declarations | None = None
     group: str | None = None  # the column whose equal values mark rows that belong together
     time: str | None = None  # the column that orders the rows
-    members: tuple[tuple[str, ...], ...] = ()  # the labels of t = 0, of t = 1, and of neither
+    members: tuple[tuple[str, ...], ...] = ()  # the labels of each class, and last of none
     missing: tuple[str, ...] | None = None  # the marks of an unknown value, if not the usual ones
     separator: str = ","  # the character between the file's cells
     decimal_marks: str = ".,"  # the file's decimal mark, or both if that is not known
@@ -90,8 +90,14 @@ class Encoding(Record):
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
-        """The labels of t = 0, of t = 1 and of neither: `members`, or else the classes' names."""
-        return self.members or ((self.classes[0],), (self.classes[1],), ())
+        """The labels of each class and last of none: `members`, or else the classes' names."""
+        return self.members or (*((name,) for name in self.classes), ())
+
+    @property
+    def probability_columns(self) -> list[str]:
+        """The headings of predicted probabilities: that of class 1, or of each of more classes."""
+        names = [f"probability_{name}" for name in self.classes]
+        return names if len(names) > 2 else ["probability"]
 
     @cached_property
     def orders(self) -> list[tuple[str, ...]]:
@@ -130,11 +136,6 @@ class Encoding(Record):
     def _sentinels(self) -> dict[int, tuple[float, ...]]:
         pairs = zip(self.spans, self.features, strict=True)
         return {span.start: feature.sentinels for span, feature in pairs if feature.sentinels}
-
-
-def spans_of(widths: Iterable[int]) -> list[slice]:
-    """Return consecutive slices of these widths."""
-    return [slice(*pair) for pair in pairwise(accumulate(widths, initial=0))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +205,7 @@ class Dataset(Record):
     """Labelled rows, ready to learn from.
 
     `values` and `documents` hold the features as in a `FeatureTable`. t holds the n classes, as
-    integers 0 or 1.
+    integers from 0.
     """
 
     values: Array
@@ -234,12 +235,12 @@ class Dataset(Record):
         """Return the rows' identifiers, or else names from class and position, as `PosExample5`."""
         if self.identifiers is not None:
             return [str(self.identifiers[row]) for row in rows]
-        return [example_name(row, self.t[row]) for row in rows]
+        return [example_name(row, self.t[row], len(self.encoding.classes)) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """New rows for a trained model. t is None without labels, and −1 for a row of neither class."""
+    """New rows for a trained model. t is None without labels, and −1 for a row of another class."""
 
     table: FeatureTable
     t: Array | None
@@ -257,20 +258,30 @@ class Examples:
         return self.identifiers or [example_name(row, -1) for row in range(len(self.table))]
 
 
-def example_name(row: int, label: int) -> str:
-    """Return a name like `PosExample5` for a row counted from 0, with a prefix for class 0 or 1."""
-    return f"{'Pos' if label == 1 else 'Neg' if label == 0 else ''}Example{row + 1}"
+def example_name(row: int, label: int, classes: int = 2) -> str:
+    """Return a name like `PosExample5` for a row counted from 0. Only two classes have prefixes."""
+    prefix = {0: "Neg", 1: "Pos"}.get(label, "") if classes == 2 else ""
+    return f"{prefix}Example{row + 1}"
 
 
 def facts(data: Dataset) -> dict[str, Any]:
-    """Return a data set's size `n` and `d`, its one-line `description` and its `cautions`."""
-    (n, d), (negative, positive) = data.values.shape, data.encoding.classes
-    counts = [n - int(data.t.sum()), int(data.t.sum())]
+    """Return a data set's `n`, `d` and number of `classes`, its `description` and `cautions`."""
+    (n, d), classes = data.values.shape, data.encoding.classes
+    counts = np.bincount(data.t, minlength=len(classes)).tolist()
+    sizes = [f"{name!r} ({count:,})" for name, count in zip(classes, counts, strict=True)]
     parts = (
         f"{n:,} rows × {counted(d, 'feature')}",
-        f"positive class {positive!r} ({counts[1]:,}), negative {negative!r} ({counts[0]:,})",
+        f"{len(sizes)} classes, {listed(sizes)}"
+        if len(sizes) > 2
+        else f"positive class {sizes[1]}, negative {sizes[0]}",
         *data.remarks,
     )
     # No learner is given an indicator for each level of a larger category.
     d = sum(min(feature.width, MOST_INDICATORS) or 1 for feature in data.encoding.features)
-    return {"n": n, "d": d, "description": "; ".join(parts), "cautions": list(data.cautions)}
+    return {
+        "n": n,
+        "d": d,
+        "classes": len(classes),
+        "description": "; ".join(parts),
+        "cautions": list(data.cautions),
+    }

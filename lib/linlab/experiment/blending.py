@@ -4,18 +4,19 @@ Nothing is trained again. A run's weights are fitted only to rows that the run t
 by the runs that held them out, so no row has a say in the weights that score it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from linlab.errors import LinlabError
-from linlab.experiment.splitting import SplitKind, Splits
+from linlab.experiment.splitting import SplitKind, Splits, row_means
+from linlab.experiment.training import packed_decisions
 from linlab.learners.base import Status
 from linlab.learners.blend import blended, fit_weights, formula, prior_weights
-from linlab.resampling import constant_score
+from linlab.scoring import class_count, constant_score
 from linlab.store.record import Array
 
-MOST_ROWS = 30_000  # on which a few weights are fitted
+MOST_SCORES = 50_000  # of each member, on which a few weights are fitted
 
 
 def combine(
@@ -31,45 +32,43 @@ def combine(
     if not (names := [name for name, arrays in trained.items() if "log_odds" in arrays]):
         raise LinlabError("no other learner in the study gives probabilities to blend")
     runs, sizes = splits.sizes.shape
-    odds = [trained[name]["log_odds"].reshape(runs, sizes, -1) for name in names]
+    odds = np.array([trained[name]["log_odds"] for name in names])
+    odds = odds.reshape(len(names), runs, sizes, *odds.shape[2:])
     prior = prior_weights([complexities[name] for name in names])
     scores, notes = np.zeros_like(odds[0]), np.empty((runs, sizes), object)
     for at in range(sizes):
-        held_out = held_out_odds([own[:, at] for own in odds], splits, len(t))
+        held_out = held_out_odds(odds[:, :, at], splits, len(t))
         for run in range(runs):
             rows = splits.run(run)[0]
-            base = constant_score(t[rows]) + splits.prior_shift
+            base = constant_score(t[rows], class_count(t)) + splits.prior_shift
             if splits.prior_shift:  # its training rows are thinned, so their classes would mislead
                 earlier = splits.test[: run if splits.method == SplitKind.FORWARD else runs]
                 rows = np.setdiff1d(earlier, np.append(splits.test[run], -1))
             weights = weights_on(rows, held_out, t, prior)
-            scores[run, at] = blended(np.array([own[run, at] for own in odds]).T, weights, base)
+            scores[run, at] = blended(odds[:, run, at], weights, base)
             notes[run, at] = formula(names, weights)
-    flat, first = scores.reshape(runs * sizes, -1), trained[names[0]]
+    flat, first = scores.reshape(runs * sizes, *scores.shape[2:]), trained[names[0]]
     return {
         **{key: first[key] for key in ("run", "fraction", "n_train", "final")},
         "iteration": np.ones(len(flat), int),
         "seconds": np.sum([trained[name]["seconds"] for name in names], axis=0),
         "status": np.full(len(flat), str(Status.CONVERGED)),
-        "decisions": np.packbits(flat >= 0, axis=1),
+        "decisions": np.array(list(map(packed_decisions, flat))),
         "note_members": notes.ravel().astype(str),
         "log_odds": flat,
     }
 
 
-def held_out_odds(scores: Sequence[Array], splits: Splits, n: int) -> Array:
-    """Return each row's mean held-out log odds, with a column for each learner; NaN if untested.
+def held_out_odds(scores: Array, splits: Splits, n: int) -> Array:
+    """Return each learner's mean held-out log odds for each of the n rows; NaN if it is untested.
 
-    Each of the `scores` has a row for each run.
+    `scores` has an axis of learners, and then one of runs.
     """
-    rows = splits.test[tested := splits.test >= 0]
-    counts = np.bincount(rows, minlength=n)
-    sums = np.column_stack([np.bincount(rows, own[tested], n) for own in scores])
-    return sums / np.where(counts, counts, np.nan)[:, None]
+    return np.array([row_means(own, splits.test, n) for own in scores])
 
 
 def weights_on(rows: Array, held_out: Array, t: Array, prior: Array) -> Array:
     """Return the blend's weights, fitted to those of the `rows` that have `held_out` log odds."""
-    rows = rows[~np.isnan(held_out[rows, 0])]
-    rows = rows[:: 1 + len(rows) // MOST_ROWS]
-    return fit_weights(held_out[rows], t[rows], constant_score(t[rows]), prior)
+    rows = rows[~np.isnan(held_out[0].reshape(len(t), -1)[rows, 0])]
+    rows = rows[:: 1 + len(rows) * held_out[0, 0].size // MOST_SCORES]
+    return fit_weights(held_out[:, rows], t[rows], prior)

@@ -5,14 +5,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from linlab.arrays import row_blocks
-from linlab.data.dataset import Dataset, spans_of
+from linlab.arrays import row_blocks, spans_of
+from linlab.data.dataset import Dataset
+from linlab.resampling import class_counts
 from linlab.seeds import stream
 from linlab.store.record import Array
 
 BEYOND_CHANCE, CROWDED = 3, 4  # factors over what the neighbours predict: for all rows, and for one
 FREQUENT = 0.02  # a row that makes up more of the data than this may be a common case, and no copy
-MIXED = 0.1  # equal rows hold both classes if the minority makes up more than this share
+MIXED = 0.1  # equal rows hold several classes if the minority makes up more than this share
 MOST_TRIED = 40  # the most features in which near copies are looked for
 
 
@@ -46,8 +47,8 @@ def copies(data: Dataset) -> Array | None:
         return None
     parts = chain(unused, map(hashes_of, range(len(features))))
     varying = list(islice(filter(np.ptp, parts), MOST_TRIED))
-    positives = np.bincount(codes, data.t)
-    common = _common_cases([part[first] for part in varying], rows, counts, positives)[codes]
+    minority = counts - class_counts(codes, data.t).max(axis=1)
+    common = _common_cases([part[first] for part in varying], rows, counts, minority)[codes]
     equal, pairs = _equal_pairs(whole), _equal_pairs(whole[~common])
     if not pairs or len(varying) < 2:
         return None
@@ -62,10 +63,10 @@ def copies(data: Dataset) -> Array | None:
     return np.where(common, len(counts) + np.arange(len(codes)), codes)
 
 
-def _common_cases(parts: list[Array], rows: Array, counts: Array, positives: Array) -> Array:
+def _common_cases(parts: list[Array], rows: Array, counts: Array, minority: Array) -> Array:
     """Say, for each distinct row, whether it is frequent because many cases really are like it.
 
-    Such a row holds both classes, or has the usual value in every column, or has many neighbours
+    Such a row holds several classes, or has the usual value in every column, or has many neighbours
     that differ from it in one column, or is a likely combination in a table where most
     combinations repeat. An oversampled row is none of these. `rows` are the hashes of the distinct
     rows, and `parts` those of their columns.
@@ -82,7 +83,7 @@ def _common_cases(parts: list[Array], rows: Array, counts: Array, positives: Arr
         expected *= sharing / len(rows)
         neighbours += _totals(rows - part, counts) - counts
         odds += counts.sum() / _totals(part, counts) - 1
-    mixed = np.minimum(positives, counts - positives) > MIXED * counts
+    mixed = minority > MIXED * counts
     crowded = counts * odds <= CROWDED * neighbours
     likely = (expected >= 0.01) & (np.mean(counts == 1) < 0.2)
     return frequent & (mixed | usual | crowded | likely)

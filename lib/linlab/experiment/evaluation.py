@@ -17,7 +17,7 @@ import numpy as np
 from linlab.data.dataset import Dataset
 from linlab.errors import LinlabError
 from linlab.experiment.inference import LEVEL, Inference, Terms, holm, t_test
-from linlab.experiment.measures import MEASURES, Measure, deciding
+from linlab.experiment.measures import MEASURES, Measure, deciding, measures_for
 from linlab.experiment.records import (
     Comparison,
     CurvePoint,
@@ -29,9 +29,8 @@ from linlab.experiment.records import (
     profile,
 )
 from linlab.experiment.splitting import SplitKind, Splits
-from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_counts
-from linlab.learners.base import sigmoid
-from linlab.resampling import constant_score
+from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_matrix
+from linlab.scoring import class_count, constant_score, constant_scores, decided, sigmoid
 from linlab.store.record import Array
 
 
@@ -50,7 +49,7 @@ def evaluate(
     other training sets aside, and its decisions are made at the threshold with which a model would
     be saved: `threshold`, or else each learner's default.
     """
-    name = deciding(measure, data.t, splits)
+    name = deciding(measure, data.t, splits, recommending)
     if not any(_applies(MEASURES[name], own.probabilistic) for own in trained.values()):
         raise LinlabError(f"{name} needs probabilities, which no learner in this study gives")
     thresholds = {
@@ -115,6 +114,7 @@ class Trained:
     def __init__(self, arrays: Mapping[str, Array], splits: Splits) -> None:
         self.arrays, self.splits = arrays, splits
         self.probabilistic = "log_odds" in arrays
+        self.many = arrays["log_odds" if self.probabilistic else "scores"].ndim > 2  # classes
         self.ends = np.flatnonzero(arrays["final"]).reshape(splits.sizes.shape)
         self.starts = np.append(0, self.ends.ravel()[:-1] + 1).reshape(self.ends.shape)
         self.columns = {name: a.tolist() for name, a in arrays.items() if a.ndim == 1}
@@ -126,22 +126,25 @@ class Trained:
         With `plug_in`, they are the log odds without moderation.
         """
         name = "plug_in" if plug_in else "log_odds" if self.probabilistic else "scores"
-        return self.arrays[name].reshape(*self.ends.shape, -1)[:, at]
+        return self.arrays[name].reshape(*self.ends.shape, *self.arrays[name].shape[1:])[:, at]
 
     def decisions(self, at: int, threshold: Threshold | None) -> Array:
-        """Return the test rows' predictions, a row for each run, true for the positive class.
+        """Return the test rows' predictions, a row for each run.
 
         They are made at `threshold` or, if that is None, are the models' own.
         """
         scores = self.scores(at)
         if threshold:
-            return scores >= threshold.log_odds
-        bits = self.arrays["decisions"][self.ends[:, at]]
-        return np.unpackbits(bits, axis=1, count=scores.shape[1]).view(bool)
+            return decided(scores, 2) if self.many else scores >= threshold.log_odds
+        return self._unpacked(self.ends[:, at], scores.shape[1])
+
+    def _unpacked(self, steps: Array | int, count: int) -> Array:
+        stored = self.arrays["decisions"][steps]
+        return stored[..., :count] if self.many else np.unpackbits(stored, axis=-1, count=count)
 
     def wrong(self, step: int, t_test: Array) -> Array:
         """Say, for each test row, whether the model at this step misclassified it."""
-        return np.unpackbits(self.arrays["decisions"][step], count=len(t_test)) != t_test
+        return self._unpacked(step, len(t_test)) != t_test
 
     def notes(self, step: int) -> dict[str, Any]:
         """Return a step's notes that are numbers or strings, without the missing ones."""
@@ -203,6 +206,10 @@ class Trained:
 
 def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) -> Threshold:
     """Return the threshold that was `asked` for, or else the learner's default."""
+    if trained.many:
+        if asked:
+            raise LinlabError("threshold: this needs two classes; make two sides with `positive`")
+        return Threshold(0.5, "the likeliest class wins")
     if asked:
         return Threshold(asked, "as asked")
     tested = trained.splits.test >= 0
@@ -214,24 +221,28 @@ class Measured(NamedTuple):
 
     values: list[dict[str, float]]  # for each run, of every measure that applies
     terms: dict[str, Terms]  # of the measures that are to be tested
-    decisions: Sequence[Array]  # for each run, 0 or more where it predicts the positive class
+    decisions: Sequence[Array]  # for each run, scores that give its predictions
 
 
 class SizeEvaluation:
     """The evaluation of all the runs at one training fraction, `splits.fractions[at]`."""
 
     def __init__(self, splits: Splits, at: int, t: Array, measure: str) -> None:
-        self.splits, self.at, self.name, self.measure = splits, at, measure, MEASURES[measure]
+        self.splits, self.at, self.name, self.classes = splits, at, measure, class_count(t)
+        self.measures = measures_for(self.classes)
+        self.measure = self.measures[measure]
         runs = list(map(splits.run, range(len(splits.sizes))))
         self.pools, self.truths = [len(rows) for rows, _ in runs], [t[test] for _, test in runs]
         self.constants = [
-            np.full(len(test), constant_score(t[train[:n]]) + splits.prior_shift)
+            constant_scores(
+                constant_score(t[train[:n]], self.classes) + splits.prior_shift, len(test)
+            )
             for (train, test), n in zip(runs, splits.sizes[:, at], strict=True)
         ]
         # A learner must beat the baseline by this measure.
         self.skill_measure = self.measure.skill_measure or measure
         tested = ("error", measure, self.skill_measure)
-        self.inferences = {name: Inference(splits, at, t, MEASURES[name]) for name in tested}
+        self.inferences = {name: Inference(splits, at, t, self.measures[name]) for name in tested}
 
     def baselines(self) -> dict[str, float]:
         """Return each measure's mean for a classifier that ignores the features.
@@ -242,10 +253,8 @@ class SizeEvaluation:
         means = _means(self.measured(self.constants, self.constants, probabilistic=True).values)
         share = float(np.mean([sigmoid(scores[0]) for scores in self.constants]))
         for name in (name for name in means if MEASURES[name].skill_measure):
-            constant_scores = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
-            always = (
-                np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in constant_scores
-            )
+            extremes = ([np.full(len(t), a) for t in self.truths] for a in (1, -1))
+            always = (np.nanmean(_values(MEASURES[name].by_run(self.truths, a))) for a in extremes)
             means[name] = float(np.dot([share, 1 - share], list(always)))
         return means
 
@@ -254,7 +263,7 @@ class SizeEvaluation:
     ) -> Measured:
         """Apply each measure to each run's scores or, if that is what it needs, its decisions."""
         found = Measured([{} for _ in scores], {}, decisions)
-        for name, measure in MEASURES.items():
+        for name, measure in self.measures.items():
             if _applies(measure, probabilistic):
                 given = decisions if measure.needs == "decisions" else scores
                 _store_values(found.values, name, terms := measure.by_run(self.truths, given))
@@ -287,7 +296,9 @@ class SizeEvaluation:
         return [row[: len(t)] for row, t in zip(table, self.truths, strict=True)]
 
     def _of_learner(self, trained: Trained, threshold: Threshold | None) -> Measured:
-        decisions = self._unpadded(trained.decisions(self.at, threshold) - np.float32(0.5))
+        # Scores that give these very decisions.
+        signs = np.eye(self.classes) if trained.many else np.array([-0.5, 0.5], np.float32)
+        decisions = self._unpadded(signs.take(trained.decisions(self.at, threshold), axis=0))
         scores = self._unpadded(trained.scores(self.at))
         found = self.measured(scores, decisions, trained.probabilistic)
         if "plug_in" in trained.arrays:
@@ -308,7 +319,9 @@ class SizeEvaluation:
             float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
             intervals.get(self.name, (math.nan, math.nan)),
             intervals["error"],
-            confusion_counts(np.concatenate(self.truths), np.concatenate(found.decisions) >= 0),
+            confusion_matrix(
+                np.concatenate(self.truths), decided(np.concatenate(found.decisions)), self.classes
+            ),
             lead,
         )
 
@@ -326,7 +339,7 @@ class SizeEvaluation:
             n_pool=self.pools[run],
             n_test=len(t),
             values=values,
-            majority_error=np.count_nonzero(t != (self.constants[run][0] >= 0)) / len(t),
+            majority_error=np.count_nonzero(t != decided(self.constants[run][:1])) / len(t),
             earlier=trained.earlier(run, self.at, t),
         )
 

@@ -23,6 +23,7 @@ import scipy  # whose subpackages are imported on first use
 
 from linlab.experiment.measures import Measure, error
 from linlab.experiment.splitting import Splits
+from linlab.resampling import class_counts
 from linlab.store.record import Array
 
 LEVEL = 0.05
@@ -185,8 +186,8 @@ class Inference:
 
 def _are_of_one_class(units: Array, t: Array) -> bool:
     """Say whether knowing a row's unit saves nine in ten of the errors in guessing its class."""
-    positives, sizes = np.bincount(units, t), np.bincount(units)
-    return bool(np.minimum(positives, sizes - positives).sum() <= 0.1 * np.bincount(t).min())
+    errors = len(t) - class_counts(units, t).max(axis=1).sum()
+    return bool(errors <= 0.1 * (len(t) - np.bincount(t).max()))
 
 
 def _sample_sizes(splits: Splits, t: Array, classes: tuple[int, ...]) -> tuple[int, int]:
@@ -197,12 +198,13 @@ def _sample_sizes(splits: Splits, t: Array, classes: tuple[int, ...]) -> tuple[i
     tested = np.zeros(len(t), bool)
     for padded in splits.test:
         rows = padded[padded >= 0]
-        if all(k in t[rows] for k in classes):
+        if len(classes) > 2 or all(k in t[rows] for k in classes):
             tested[rows] = True
     units = np.arange(len(t)) if splits.units is None else splits.units
     counts = [np.bincount(units[tested & (t == k)]) for k in classes] or [
         np.bincount(units[tested])
     ]
+    counts = [c for c in counts if len(c)] or counts
     return min(int(c.sum()) for c in counts), min(int(np.count_nonzero(c)) for c in counts)
 
 

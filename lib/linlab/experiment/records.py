@@ -17,8 +17,8 @@ import numpy as np
 
 from linlab.data.dataset import Dataset, Encoding
 from linlab.experiment.inference import LEVEL
-from linlab.experiment.measures import MEASURES, Measure
-from linlab.experiment.thresholds import Threshold
+from linlab.experiment.measures import Measure, measures_for
+from linlab.experiment.thresholds import Confusion, Threshold, confusion_counts
 from linlab.learners.base import Status
 from linlab.store.record import Array, Record
 
@@ -40,7 +40,7 @@ class Profile(Record):
 
     n: int
     d: int
-    positives: int
+    counts: tuple[int, ...]  # of the rows of each class
     encoding: Encoding
     spreads: Array  # each column's standard deviation
     side: int = 0  # of the square image that the columns form, if they do
@@ -50,6 +50,16 @@ class Profile(Record):
     bayes_error: float | None = None
     groups: int = 0
     left_out: tuple[tuple[str, str], ...] = ()  # as in `Dataset`
+
+    @property
+    def positives(self) -> int:
+        """The number of rows of class 1."""
+        return self.counts[1]
+
+    @property
+    def many(self) -> bool:
+        """Whether there are more than two classes."""
+        return len(self.counts) > 2
 
 
 def profile(data: Dataset) -> Profile:
@@ -68,7 +78,7 @@ def profile(data: Dataset) -> Profile:
     return Profile(
         n,
         len(spreads),
-        int(data.t.sum()),
+        tuple(np.bincount(data.t, minlength=2).tolist()),
         encoding,
         spreads,
         bitmap_side(deviations) if len(spreads) == d else 0,
@@ -135,8 +145,26 @@ class CurvePoint(Record):
     std: float  # over the runs; NaN for one run
     interval: tuple[float, float]
     error_interval: tuple[float, float]
-    confusion: tuple[int, int, int, int]  # TP, FN, FP and TN, summed over the runs
+    matrix: Confusion  # summed over the runs
     lead: int = 0  # 1 if detectably better than the baseline, and −1 if worse
+
+    @property
+    def confusion(self) -> tuple[int, int, int, int]:
+        """Class 1's true positives, false negatives, false positives and true negatives."""
+        return confusion_counts(self.matrix)
+
+    def class_rates(self, k: int) -> dict[str, Any]:
+        """Return the counts and the rates of class k against the rest, by name."""
+        tp, fn, fp, tn = confusion_counts(self.matrix, k)
+        return {
+            "true_positives": tp,
+            "false_negatives": fn,
+            "false_positives": fp,
+            "true_negatives": tn,
+            "sensitivity": _share(tp, fn),
+            "specificity": _share(tn, fp),
+            "precision": _share(tp, fp),
+        }
 
     @property
     def sensitivity(self) -> float | None:
@@ -322,14 +350,19 @@ class Outcome(Record):
     comparisons: tuple[Comparison, ...]
     as_trained: bool  # whether the comparisons are about the models that these very rows give
 
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """The measures that apply to the data set's classes."""
+        return measures_for(len(self.data.counts))
+
     @property
     def measure(self) -> Measure:
-        return MEASURES[self.measure_name]
+        return self.measures[self.measure_name]
 
     @property
     def skill_measure(self) -> Measure:
         """The measure that shows skill: the deciding one, unless a constant rule could win it."""
-        return MEASURES[self.measure.skill_measure or self.measure_name]
+        return self.measures[self.measure.skill_measure or self.measure_name]
 
     @property
     def runs(self) -> int:

@@ -30,6 +30,7 @@ from linlab.resampling import (
     shuffled,
     stratified_folds,
 )
+from linlab.scoring import MOST_CLASSES
 from linlab.seeds import stream
 from linlab.store.record import Array, Record
 from linlab.wording import counted
@@ -105,6 +106,17 @@ class Splits(Record):
         return self.train[i][self.train[i] >= 0], self.test[i][self.test[i] >= 0]
 
 
+def row_means(values: Array, test: Array, n: int) -> Array:
+    """Return each of n rows' mean value over the runs that test it, or NaN if none does.
+
+    `values` is laid out like `Splits.test`, and may have a further axis of classes.
+    """
+    rows, sums = test[tested := test >= 0], np.zeros((n, *values.shape[2:]))
+    np.add.at(sums, rows, values[tested].astype(float))
+    counts = np.bincount(rows, minlength=n)
+    return (sums.T / np.where(counts, counts, np.nan)).T
+
+
 # --------------------------------------------------------------------------------------------------
 # The stage
 # --------------------------------------------------------------------------------------------------
@@ -124,9 +136,10 @@ def split(
     `seed` and the name `dataset` fix the random draws. `fractions` are the shares of a run's
     training rows at which learners are fitted.
 
-    With more than `max_rows` rows, the runs use a random sample of about that many. A class under
-    5% would have too few rows in that. The sample then grows until the class has a twentieth of
-    `max_rows`, or all its rows, and only the training rows are cut back to the cap.
+    With more than `max_rows` rows, the runs use a random sample of about that many. One of two
+    classes that is under 5% would have too few rows in that. The sample then grows until the class
+    has a twentieth of `max_rows`, or all its rows, and only the training rows are cut back to the
+    cap.
     """
     if structure.groups is not None and not structure.groups.any():
         raise LinlabError("all the rows are in one group, so none can be held out")
@@ -135,7 +148,8 @@ def split(
             f"every row has the same {structure.clock}, so none is later than another"
         )
     used = np.arange(len(structure.t))
-    enlargement = max(SCARCE * len(used) / np.bincount(structure.t, minlength=2).min().clip(1), 1)
+    counts = np.bincount(structure.t, minlength=2)
+    enlargement = max(SCARCE * len(used) / counts.min().clip(1), 1) if len(counts) == 2 else 1
     if max_rows and (share := max_rows * enlargement / len(used)) < 1:
         used = np.sort(at_random(structure, 1 - share, stream(seed, "sample"))[0])
     scheme = SPLITTERS[method](
@@ -179,7 +193,7 @@ def structure_of(data: Dataset) -> Structure:
         clauses.append(f"rows with the same {data.encoding.group} ({count})")
     if (copy_ids := copies(data)) is not None:
         copied = len(copy_ids) - len(np.unique(copy_ids))
-        repeated = len(copy_ids) - len(np.unique(2 * copy_ids + data.t))
+        repeated = len(copy_ids) - len(np.unique(MOST_CLASSES * copy_ids + data.t))
         groups = copy_ids if groups is None else _merged_groups(groups, copy_ids)
         exact = f"exact copies ({counted(repeated, 'repeated row')})"
         clauses.append(exact if repeated else "rows that differ only in their label")
@@ -422,6 +436,8 @@ def is_sorted_by_class(t: Array) -> bool:
 
     A file whose share of positives only drifts is not: there the order is part of the problem.
     """
+    if t.max() > 1:
+        return bool(np.count_nonzero(np.diff(t)) <= min(3 * t.max(), len(t) / 10))
     n, positives = len(t), int(t.sum())
     rarer, changes = min(positives, n - positives), np.count_nonzero(np.diff(t))
     strays = np.cumsum(2 * t - 1) + (n - positives)  # if the negatives were to end at each row

@@ -81,18 +81,16 @@ def summary(outcome: Outcome) -> Iterator[Row]:
 
 
 def confusion(outcome: Outcome) -> Iterator[Row]:
-    """Yield a row for each learner and fraction, with its confusion matrix summed over the runs."""
+    """Yield a row for each learner and fraction, with its confusion counts summed over the runs.
+
+    With more than two classes there is a row for each class, against the rest.
+    """
     for keys, _, point in _points(outcome):
-        tp, fn, fp, tn = point.confusion
-        yield keys | {
-            "true_positives": tp,
-            "false_negatives": fn,
-            "false_positives": fp,
-            "true_negatives": tn,
-            "sensitivity": point.sensitivity,
-            "specificity": point.specificity,
-            "precision": point.precision,
-        }
+        if not outcome.data.many:
+            yield keys | point.class_rates(1)
+            continue
+        for k, name in enumerate(outcome.data.encoding.classes):
+            yield keys | {"class": name} | point.class_rates(k)
 
 
 def _fits(outcome: Outcome) -> Iterator[tuple[Row, Fit]]:
@@ -222,5 +220,5 @@ def cautions(outcome: Outcome) -> Iterator[str]:
         )
     if outcome.method == SplitKind.SHUFFLED:
         yield "the file is sorted by class, so its rows were shuffled"
-    if (rarer := min(outcome.data.positives, outcome.data.n - outcome.data.positives)) < 10:
+    if (rarer := min(outcome.data.counts)) < 10:
         yield f"one class has only {rarer} of the rows, so every score is uncertain"

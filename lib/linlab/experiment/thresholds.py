@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.base import sigmoid
 from linlab.resampling import has_rare_class
+from linlab.scoring import sigmoid
 from linlab.store.record import Array, Record
+
+Confusion = tuple[tuple[int, ...], ...]
 
 LEAST_RECALL = 0.5  # of either class, unless the user chose the threshold or asked for least error
 
@@ -44,15 +46,23 @@ def rates(probabilities: Array, t: Array, threshold: float) -> Rates:
     A row whose probability is NaN was never held out, and is not counted.
     """
     tested = ~np.isnan(probabilities)
-    tp, fn, fp, tn = confusion_counts(t[tested], probabilities[tested] >= threshold)
+    tp, fn, fp, tn = confusion_counts(
+        confusion_matrix(t[tested], probabilities[tested] >= threshold)
+    )
     precision, negative = tp / (tp + fp) if tp + fp else None, tn / (tn + fn) if tn + fn else None
     return Rates(threshold, tp / max(tp + fn, 1), tn / max(tn + fp, 1), precision, negative)
 
 
-def confusion_counts(t: Array, predicted: Array) -> tuple[int, int, int, int]:
-    """Return the true positives, false negatives, false positives and true negatives."""
-    tn, fp, fn, tp = np.bincount(2 * t + predicted, minlength=4).tolist()
-    return tp, fn, fp, tn
+def confusion_matrix(t: Array, predicted: Array, classes: int = 2) -> Confusion:
+    """Return the number of rows of each true class (down) and predicted class (across)."""
+    counts = np.bincount(classes * t + predicted, minlength=classes**2).reshape(classes, classes)
+    return tuple(map(tuple, counts.tolist()))
+
+
+def confusion_counts(matrix: Confusion, k: int = 1) -> tuple[int, int, int, int]:
+    """Return class k's true positives, false negatives, false positives and true negatives."""
+    hits, actual, predicted = matrix[k][k], sum(matrix[k]), sum(row[k] for row in matrix)
+    return hits, actual - hits, predicted - hits, sum(map(sum, matrix)) - actual - predicted + hits
 
 
 def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> Threshold:

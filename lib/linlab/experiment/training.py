@@ -21,6 +21,7 @@ from linlab.experiment.splitting import Splits
 from linlab.learners.assembly import Assembled
 from linlab.learners.base import Learner, Model, Step, last, layers
 from linlab.learners.wrappers import prior_corrected
+from linlab.scoring import class_count, decided
 from linlab.seeds import stream
 from linlab.store.record import Array, now
 
@@ -86,7 +87,15 @@ def run_tasks(
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             model = None  # It may hold its training rows, so it goes before the next is fitted.
             names = (seed, dataset, run, float(fraction))
-            fit = partial(_fit, learner, splits, rows[:n], X[:n], t[:n], names)
+            fit = partial(
+                _fit,
+                partial(learner, classes=class_count(data.t)),
+                splits,
+                rows[:n],
+                X[:n],
+                t[:n],
+                names,
+            )
             steps, model, scores = _record(fit, X_test, score, timings)
             every.append(scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
@@ -118,7 +127,8 @@ def refitted(
     features = learner.inputs(data)
     for run, n in enumerate(splits.sizes[:, -1]):
         rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
-        yield last(_fit(learner, splits, rows, features[rows], data.t[rows], names)).model
+        own = partial(learner, classes=class_count(data.t))
+        yield last(_fit(own, splits, rows, features[rows], data.t[rows], names)).model
 
 
 def _fit(
@@ -134,7 +144,8 @@ def _fit(
 
 def _warm_up(learner: Learner, X: Array, t: Array) -> None:
     """Fit a few rows, so that imports and compilation are not timed. A failure here is ignored."""
-    rows = np.concatenate([np.flatnonzero(t == k)[:20] for k in (0, 1)])
+    classes = class_count(t)
+    rows = np.concatenate([np.flatnonzero(t == k)[: max(40 // classes, 3)] for k in range(classes)])
     with suppress(Exception):
         last(learner(X[rows], t[rows], stream("warm-up")))
 
@@ -195,10 +206,15 @@ def _record(
     return entries, step.model, scores
 
 
+def packed_decisions(scores: Array) -> Array:
+    """Return the predicted classes as bytes: a bit for each row or, with more classes, a byte."""
+    return np.packbits(scores >= 0) if scores.ndim == 1 else decided(scores).astype(np.uint8)
+
+
 def _entry(step: Step, seconds: float, scores: Scores) -> Entry:
     """Return what is kept of one step: its time, decisions, weights and notes."""
     entry = {"iteration": step.iteration, "seconds": seconds, "final": False, "status": ""}
-    entry["decisions"] = np.packbits(scores.decision >= 0)
+    entry["decisions"] = packed_decisions(scores.decision)
     with suppress(AttributeError):
         entry["weights"] = np.array(step.model.weights)  # type: ignore[attr-defined]
     for name, deferred in step.notes.items():
@@ -228,6 +244,8 @@ class HeldOutScores:
 
     def add(self, scores: Scores) -> None:
         """Store the next fit's scores."""
+        if scores.log_odds.ndim == self.scores.ndim:  # The first fit shows the axis of classes.
+            self.scores = np.zeros((*self.scores.shape, scores.log_odds.shape[1]), np.float32)
         self.probabilistic &= scores.probabilistic
         if scores.moderated and self.plug_in is None:
             self.plug_in = self.scores.copy()

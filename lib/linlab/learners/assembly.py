@@ -32,13 +32,22 @@ class Assembled:
         return data.table if coded_features(data.encoding, self.traits.prepared) else data.X
 
     def __call__(
-        self, X: Any, t: Array, rng: np.random.Generator, groups: Array | None = None
+        self,
+        X: Any,
+        t: Array,
+        rng: np.random.Generator,
+        groups: Array | None = None,
+        classes: int = 0,
     ) -> Iterator[Step]:
-        """Start a fit on a matrix or a `FeatureTable`, whose coders are fitted at once."""
+        """Start a fit on a matrix or a `FeatureTable`, whose coders are fitted at once.
+
+        `classes` is their number, if these rows may lack some.
+        """
         if not isinstance(X, FeatureTable):
-            return self.learner(X, t, rng, groups)
+            return self.learner(X, t, rng, groups, classes)
         coders, coded = fit_coders(X, t, groups, self.traits.prepared)
-        steps, widths = self.learner(X.matrix(coded), t, rng, groups), np.array(X.widths(coded))
+        steps = self.learner(X.matrix(coded), t, rng, groups, classes)
+        widths = np.array(X.widths(coded))
         return (step._replace(model=Coded(step.model, coders, widths)) for step in steps)
 
 

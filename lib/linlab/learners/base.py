@@ -14,16 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linlab.errors import LinlabError
+from linlab.scoring import class_probabilities, decided
 from linlab.store.record import Array, Record
 
 # --------------------------------------------------------------------------------------------------
 # Models
 # --------------------------------------------------------------------------------------------------
-
-
-def sigmoid(a: Array) -> Array:
-    """Return σ(a) = 1 / (1 + e⁻ᵃ) (4.59), without overflow."""
-    return np.exp(-np.logaddexp(0.0, -a))
 
 
 class Model(Record):
@@ -43,7 +39,10 @@ class Model(Record):
     """
 
     def decision_function(self, X: Array) -> Array:
-        """Return one score for each row of X. A score of 0 or more predicts the positive class."""
+        """Return one score for each row of X. A score of 0 or more predicts the positive class.
+
+        With more than two classes, a row has a score for each, and the highest wins.
+        """
         raise LinlabError(f"{type(self).__name__} needs a method decision_function(X)")
 
     @property
@@ -62,19 +61,21 @@ class Model(Record):
         return False
 
     def log_odds(self, X: Array) -> Array:
-        """Return ln [p(t = 1 | x) / p(t = 0 | x)] for each row x."""
+        """Return ln [p(t = 1 | x) / p(t = 0 | x)] for each row x.
+
+        With more than two classes, they are each class's log probability, up to a constant.
+        """
         return self.decision_function(X)
 
     def predict(self, X: Array) -> Array:
-        """Return the predicted class, 0 or 1, of each row."""
-        return (self.decision_function(X) >= 0).astype(np.int64)
+        """Return the predicted class of each row, counted from 0."""
+        return decided(self.decision_function(X))
 
     def predict_proba(self, X: Array) -> Array:
-        """Return an n × 2 array with each row's probabilities of class 0 and class 1."""
+        """Return the probabilities, with a row for each row of X and a column for each class."""
         if not self.probabilistic:
             raise LinlabError("this model gives no probabilities; use decision_function")
-        a = self.log_odds(X)
-        return np.column_stack([sigmoid(-a), sigmoid(a)])
+        return class_probabilities(self.log_odds(X))
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,8 +182,22 @@ class Step(NamedTuple):
         return str(self.notes.get("status", Status.CONVERGED))
 
 
+CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
+
 # X is n × d, float64, finite and not to be changed; t is n integers, both 0 and 1 among them.
+# A learner that declares `classes` may be given more, each of which occurs.
 Learner = Callable[..., Iterator[Step]]
+
+
+def checked_steps(steps: Any) -> Iterator[Step]:
+    """Yield what a learner returned, and refuse it unless it is one or more steps with models."""
+    step = None
+    for step in steps if isinstance(steps, Iterable) else ():
+        if not (isinstance(step, Step) and isinstance(step.model, Model)):
+            raise LinlabError(CONTRACT)
+        yield step
+    if step is None:
+        raise LinlabError(CONTRACT)
 
 
 def last(steps: Iterable[Step]) -> Step:

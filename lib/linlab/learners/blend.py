@@ -13,13 +13,14 @@ import numpy as np
 from linlab.learners.auto.additive import additive
 from linlab.learners.auto.gp import gp
 from linlab.learners.auto.linear import blr_auto
-from linlab.learners.base import Learner, Model, Step, last, sigmoid
+from linlab.learners.base import Learner, Model, Step, last
 from linlab.learners.calibration import Averaged
 from linlab.learners.traits import declares, traits_of
 from linlab.learners.trees import trees
 from linlab.learners.wrappers import guarded
 from linlab.options import Several
-from linlab.resampling import constant_score, inner_folds, subset
+from linlab.resampling import inner_folds, subset
+from linlab.scoring import constant_score, log_softmax, sigmoid
 from linlab.store.record import Array
 
 MEMBERS: dict[str, Learner] = {"blr-auto": blr_auto, "additive": additive, "gp": gp, "trees": trees}
@@ -34,10 +35,10 @@ class Blend(Model):
 
     members: tuple[Model, ...]
     shares: Array  # the weights wₖ
-    base: float
+    base: float | Array
 
     def decision_function(self, X: Any) -> Array:
-        odds = np.array([member.log_odds(X) for member in self.members]).T
+        odds = np.stack([member.log_odds(X) for member in self.members])
         return blended(odds, self.shares, self.base)
 
     @property
@@ -49,9 +50,13 @@ class Blend(Model):
         return any(member.takes_table for member in self.members)
 
 
-def blended(odds: Array, weights: Array, base: float) -> Array:
-    """Return the blend's log odds, from a column of `odds` for each member."""
-    return base + ((odds.clip(-SUREST, SUREST) - base) * weights).sum(axis=1)
+def blended(odds: Array, weights: Array, base: float | Array) -> Array:
+    """Return the blend's log odds, given those of each member along the first axis."""
+    return base + np.einsum("k,k...->...", weights, _bounded(odds) - base)
+
+
+def _bounded(odds: Array) -> Array:
+    return (odds if odds.ndim == 2 else log_softmax(odds)).clip(-SUREST, SUREST)
 
 
 def prior_weights(complexities: Sequence[int]) -> Array:
@@ -60,19 +65,24 @@ def prior_weights(complexities: Sequence[int]) -> Array:
     return sizes / sizes.sum()
 
 
-def fit_weights(odds: Array, t: Array, base: float, prior: Array) -> Array:
+def fit_weights(odds: Array, t: Array, prior: Array) -> Array:
     """Return the non-negative weights of least log-loss, under a Gaussian prior around `prior`.
 
     `odds` holds the members' log odds for rows that they did not train on, whose classes are t.
     """
     from scipy.optimize import minimize
 
-    sign = 1.0 - 2 * t
-    Z, offset = (odds.clip(-SUREST, SUREST) - base) * sign[:, None], base * sign
+    base, truth = constant_score(t, odds.shape[2] if odds.ndim > 2 else 2), (np.arange(len(t)), t)
+    Z = _bounded(odds) - base
 
     def objective(w: Array) -> tuple[float, Array]:
-        z, pull = Z @ w + offset, PRECISION * (w - prior)
-        return np.logaddexp(0, z).sum() + pull @ (w - prior) / 2, sigmoid(z) @ Z + pull
+        a, pull = base + np.tensordot(w, Z, 1), PRECISION * (w - prior)
+        if a.ndim == 1:
+            loss, residuals = np.logaddexp(0, a).sum() - a @ t, sigmoid(a) - t
+        else:
+            loss, residuals = -(logs := log_softmax(a))[truth].sum(), np.exp(logs)
+            residuals[truth] -= 1
+        return loss + pull @ (w - prior) / 2, np.tensordot(Z, residuals, a.ndim) + pull
 
     bounds = [(0, None)] * len(prior)
     w = minimize(objective, prior, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7).x
@@ -97,6 +107,7 @@ def formula(names: Sequence[str], weights: Array) -> str:
     groups=True,
     prepared=True,
     unknowns=True,
+    classes=True,
     combines=True,
 )
 def blend(
@@ -118,7 +129,7 @@ def blend(
     ]
     tested, base = np.concatenate([held for _, held in pairs]), constant_score(t)
     prior = prior_weights([own.complexity for own in traits])
-    weights = fit_weights(np.array(list(map(np.concatenate, odds))).T, t[tested], base, prior)
+    weights = fit_weights(np.array(list(map(np.concatenate, odds))), t[tested], prior)
     members = tuple(
         Averaged(tuple(models[k])) if traits[k].averaged else fitted(k, slice(None))
         for k in np.flatnonzero(weights).tolist()

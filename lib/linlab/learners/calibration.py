@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.learners.base import Learner, Model, Step, Transformed, last
-from linlab.learners.traits import declares, with_groups
-from linlab.learners.wrappers import checked_steps, guarded
+from linlab.learners.base import Learner, Model, Step, Transformed, checked_steps, last
+from linlab.learners.traits import Traits, declares, with_groups
+from linlab.learners.wrappers import guarded
 from linlab.resampling import inner_folds, subset
 from linlab.store.record import Array
 
@@ -21,7 +21,8 @@ class Calibrated(Transformed):
     scorer: Model
 
     def transform(self, X: Array) -> Array:
-        return self.scorer.decision_function(X)[:, None]
+        scores = self.scorer.decision_function(X)
+        return scores if scores.ndim > 1 else scores[:, None]
 
     @property
     def status(self) -> str:
@@ -65,11 +66,20 @@ def calibrated(
     if step.model.probabilistic:
         return
 
+    model = calibrated_model(X, t, rng, groups, base, FOLDS)
+    yield Step(step.iteration, model, {**step.notes, "calibration": "Platt"})
+
+
+def calibrated_model(
+    X: Array, t: Array, rng: np.random.Generator, groups: Array | None, base: Learner, fits: int
+) -> Model:
+    """Return the mean of so many `fits` of `base`, each calibrated on a fold that it left out."""
     from linlab.learners.auto.linear import blr_auto  # late: other results do not depend on it
 
     members = []
-    for train, held in inner_folds(t, groups, FOLDS, rng):
+    for train, held in inner_folds(t, groups, FOLDS, rng)[:fits]:
         scorer = last(guarded(base)(X[train], t[train], rng, subset(groups, train))).model
-        scores = scorer.decision_function(X[held])[:, None]
-        members.append(Calibrated(last(blr_auto(scores, t[held], rng)).model, scorer))
-    yield Step(step.iteration, Averaged(tuple(members)), {**step.notes, "calibration": "Platt"})
+        scores = scorer.decision_function(X[held]).reshape(len(held), -1)
+        platt = guarded(blr_auto, Traits()) if t.max() > 1 else blr_auto
+        members.append(Calibrated(last(platt(scores, t[held], rng)).model, scorer))
+    return Averaged(tuple(members))

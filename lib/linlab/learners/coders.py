@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linlab.arrays import spans_of
 from linlab.data.columns.calendar import CYCLES, weekdays
-from linlab.data.dataset import MOST_INDICATORS, Encoding, FeatureTable, spans_of
+from linlab.data.dataset import MOST_INDICATORS, Encoding, FeatureTable
 from linlab.data.documents import Documents
 from linlab.errors import LinlabError
 from linlab.learners.base import Transformed
+from linlab.scoring import against_rest
 from linlab.seeds import stream
 from linlab.store.record import Array, Record
 
@@ -233,7 +235,10 @@ def fit_coders(table: FeatureTable, t: Array, groups: Array | None, prepared: bo
     """Fit a coder to each feature that needs one, on training rows with the classes t."""
     units = np.arange(len(t)) if groups is None else np.unique(groups, return_inverse=True)[1]
     fold = stream("coders").permutation(units.max() + 1)[units] % FOLDS
-    features, targets = table.encoding.features, t[:, None].astype(float)
+    features, targets = (
+        table.encoding.features,
+        np.array(against_rest(t, len(table.encoding.classes)), float).T,
+    )
     coders: dict[int, Coder] = {}
     coded = {}
     for j in coded_features(table.encoding, prepared):

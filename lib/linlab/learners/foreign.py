@@ -21,6 +21,7 @@ from linlab.learners.base import Model, Status, Step
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import scaled
 from linlab.options import check_options, convert
+from linlab.scoring import class_count
 from linlab.store.record import Array
 
 FOREST = "sklearn.ensemble:RandomForestClassifier"
@@ -38,7 +39,7 @@ METHODS = ("predict_proba", "decision_function", "predict")  # sources of scores
 # --------------------------------------------------------------------------------------------------
 
 
-@declares("forest", gloss="scikit-learn's random forest", estimator=FOREST)
+@declares("forest", gloss="scikit-learn's random forest", estimator=FOREST, classes=True)
 def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
     """Fit a random forest to the standardised columns.
 
@@ -49,7 +50,9 @@ def forest(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iter
     return scaled(learn)(X, t, rng, prototype=resolve_learner(FOREST, "forest"), **options)
 
 
-@declares("boosting", gloss="scikit-learn's gradient-boosted trees", estimator=BOOSTING)
+@declares(
+    "boosting", gloss="scikit-learn's gradient-boosted trees", estimator=BOOSTING, classes=True
+)
 def boosting(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> Iterator[Step]:
     """Fit gradient-boosted trees to the binned columns.
 
@@ -64,6 +67,7 @@ def boosting(X: Array, t: Array, rng: np.random.Generator, **options: Any) -> It
 # --------------------------------------------------------------------------------------------------
 
 
+@declares("", classes=True)
 def learn(
     X: Array, t: Array, rng: np.random.Generator, /, *, prototype: Any, **options: Any
 ) -> Iterator[Step]:
@@ -85,7 +89,7 @@ def learn(
         notes["warning"] = in_one_line(caught[0].message)
     if any(warning.category.__name__ == "ConvergenceWarning" for warning in caught):
         notes["status"] = Status.CAP
-    yield Step(_iterations(estimator), Foreign(estimator, logistic), notes)
+    yield Step(_iterations(estimator), Foreign(estimator, logistic, class_count(t)), notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +98,7 @@ class Foreign(Model):
 
     estimator: Any
     logistic: bool  # whether the scores are log odds
+    classes: int = 2
 
     @property
     def probabilistic(self) -> bool:
@@ -116,10 +121,12 @@ class Foreign(Model):
 
     def _scored(self, X: Array, agreeing: bool) -> Array:
         if not len(X):
-            return np.zeros(0)
+            return np.zeros((0, self.classes) if self.classes > 2 else 0)
         X = X.view()
         X.flags.writeable = False  # it is the caller's
         with _guarding_calls(self.estimator):
+            if self.classes > 2:
+                return self._class_scores(X, agreeing)
             if (method := _scoring_method(self.estimator)) == "predict":
                 return self._signs(X)
             a = self._scores(method, X)
@@ -127,6 +134,18 @@ class Foreign(Model):
                 return a
             sign = self._signs(X)
             return np.where(sign * a <= 0, sign * HAIR / (1 + abs(a)), a)
+
+    def _class_scores(self, X: Array, agreeing: bool) -> Array:
+        """Return a score for each of more than two classes. The predicted one's may be raised."""
+        a = np.zeros((len(X), self.classes))
+        if (method := _scoring_method(self.estimator)) != "predict":
+            a[:] = getattr(self.estimator, method)(X)
+            a = np.log(np.maximum(a, LEAST)) if method == "predict_proba" else a
+        if method == "predict" or (agreeing and hasattr(self.estimator, "predict")):
+            predicted, best = np.reshape(self.estimator.predict(X), len(X)), a.max(axis=1)
+            rows = np.flatnonzero(a.argmax(axis=1) != predicted)
+            a[rows, predicted[rows]] = best[rows] + 1e-6 * (1 + np.abs(best[rows]))
+        return a
 
     def _scores(self, method: str, X: Array) -> Array:
         scores = np.asarray(getattr(self.estimator, method)(X), dtype=float)
@@ -229,11 +248,11 @@ def new_estimator(prototype: Any, options: Mapping[str, Any]) -> Any:
 
 
 def _with_class_keys(value: Any) -> Any:
-    """Return an option's value, with the keys "0" and "1" turned into integers.
+    """Return an option's value, with keys such as "0" and "1" turned into integers.
 
     A configuration's keys are text, but those of `class_weight: {0: 1, 1: 5}` mean classes.
     """
-    if isinstance(value, dict) and value.keys() <= {"0", "1"}:
+    if isinstance(value, dict) and all(isinstance(key, str) and key.isdecimal() for key in value):
         return {int(key): item for key, item in value.items()}
     return value
 

@@ -1,8 +1,8 @@
 """Generative models (Bishop 4.2): each class is a Gaussian, fitted by maximum likelihood.
 
-`lda` gives both classes one covariance matrix, and `qda` gives each class its own. Both start from
-each class's mean (4.75, 4.76) and from Z, the class's rows less that mean. The covariance matrices
-are regularised so that they can always be inverted, whatever the columns' units.
+`lda` gives all the classes one covariance matrix, and `qda` gives each class its own. Both start
+from each class's mean (4.75, 4.76) and from Z, the class's rows less that mean. The covariance
+matrices are regularised so that they can always be inverted, whatever the columns' units.
 
 Where it matters, `centre` and `scatter` first measure from values that occur in the data. That is
 exact for a constant column, and accurate under a large offset.
@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linlab.arrays import row_blocks
+from linlab.arrays import row_blocks, spans_of
 from linlab.learners.base import Linear, Model, Step
 from linlab.learners.linalg import BLOCK_ROWS, Gram, Product, factorise, gram_product, try_factorise
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import rescale
+from linlab.scoring import constant_score
 from linlab.store.record import Array
 
 GLANCE = 256  # rows from which the mean and the spread are first estimated
@@ -38,67 +39,91 @@ MANY = 8000  # rows, beyond which a copy of them all is slow
 
 @declares(
     "lda",
-    gloss="the generative model with one covariance for both classes",
+    gloss="the generative model with one covariance for all classes",
+    classes=True,
     linear=True,
     covariances=1,
 )
 def lda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
-    """Fit linear discriminant analysis: one covariance Σ for both classes (4.78–4.80).
+    """Fit linear discriminant analysis: one covariance Σ for all the classes (4.78–4.80).
 
     One step is yielded, whose linear model has the weights
 
         w = Σ⁻¹(μ₁ − μ₀)  and  w₀ = −wᵀ(μ₁ + μ₀)/2 + ln π/(1 − π)    (4.66, 4.67).
 
+    More than two classes each have their own, wₖ = Σ⁻¹μₖ and wₖ₀ = −wₖᵀμₖ/2 + ln πₖ (4.69, 4.70).
     With `shrink`, Σ is shrunk towards a diagonal matrix by Ledoit and Wolf's rule. The notes give
     the shrinkage, and say whether Σ was singular.
     """
-    columns, prior, (mu0, mu1), _, whole, scale = class_statistics(X, t, keep_rows=shrink)
+    columns, prior, (mu0, *others), _, whole, scale = class_statistics(X, t, keep_rows=shrink)
     notes: dict[str, float] = {}
-    weights = np.zeros(X.shape[1] + 1)
-    weights[0] = prior
+    weights = np.zeros((len(others) + 1, X.shape[1] + 1))  # of each class against class 0
+    weights[-np.size(prior) :, 0] = prior
     if len(columns):
-        Sigma, notes = covariance(whole, columns, scale, means=2, shrink=shrink)
-        w = Sigma.solve((mu1 - mu0) / scale) / scale
-        weights[0] -= w.dot(mu0 + mu1) / 2
-        weights[1:][columns] = w
-    yield Step(1, Linear(weights, logistic=True), notes)
+        Sigma, notes = covariance(whole, columns, scale, means=len(weights), shrink=shrink)
+        for own, mu in zip(weights[1:], others, strict=True):
+            own[1:][columns] = w = Sigma.solve((mu - mu0) / scale) / scale
+            own[0] -= w.dot(mu0 + mu) / 2
+    model = Linear(weights[1], logistic=True) if len(others) == 1 else Discriminants(weights)
+    yield Step(1, model, notes)
 
 
-@declares("qda", gloss="the generative model with a covariance for each class", covariances=2)
+@dataclass(frozen=True, eq=False)
+class Discriminants(Model):
+    """aₖ = wₖ₀ + wₖᵀx for each class k (4.68). `rows` has a row of wₖ₀ and then wₖ for each."""
+
+    rows: Array
+
+    def decision_function(self, X: Array) -> Array:
+        return X @ self.rows[:, 1:].T + self.rows[:, 0]
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+
+@declares(
+    "qda",
+    gloss="the generative model with a covariance for each class",
+    covariances=2,
+    classes=True,
+)
 def qda(X: Array, t: Array, rng: np.random.Generator, *, shrink: bool = False) -> Iterator[Step]:
     """Fit quadratic discriminant analysis: a covariance for each class (4.79, 4.80).
 
     One step is yielded, whose model has a quadratic boundary. `shrink` and the notes are as in
-    `lda`, and each note is the larger of the two classes' values.
+    `lda`, and each note is the largest of the classes' values.
     """
     columns, prior, means, each, _, scale = class_statistics(X, t, keep_rows=shrink)
     if not len(columns):
         yield from lda(X, t, rng)
         return
-    (Sigma0, notes0), (Sigma1, notes1) = (
-        covariance(one, columns, scale, means=1, shrink=shrink) for one in each
-    )
-    notes = {name: max(notes0[name], notes1[name]) for name in notes0}
-    yield Step(1, Quadratic(columns, scale, means, (Sigma0, Sigma1), prior), notes)
+    fits = [covariance(one, columns, scale, means=1, shrink=shrink) for one in each]
+    notes = {name: max(own[name] for _, own in fits) for name in fits[0][1]}
+    yield Step(1, Quadratic(columns, scale, means, tuple(S for S, _ in fits), prior), notes)
 
 
 @dataclass(frozen=True, eq=False)
 class Quadratic(Model):
-    """a = ln N(x | μ₁, Σ₁) − ln N(x | μ₀, Σ₀) + ln π/(1 − π) (4.58). Σₖ is in units of `scale`."""
+    """a = ln N(x | μ₁, Σ₁) − ln N(x | μ₀, Σ₀) + ln π/(1 − π) (4.58). Σₖ is in units of `scale`.
+
+    More than two classes each have the score aₖ = ln N(x | μₖ, Σₖ) + ln πₖ (4.63).
+    """
 
     columns: Array
     scale: Array
     means: Array
     covariances: tuple[Gram, ...]
-    prior_log_odds: float
+    prior_log_odds: float | Array
 
     def decision_function(self, X: Array) -> Array:
         X = take_columns(X, self.columns)
-        negative, positive = (
+        costs = [
             Sigma.quadratic(rescale(X, mean, self.scale)) + Sigma.log_determinant()
             for mean, Sigma in zip(self.means, self.covariances, strict=True)
-        )
-        return (negative - positive) / 2 + self.prior_log_odds
+        ]
+        twice = costs[0] - costs[1] if len(costs) == 2 else -np.column_stack(costs)
+        return twice / 2 + self.prior_log_odds
 
     @property
     def probabilistic(self) -> bool:
@@ -121,38 +146,38 @@ class ClassStatistics(NamedTuple):
     """The statistics that both models need. Constant columns say nothing and are left out."""
 
     columns: Array
-    prior_log_odds: float  # ln π/(1 − π) (4.73)
-    means: Array  # 2 × d
-    each: Sequence[Array | Scatter]  # the deviations of either class, in all of X's columns
-    whole: Array | Scatter  # the deviations of both classes together
+    prior_log_odds: Array  # ln π/(1 − π) (4.73), or each ln πₖ
+    means: Array  # a row for each class
+    each: Sequence[Array | Scatter]  # the deviations of each class, in all of X's columns
+    whole: Array | Scatter  # the deviations of all the classes together
     scale: Array  # each column's spread within the classes or, if it has none, between them
 
 
 def class_statistics(X: Array, t: Array, keep_rows: bool) -> ClassStatistics:
-    """Return the statistics of the two classes.
+    """Return the statistics of the classes.
 
     Of many rows only the scatter matrices are kept, unless `keep_rows` asks for Z itself.
     """
-    (n, d), negatives = X.shape, len(t) - int(np.count_nonzero(t))
+    (n, d), counts = X.shape, np.bincount(t).tolist()
     whole: Array | Scatter
-    if keep_rows or n < MANY or min(negatives, n - negatives) < d:
-        whole = X.take(t.astype(bool).argsort(kind="stable"), axis=0)
-        parts = slice(negatives), slice(negatives, n)
+    if keep_rows or n < MANY or min(counts) < d:
+        whole = X.take(t.astype(np.uint8).argsort(kind="stable"), axis=0)
+        parts = spans_of(counts)
         each: Sequence[Array | Scatter] = [whole[part] for part in parts]
         means = np.array([centre(whole[part]) for part in parts])
         squares = np.einsum("ij,ij->j", whole, whole)
     else:
-        (mu0, S0), (mu1, S1) = (scatter(X, np.flatnonzero(t == k)) for k in (0, 1))
-        means, each, whole = np.array([mu0, mu1]), [S0, S1], Scatter(n, S0.square + S1.square)
+        centres, each = zip(
+            *(scatter(X, np.flatnonzero(t == k)) for k in range(len(counts))), strict=True
+        )
+        means, whole = np.array(centres), Scatter(n, np.sum([S.square for S in each], axis=0))
         squares = whole.square.diagonal()
-    within, between = np.sqrt(squares / n), np.abs(means[1] - means[0])
+    within, between = np.sqrt(squares / n), means.max(axis=0) - means.min(axis=0)
     scale = np.where(within > 1e-9 * between, within, between)
     columns = scale.nonzero()[0]
     if len(columns) < d:
         means, scale = means[:, columns], scale[columns]
-    return ClassStatistics(
-        columns, math.log((n - negatives) / negatives), means, each, whole, scale
-    )
+    return ClassStatistics(columns, constant_score(t), means, each, whole, scale)
 
 
 def centre(Z: Array) -> Array:

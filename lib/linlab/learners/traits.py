@@ -22,6 +22,7 @@ class Traits:
     searches: bool = False  # whether its option `grid` holds values for its base's options
     complexity: int = 2  # 0 if linear, 1 if additive: of tied learners, the lowest is the simplest
     groups: bool = False  # whether its fourth argument takes the rows' groups, to keep them whole
+    classes: bool = False  # whether it takes more than two
     prepared: bool = False  # whether it wants effects, flags for unknowns, and wild values clipped
     unknowns: bool = False  # whether it takes NaN for an unknown value
     combines: bool = False  # whether, in a study, it is made from the other learners' fits

@@ -7,7 +7,7 @@ that cannot afford all its rows fits a sample (`capped_sample`), and its model i
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -17,16 +17,18 @@ import numpy as np
 from linlab import outliers
 from linlab.arrays import row_blocks
 from linlab.errors import LinlabError
-from linlab.learners.base import Learner, Linear, Model, Status, Step, Transformed
+from linlab.learners.base import Learner, Linear, Model, Status, Step, Transformed, checked_steps
+from linlab.learners.multiclass import AllClasses, one_against_rest
 from linlab.learners.traits import Traits, traits_of, with_groups
 from linlab.resampling import at_most
+from linlab.scoring import against_rest
 from linlab.store.record import Array
 
 FEWEST_UNKNOWN = 5  # rows, for a learner to be told which values of a column were unknown
 SCORED_ROWS = 4096  # the number of rows that a model scores at one time
-CONTRACT = "a learner must `yield Step(iteration, model)`, with a linlab.Linear or linlab.Model"
 
 MOST_COLUMNS = 800  # for a prepared learner that is not linear
+BEST_COLUMNS = 100  # among them
 SCREENED_CELLS = 20_000_000
 WORK = 4e9  # multiplications in one Hessian: a tenth of a second or so
 
@@ -49,6 +51,7 @@ class Imputed(Transformed):
     status: str  # how the fit ended
     limits: Array | None = None
     flagged: Array | None = None
+    classes: int = 2
 
     def transform(self, X: Array) -> Array:
         return Preparation(self.fill, self.limits, self.flagged).apply(X)
@@ -65,7 +68,8 @@ class Imputed(Transformed):
             raise LinlabError(f"X has {X.shape[1]} columns; the model takes {len(self.fill)}")
         blocks = row_blocks(len(X) or 1, size=SCORED_ROWS)
         scores = np.concatenate([score(X[rows]) for rows in blocks])
-        if scores.shape != (len(X),) or scores.dtype.kind not in "fi" or np.isnan(scores).any():
+        shape = (len(X), self.classes) if self.classes > 2 else (len(X),)
+        if scores.shape != shape or scores.dtype.kind not in "fi" or np.isnan(scores).any():
             raise LinlabError("a model must give each row one number: not true or false, nor NaN")
         return scores
 
@@ -142,40 +146,37 @@ def as_matrix(X: Any) -> Array:
 
 
 def guarded(learner: Learner, traits: Traits | None = None) -> Learner:
-    """Return a learner that also accepts training rows with unknown values, or of one class only.
+    """Return a learner that also accepts unknown values, and any number of classes.
 
-    It passes `groups` on if `learner` takes them, and wraps each step's model in `Imputed`.
-    `traits` stand in for the learner's own.
+    It passes `groups` on if `learner` takes them, and wraps each step's model in `Imputed`. Its
+    argument `classes` is their number, if the training rows may lack some. `traits` stand in for
+    the learner's own.
     """
-    traits = traits or traits_of(learner)
-    flexible = traits.prepared and not (traits.linear or traits.combines)
+    declared = traits or traits_of(learner)
+    flexible = declared.prepared and not (declared.linear or declared.combines)
 
     def learn(
-        X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None
+        X: Array, t: Array, rng: np.random.Generator, groups: Array | None = None, classes: int = 0
     ) -> Iterator[Step]:
-        (fill, limits, flagged), X = prepare(X, traits)
+        (fill, limits, flagged), X = prepare(X, declared)
+        counts, present = np.bincount(t, minlength=max(classes, 2)), None
+        if len(counts) > 2 and not counts.all():
+            present, t = np.unique(t, return_inverse=True)
         X, t = X.view(), t.view()
         X.flags.writeable = t.flags.writeable = False  # they are the caller's
         own = with_groups(learner, groups)
+        if (seen := np.count_nonzero(counts)) > 2 and not declared.classes:
+            own = partial(one_against_rest, groups=groups, base=learner)
         if flexible and X.shape[1] > MOST_COLUMNS:
             own = partial(_screened, own)
-        steps = own(X, t, rng) if 0 < np.count_nonzero(t) < len(t) else _one_class(X, t)
-        for step in checked_steps(steps):
-            model = Imputed(step.model, fill, step.status, limits, flagged)
+        for step in checked_steps(own(X, t, rng) if seen > 1 else _one_class(X, t)):
+            model = step.model
+            if present is not None:
+                model = AllClasses(model, present, len(counts), -math.log(len(t) + len(counts)))
+            model = Imputed(model, fill, step.status, limits, flagged, len(counts))
             yield Step(step.iteration, model, step.notes)
 
     return learn
-
-
-def checked_steps(steps: Any) -> Iterator[Step]:
-    """Yield what a learner returned, and refuse it unless it is one or more steps with models."""
-    step = None
-    for step in steps if isinstance(steps, Iterable) else ():
-        if not (isinstance(step, Step) and isinstance(step.model, Model)):
-            raise LinlabError(CONTRACT)
-        yield step
-    if step is None:
-        raise LinlabError(CONTRACT)
 
 
 def _one_class(X: Array, t: Array) -> Iterator[Step]:
@@ -343,12 +344,18 @@ class Screened(Transformed):
 
 
 def _screened(learner: Learner, X: Array, t: Array, rng: np.random.Generator) -> Iterator[Step]:
-    """Fit the learner to the columns whose values, or distances from the mean, best follow t."""
+    """Fit the learner to the columns whose values, or distances from the mean, best follow t.
+
+    Most of the kept columns are random ones. Among the best alone, all would seem to matter.
+    """
     rows = at_most(SCREENED_CELLS // X.shape[1], t, rng)
     Z = np.where(np.isnan(Z := X[rows]), known_means(Z), Z)
-    Z, y = rescale(Z, *standard_scaler(Z)), t[rows] - t[rows].mean()
-    evidence = np.maximum(np.abs(y @ Z), np.abs(y @ np.abs(Z)))
-    kept = np.sort(np.argsort(-evidence, kind="stable")[:MOST_COLUMNS])
+    Z, Y = rescale(Z, *standard_scaler(Z)), np.array(against_rest(t[rows]), float).T
+    Y = rescale(Y, *standard_scaler(Y)).T
+    evidence = np.maximum(np.abs(Y @ Z), np.abs(Y @ np.abs(Z))).max(axis=0)
+    best, others = np.split(np.argsort(-evidence, kind="stable"), [BEST_COLUMNS])
+    others = rng.choice(np.sort(others), MOST_COLUMNS - BEST_COLUMNS, replace=False)
+    kept = np.sort(np.append(best, others))
     for iteration, model, notes in learner(X.take(kept, axis=1), t, rng):
         yield Step(
             iteration, Screened(model, kept), noting_cap(notes, len(kept), X.shape[1], "columns")

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from linlab.experiment.inference import wilson
 from linlab.experiment.records import Outcome
-from linlab.learners.base import sigmoid
 from linlab.plot.style import BASELINE, GREY, FigureData, legend, panels, percent, short
+from linlab.scoring import sigmoid
 from linlab.store.record import Array
 
 MOST = 6  # learners in the ROC figure

@@ -113,7 +113,9 @@ def drawn(kind: str, subject: FigureData) -> tuple[Figure, float]:
     The width is 0 if the figure only says why there was nothing to draw.
     """
     with _styled():
-        made = figure = resolve_name(KINDS[kind].draw)(subject)
+        suits = not (KINDS[kind].binary and subject.outcome.data.many)
+        made: Any = resolve_name(KINDS[kind].draw)(subject) if suits else "It needs two classes."
+        figure = made
         if isinstance(made, str):
             figure, (axes,) = panels(subject, kind, made, height=0.4)
             axes.set_axis_off()

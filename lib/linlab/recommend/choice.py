@@ -14,11 +14,11 @@ from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE, Inference, t_tes
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.recommend.recommendation import Forecast, Growth, Verdict
-from linlab.resampling import constant_score
+from linlab.scoring import constant_score, constant_scores
 
 EXPONENT = 0.8  # the loss is taken to fall as a + b·n^(−EXPONENT)
 MOST_CLOSED = 0.3  # of the distance to a perfect score, by four times the rows
-FEWEST = 20  # rows of the rarer class, below which a curve is mostly noise
+FEWEST = 20  # rows of the rarest class, below which a curve is mostly noise
 
 
 def verdicts(outcome: Outcome) -> dict[str, str]:
@@ -43,8 +43,11 @@ def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
     """
     measure, leader = outcome.skill_measure, outcome.ranked()[0]
     runs, shift = map(splits.run, range(outcome.runs)), splits.prior_shift
+    t, classes = outcome.t, len(outcome.data.counts)
     baseline = [
-        measure.terms(outcome.t[test], np.full(len(test), constant_score(outcome.t[train]) + shift))
+        measure.terms(
+            t[test], constant_scores(constant_score(t[train], classes) + shift, len(test))
+        )
         for train, test in runs
     ]
     if all(np.isnan(terms[0]) for terms in baseline):
@@ -118,7 +121,7 @@ def growth(outcome: Outcome, splits: Splits) -> Growth | None:
     gain = float(np.mean(gains))
     rising = gain > 0 and t_test(gains).p < 2 * LEVEL if len(gains) > 1 else None  # one-sided
     data, capped = outcome.data, outcome.learners[learner].capped
-    enough_data = len(curve) > 2 and min(data.positives, data.n - data.positives) >= FEWEST
+    enough_data = len(curve) > 2 and min(data.counts) >= FEWEST
     all_rows_used = outcome.fractions[-1] == 1 and not (
         data.encoding.time or outcome.sampled or capped
     )

@@ -6,17 +6,21 @@ confidence intervals and not to predict.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from linlab.data.dataset import Dataset, spans_of
+from linlab.arrays import spans_of
+from linlab.data.dataset import Dataset
 from linlab.experiment.inference import t_quantile
 from linlab.experiment.splitting import Splits
+from linlab.learners.assembly import assemble, fit
 from linlab.learners.auto.additive import additive
 from linlab.learners.auto.additive import shapes as shape_of
-from linlab.learners.auto.linear import indicator_aware_scaler
-from linlab.learners.base import Model, last, sigmoid
+from linlab.learners.auto.linear import blr_auto, indicator_aware_scaler
+from linlab.learners.base import last
 from linlab.learners.coders import WordScores, fit_coders
 from linlab.learners.linalg import Gram, Product, factorise, gram_product
 from linlab.learners.traits import Traits
@@ -24,11 +28,13 @@ from linlab.learners.wrappers import affordable_rows, guarded, prepare, rescale
 from linlab.recommend.importance import near_duplicates
 from linlab.recommend.recommendation import OddsRatio, Shape, TellingWord
 from linlab.resampling import at_most, subset
+from linlab.scoring import against_rest, sigmoid
 from linlab.seeds import stream
 from linlab.store.record import Array
 
 MOST_LEVELS = 12  # Only a feature's commonest levels get an odds ratio.
 QUANTILES = np.linspace(0.02, 0.98, 33)
+MOST_CLASSES = 8  # Only the commonest classes get odds ratios and shapes.
 MOST_WORDS = 20  # for each class
 MOST_ROWS = 100_000  # on which the effects are estimated
 THE_SAME = 0.9999  # the correlation at which a feature cannot vary while the other is fixed
@@ -44,13 +50,19 @@ LONGEST_STEP = 5.0  # the most that one update may change any row's log odds
 # --------------------------------------------------------------------------------------------------
 
 
-def by_z_score(model: Model, data: Dataset) -> list[int]:
+def by_z_score(data: Dataset, seed: int) -> list[int]:
     """Return the features' indices, in falling order of their largest |weight| / standard error.
 
-    Dates and texts, which the weights do not describe, come first.
+    The weights are those of `blr-auto`, for each class against the rest. Dates and texts, which
+    they do not describe, come first.
     """
-    weights, std = model.weights[1:], model.weights_std[1:]  # type: ignore[attr-defined]
-    evidence = np.abs(weights) / np.where(std > 0, std, np.inf)
+    linear = assemble({"use": blr_auto, "options": {}, "base": None})
+    sides = replace(data, encoding=replace(data.encoding, classes=("0", "1")))
+    evidence = np.zeros(data.encoding.spans[-1].stop)
+    for target in against_rest(data.t):
+        model: Any = fit(linear, linear.inputs(sides), target, seed).model
+        weights, std = model.weights[1:], model.weights_std[1:]
+        evidence = np.maximum(evidence, np.abs(weights) / np.where(std > 0, std, np.inf))
     pairs = zip(data.encoding.features, data.encoding.spans, strict=True)
     keys = [-np.inf if feature.kind else -evidence[span].max() for feature, span in pairs]
     return np.argsort(keys, kind="stable").tolist()
@@ -79,21 +91,31 @@ class Effects:
         self.X[:, ~kept] = 0
         preparation, Z = prepare(self.X, Traits(prepared=True))
         flags = np.ones(Z.shape[1] - len(kept), bool)
-        self.limits, self.columns, self.regression = preparation.limits, Z.shape[1], None
-        if is_determined(*Z.shape):
-            self.regression = FirthRegression(Z, self.t, np.flatnonzero([*kept, *flags]), units)
+        self.limits, self.columns = preparation.limits, Z.shape[1]
         self.rows_per_unit = 1 if units is None else len(units) / len(np.unique(units))
+
+        # The effects are on the positive class, or on each of the commonest against the rest.
+        targets, classes = against_rest(self.t), data.encoding.classes
+        common = np.argsort(-np.bincount(self.t), kind="stable")[:MOST_CLASSES]
+        self.targets = (
+            {k: classes[k] for k in np.sort(common)} if len(targets) > 1 else {0: classes[1]}
+        )
+        columns = np.flatnonzero([*kept, *flags])
+        self.regressions = {
+            k: FirthRegression(Z, targets[k], columns, units)
+            for k in self.targets
+            if is_determined(*Z.shape)
+        }
 
     def odds(self) -> Iterator[OddsRatio]:
         """Yield the odds ratios. Of features that repeat each other, only the first has any."""
-        if not self.regression:
-            return
-        for j in self.features:
-            for text, change, step in self._changes(j):
-                mean, margin, _ = self.regression.contrast(change)
-                ratio, low, high = np.exp(np.clip(mean + margin * np.array([0, -1, 1]), -700, 700))
-                name, per_unit = self.encoding.features[j].name, mean / step if step else None
-                yield OddsRatio(name, text, float(ratio), float(low), float(high), per_unit)
+        for j in self.features if self.regressions else ():
+            name = self.encoding.features[j].name
+            for (text, change, step), k in product(self._changes(j), self.regressions):
+                mean, margin, _ = self.regressions[k].contrast(change)
+                ends = np.exp(np.clip(mean + margin * np.array([0, -1, 1]), -700, 700)).tolist()
+                per_unit = mean / step if step else None
+                yield OddsRatio(name, text, ends[0], ends[1], ends[2], per_unit, self.targets[k])
 
     def shapes(self) -> Iterator[Shape]:
         """Yield an additive model's curve for each number with more than two values, and date.
@@ -111,21 +133,22 @@ class Effects:
                 continue
             known = self._known(start)
             values = np.quantile(known, QUANTILES, method="nearest") if len(known) else known
-            if len(np.unique(values)) > 2:
-                effect, std = shape_of(model, start, values)
+            for k, name in self.targets.items() if len(np.unique(values)) > 2 else ():
+                effect, std = shape_of(model, start, values, k)
                 widening = math.sqrt(self.rows_per_unit)
-                if self.regression:
-                    widening = self.regression.contrast(self._unit(start)).widening
-                yield Shape(feature.name, values, effect, std * widening, bool(feature.parts))
+                if self.regressions:
+                    widening = self.regressions[k].contrast(self._unit(start)).widening
+                yield Shape(feature.name, values, effect, std * widening, bool(feature.parts), name)
 
     def words(self, j: int) -> Iterator[TellingWord]:
         """Yield the terms of feature j, if it is text, that most favour each class."""
         if isinstance(coder := self.coders[j], WordScores):
-            weights, name = coder.coefficients[:, 0], self.encoding.features[j].name
-            for sign in (1, -1):
-                for k in np.argsort(-sign * weights, kind="stable")[:MOST_WORDS]:
-                    if sign * weights[k] > 0:
-                        yield TellingWord(name, str(coder.terms[k]), float(weights[k]))
+            W, feature = coder.coefficients, self.encoding.features[j].name
+            by_class = W.T if W.shape[1] > 1 else [-W[:, 0], W[:, 0]]
+            for name, weights in zip(self.encoding.classes, by_class, strict=True):
+                for i in np.argsort(-weights, kind="stable")[:MOST_WORDS]:
+                    if weights[i] > 0:
+                        yield TellingWord(feature, str(coder.terms[i]), float(weights[i]), name)
 
     def _changes(self, j: int) -> Iterator[tuple[str, Array, float]]:
         """Yield the changes to feature j that get an odds ratio.

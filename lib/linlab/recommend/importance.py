@@ -22,6 +22,7 @@ from linlab.learners.coders import FEW_LEVELS
 from linlab.parallel import results
 from linlab.recommend.recommendation import Importance
 from linlab.resampling import at_most, has_rare_class
+from linlab.scoring import class_count
 from linlab.seeds import stream
 from linlab.store.record import Array
 
@@ -70,10 +71,10 @@ def importance(
             for copy, differs, own in zip(copies, changed, sets[block], strict=True):
                 differs[:] = (copy[:, own] != (values := X[:, own][donors])).any(axis=1)
                 copy[:, own] = values
-            scores = np.tile(intact[owners], (len(copies), 1))
+            scores = np.repeat(intact[None, owners], len(copies), axis=0)
             scores[changed] = score(copies[changed])
-            scores = scores.reshape(len(copies), repeats, -1)
-            found += list(measure.terms(np.broadcast_to(t, scores.shape), scores).mean(axis=1))
+            scores = scores.reshape(len(copies), repeats, *intact.shape)
+            found += list(measure.terms(np.broadcast_to(t, scores.shape[:3]), scores).mean(axis=1))
         return found
 
     tasks = [
@@ -121,7 +122,7 @@ def _subsample(
     """
     if measure.classes == (0, 1) and has_rare_class(t):
         return rows[at_most(int(np.ceil(share * len(rows))), t[rows], rng)]
-    classes = (rng.permutation(rows[t[rows] == k]) for k in (0, 1))
+    classes = (rng.permutation(rows[t[rows] == k]) for k in range(class_count(t)))
     return np.concatenate([own[: int(np.ceil(share * len(own)))] for own in classes])
 
 

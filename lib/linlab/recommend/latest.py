@@ -27,7 +27,8 @@ def score_on_latest(
 ) -> LatestRows | None:
     """Return the score on the latest rows by the first date among the `features`, if there is one.
 
-    There is none if the study tests on later rows already, or if either side would lack a class.
+    There is none if the study tests on later rows already, if the earlier rows lack a class, or if
+    the later ones have only one.
     """
     dates = [j for j in features if "trend" in data.encoding.features[j].parts]
     if not dates or data.times is not None:
@@ -40,7 +41,7 @@ def score_on_latest(
     except LinlabError:
         return None
     train, test = splits.run(0)
-    if not (np.ptp(data.t[train]) and np.ptp(data.t[test])):
+    if len(np.unique(data.t[train])) < len(data.encoding.classes) or not np.ptp(data.t[test]):
         return None
     table: Any = data.table[test]
     odds = refitter.on_rows(train, "Testing on the latest rows").log_odds(table)

@@ -28,7 +28,7 @@ def learner_rows(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
             outcome.measure_name: point.score,
             "low": low,
             "high": high,
-            **{name: point.mean(name) for name in _other_measures(outcome)},
+            **_other_measures(outcome, point.mean),
             **({"threshold": thresholds[learner]} if moved else {}),
             "verdict": advice.standing(outcome, found, learner),
         }
@@ -39,12 +39,16 @@ def learner_rows(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
         "low": None,
         "high": None,
     }
-    row |= {name: baseline.get(name) for name in _other_measures(outcome)}
+    row |= _other_measures(outcome, baseline.get)
     yield row | ({"threshold": None} if moved else {}) | {"verdict": None}
 
 
-def _other_measures(outcome: Outcome) -> list[str]:
-    return [name for name in ("auc", "error", "log_loss") if name != outcome.measure_name]
+def _other_measures(outcome: Outcome, value: Callable[[str], float | None]) -> Row:
+    """Return the measures that are shown beside the one that decides."""
+    row = {name: value(name) for name in ("auc", "error", "log_loss")}
+    if outcome.data.many:
+        row = {"accuracy": 1 - (row.pop("error") or 0), **row}
+    return {name: own for name, own in row.items() if name != outcome.measure_name}
 
 
 def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
@@ -81,7 +85,16 @@ def shapes(_: Outcome, found: Recommendation) -> Iterator[Row]:
             effect, margin = float(shape.effect[i]), NORMAL_QUANTILE * float(shape.std[i])
             value = as_date(shape.values[i]) if shape.dated else float(shape.values[i])
             row = {"feature": shape.feature, "value": value, "log_odds": effect}
-            yield row | {"low": effect - margin, "high": effect + margin}
+            yield row | {"low": effect - margin, "high": effect + margin, "outcome": shape.outcome}
+
+
+def classes(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
+    """Yield a row for each class, with the leader's held-out recall and precision for it."""
+    point = outcome.learners[found.leader].curve[-1]
+    for k, name in enumerate(outcome.data.encoding.classes):
+        own = point.class_rates(k)
+        row = {"class": name, "rows": outcome.data.counts[k], "recall": own["sensitivity"]}
+        yield row | {"precision": own["precision"]}
 
 
 def _listing(part: str) -> Callable[[Outcome, Recommendation], Iterator[Row]]:
@@ -95,23 +108,24 @@ TABLES = {  # in the order of linlab.store.paths.ANSWER_TABLES
     "odds": _listing("odds"),
     "shapes": shapes,
     "words": _listing("words"),
+    "classes": classes,
     "thresholds": _listing("other_rates"),
 }
 
 
-def predictions(data: Dataset, found: Recommendation) -> Iterator[tuple[str, str, float, str]]:
-    """Yield each held-out example's name, true class, probability and predicted class."""
-    rows, classes = np.flatnonzero(~np.isnan(found.probabilities)), data.encoding.classes
-    columns = (data.names(rows.tolist()), data.t[rows].tolist(), found.probabilities[rows].tolist())
-    for name, k, p in zip(*columns, strict=True):
-        yield name, classes[k], p, classes[p >= found.rates.threshold] if found.rates else ""
-
-
 def write_predictions(path: Path, data: Dataset, found: Recommendation) -> None:
-    """Write the held-out predictions to `path` as CSV."""
+    """Write each held-out example's name, true class, probabilities and predicted class as CSV."""
+    p, names = found.probabilities.reshape(len(data.t), -1), np.array(data.encoding.classes, object)
+    p = p[rows := np.flatnonzero(~np.isnan(p[:, 0]))]
+    predicted = np.full(len(rows), "", object)
+    if found.best:
+        predicted = names.take(
+            p[:, 0] >= found.rates.threshold if found.rates else p.argmax(axis=1)
+        )
+    columns = [data.names(rows.tolist()), names[data.t[rows]], *p.T.tolist(), predicted]
     with path.open("w", encoding="utf-8", newline="") as file:
-        header = ("example", "class", "probability", "predicted")
-        write_rows(file, header, predictions(data, found))
+        header = ("example", "class", *data.encoding.probability_columns, "predicted")
+        write_rows(file, header, zip(*columns, strict=True))
 
 
 def write_answer_tables(

@@ -41,7 +41,7 @@ class Importance(Record):
 
 @dataclass(frozen=True)
 class OddsRatio(Record):
-    """An odds ratio for the positive class and its 95% interval, with the other features fixed."""
+    """An odds ratio for one class and its 95% interval, with the other features fixed."""
 
     feature: str
     change: str  # such as "+10" or "red vs green"
@@ -49,6 +49,7 @@ class OddsRatio(Record):
     low: float
     high: float
     per_unit: float | None  # the log odds for +1, if the feature is a number
+    outcome: str  # the class: the positive one, or one against the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +60,18 @@ class Shape(Record):
     values: Array
     effect: Array
     std: Array
-    dated: bool = False  # whether the values are dates, in seconds since 1970
+    dated: bool  # whether the values are dates, in seconds since 1970
+    outcome: str  # as in `OddsRatio`
 
 
 @dataclass(frozen=True)
 class TellingWord(Record):
-    """A word or a pair of words in a text feature. A weight above 0 favours the positive class."""
+    """A word or a pair of words in a text feature, and the class that it favours."""
 
     feature: str
     term: str
     weight: float
+    outcome: str
 
 
 @dataclass(frozen=True)
@@ -105,8 +108,8 @@ class Recommendation(Record):
     verdicts: Mapping[str, str]  # a `Verdict` for each learner, the best first
     simplest: str  # of the leader and those equivalent to it
     growth: Growth | None  # None for a study of one size, or if nothing is recommended
-    probabilities: Array  # the leader's, for each row when held out; NaN if it never was
-    rates: Rates | None = None  # at the threshold with which the model is saved
+    probabilities: Array  # the leader's, of class 1 or of each class, when held out; else NaN
+    rates: Rates | None = None  # at the threshold with which the model is saved, if two classes
     other_rates: tuple[Rates, ...] = ()  # at that threshold and at each hundredth
     importance: tuple[Importance, ...] = ()
     shuffled_rows: int = 0  # on how many rows that was measured

@@ -21,7 +21,8 @@ from linlab.learners.base import Model, Step
 from linlab.learners.blend import Blend, formula, prior_weights
 from linlab.learners.calibration import Averaged
 from linlab.parallel import results
-from linlab.resampling import constant_score, subset
+from linlab.resampling import subset
+from linlab.scoring import constant_score
 from linlab.store.record import Array
 
 
@@ -48,7 +49,7 @@ class Refitter:
         others = [k for k, own in outcome.learners.items() if not own.is_blend]
         if outcome.learners[leader].is_blend and others:
             held_out = held_out_odds(
-                [outcome.learners[k].scores for k in others], splits, len(data.t)
+                np.array([outcome.learners[k].scores for k in others]), splits, len(data.t)
             )
             prior = prior_weights([declared_traits(learners[k]).complexity for k in others])
             weights = weights_on(np.arange(len(data.t)), held_out, data.t, prior)

@@ -1,6 +1,6 @@
 """The recommend stage: turn a study's outcome into advice and a final model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,21 +9,20 @@ import numpy as np
 from linlab.classifier import Classifier
 from linlab.config.definitions import Definition, declared_traits
 from linlab.data.dataset import Dataset, facts
+from linlab.experiment.inference import Inference
 from linlab.experiment.records import Outcome
-from linlab.experiment.splitting import Splits
+from linlab.experiment.splitting import Splits, row_means
 from linlab.experiment.thresholds import rates
-from linlab.learners.assembly import assemble, fit
-from linlab.learners.base import Model, sigmoid
+from linlab.learners.base import Model
 from linlab.recommend import choice
 from linlab.recommend.effects import Effects, by_z_score
 from linlab.recommend.importance import importance, max_features
 from linlab.recommend.latest import score_on_latest
 from linlab.recommend.recommendation import Recommendation, Verdict
 from linlab.recommend.refitting import Refitter
+from linlab.scoring import log_softmax, sigmoid
 from linlab.store.record import Array
 
-# This learner screens the features of a wide table, whichever learners the study compares.
-LINEAR: Definition = {"use": "linlab.learners.auto.linear:blr_auto", "options": {}, "base": None}
 MOST_ODDS = 200  # features
 MOST_SHAPES = 4
 
@@ -66,23 +65,23 @@ def recommend(
 
     screened = list(range(len(data.encoding.features)))
     if len(screened) > max_features(data):
-        linear = assemble(LINEAR)
-        screened = by_z_score(fit(linear, linear.inputs(data), data.t, seed).model, data)
+        screened = by_z_score(data, seed)
     tried, measure = screened[: max_features(data)], outcome.skill_measure
     importances, rows = importance(refitter.of_runs(), data, splits, measure, threshold, tried)
     places = {feature.name: j for j, feature in enumerate(data.encoding.features)}
     leading = [*dict.fromkeys([*(places[one.feature] for one in importances), *screened])]
     effects = Effects(data, leading[:MOST_ODDS], splits)
     needed = [places[one.feature] for one in importances if one.low > 0]
-    steps = sorted({threshold.value, *(k / 100 for k in range(1, 100))})
+    if not outcome.data.many:
+        steps = sorted({threshold.value, *(k / 100 for k in range(1, 100))})
+        others = tuple(rates(found.probabilities, data.t, step) for step in steps)
+        found = replace(found, rates=others[steps.index(threshold.value)], other_rates=others)
     found = replace(
         found,
-        rates=rates(found.probabilities, data.t, threshold.value),
-        other_rates=tuple(rates(found.probabilities, data.t, step) for step in steps),
         importance=importances,
         shuffled_rows=rows,
         odds=tuple(effects.odds()),
-        shapes=tuple(islice(effects.shapes(), MOST_SHAPES)),
+        shapes=tuple(islice(effects.shapes(), MOST_SHAPES * len(effects.targets))),
         words=tuple(word for j in needed for word in effects.words(j)),
         columns=effects.columns,
         latest=score_on_latest(outcome, leader, data, leading, refitter),
@@ -98,14 +97,27 @@ def recommend(
             f"Held-out {outcome.measure.title}",
             f"{text(outcome.score(leader))} ({text(interval[0])} to {text(interval[1])})",
         ),
-        ("Threshold", f"{threshold.value:g} ({threshold.reason})"),
+        *([("Threshold", f"{threshold.value:g} ({threshold.reason})")] if found.rates else []),
     )
-    return found, Classifier(final, data.encoding, history, threshold.value, True)
+    promised = tuple(_development(outcome, splits, found))
+    return found, Classifier(final, data.encoding, history, threshold.value, True, promised)
+
+
+def _development(
+    outcome: Outcome, splits: Splits, found: Recommendation
+) -> Iterator[tuple[str, float, float, float]]:
+    """Yield each measure's name, with the leader's held-out value and its 95% interval."""
+    point = outcome.learners[found.leader].curve[-1]
+    for name, measure in outcome.measures.items():
+        if name == outcome.measure_name:
+            yield name, point.score, *found.interval
+        elif (value := point.mean(name)) is not None:
+            inference = Inference(splits, -1, outcome.t, measure)
+            yield name, value, *inference.interval(outcome.terms(found.leader, measure), True)
 
 
 def _held_out_probabilities(outcome: Outcome, learner: str) -> Array:
-    """Return each row's mean probability in the runs that held it out, or NaN if none did."""
-    tested = outcome.test >= 0
-    rows, p = outcome.test[tested], sigmoid(outcome.learners[learner].scores[tested].astype(float))
-    sums, counts = (np.bincount(rows, weights, len(outcome.t)) for weights in (p, None))
-    return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)
+    """Return each row's mean probabilities in the runs that held it out, or NaN if none did."""
+    scores = outcome.learners[learner].scores.astype(float)
+    p = np.exp(log_softmax(scores)) if outcome.data.many else sigmoid(scores)
+    return row_means(p, outcome.test, len(outcome.t))

@@ -14,7 +14,15 @@ MODEL = "figures/{study}/models/{dataset}.npz"
 PREDICTIONS = "figures/{study}/predictions/{dataset}.csv"
 ANSWER_TABLES = [
     f"figures/{{study}}/{table}.csv"
-    for table in ("recommendation", "importance", "odds", "shapes", "words", "thresholds")
+    for table in (
+        "recommendation",
+        "importance",
+        "odds",
+        "shapes",
+        "words",
+        "classes",
+        "thresholds",
+    )
 ]
 ANSWERS = "figures/{study}/report.pdf"
 ADVICE = "intermediate/{study}/advice.json"

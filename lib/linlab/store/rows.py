@@ -18,7 +18,7 @@ from linlab.store.record import Array
 Row = dict[str, Any]
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 FORMULA = re.compile(r"'*\s*[-+=@].|'*[\t\r]", re.DOTALL)
-TEXT_COLUMNS = {"dataset", "learner", "first", "second", "better", "example", "missed_in"}
+TEXT_COLUMNS = {"dataset", "learner", "first", "second", "better", "example", "missed_in", "class"}
 
 MOST_ROWS = 40
 

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from linlab.config.kinds import KINDS
 from linlab.config.schema import reading_of
 from linlab.data.files.discovery import Files, PassedOver, find, find_check, name_of, unread
 from linlab.errors import LinlabError, in_one_line, suggestion
@@ -104,6 +105,11 @@ class Survey:
         self.remarks = list(self.inventory.remarks)
         found = {name: self._facts(name) for name in self.inventory.names}
         self.facts = {name: facts for name, facts in found.items() if facts}
+        self.remarks += [
+            f"{study} is about two classes, and so skips {listed(skipped, 4)}"
+            for study in self.config["studies"]
+            if (skipped := self.skipped(study))
+        ]
         if not self.facts:
             raise LinlabError("\nlinlab: ".join([*self.remarks, *self.failures.values()]))
 
@@ -141,8 +147,14 @@ class Survey:
         return found
 
     def datasets(self, study: str) -> list[str]:
-        """Return the names of a study's data sets: those read, then those it generates."""
-        return [*self.facts, *self.studies[study]["generated"]]
+        """Return the names of a study's data sets: those that suit it, and those it generates."""
+        read = [name for name in self.facts if name not in self.skipped(study)]
+        return [*read, *self.studies[study]["generated"]]
+
+    def skipped(self, study: str) -> list[str]:
+        """Return the data sets of more than two classes, if the study follows a two-class fit."""
+        binary = any(KINDS[kind].traced for kind in self.studies[study]["figures"])
+        return [name for name, facts in self.facts.items() if binary and facts["classes"] > 2]
 
     def fits(self, study: str) -> int:
         """Return how many fits each of a study's learners makes on each data set."""

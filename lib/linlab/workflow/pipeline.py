@@ -159,6 +159,10 @@ class Pipeline:
             (s, k): own for s, k in pairs if (own := members_of(k, self.studies[s], definitions))
         }
 
+    def with_data(self, studies: Iterable[str]) -> list[str]:
+        """Return those of the studies that have a data set, and so are not skipped."""
+        return [study for study in studies if self.survey.datasets(study)]
+
     def recommending(self, studies: Iterable[str]) -> list[str]:
         """Return those of the studies that recommend a model."""
         return [study for study in studies if self.studies[study]["recommend"]]

@@ -56,7 +56,7 @@ def examples(table: Table, labels: Table | None, encoding: Encoding) -> Examples
     if label:
         t = targets(label, encoding.sides, encoding.against_rest)
         if count := int(np.count_nonzero(t == UNSEEN)):
-            neither.append(f"{counted(count, 'row')} of neither class")
+            neither.append(f"{counted(count, 'row')} of no class that the model knows")
         t = None if (t == UNKNOWN).all() else np.maximum(t, -1)
 
     spare = (c for c in table.columns if c.index not in features and c is not label)

@@ -15,6 +15,7 @@ from linlab.store.record import Array
 
 # Headings of a label, in order of preference. A measurement may also have a possible one.
 LABELS = ("label", "labels", "class", "classes", "target")
+SURE_LABELS = ("label", "labels", "target")  # `class` may be that of a ticket
 POSSIBLE_LABELS = ("outcome", "response", "diagnosis", "y")
 SEX = ("sex", "gender", "male", "female")  # two-valued, and seldom what is to be predicted
 

@@ -1,8 +1,8 @@
-"""Find the column that holds the label, and the values that make up each of the two classes.
+"""Find the column that holds the label, and the values that make up each class.
 
 The label column is known by an option, a declaration or a heading such as `class`, or by being the
-last column and having two values. If the choice is in doubt, an error asks the user to make it. The
-options `positive` and `negative` say which labels belong to each class.
+last column and holding classes. If the choice is in doubt, an error asks the user to make it. The
+options `positive` and `negative` make two sides of any number of classes.
 """
 
 import difflib
@@ -17,18 +17,24 @@ from linlab.data.columns.heuristics import (
     LABELS,
     POSSIBLE_LABELS,
     SEX,
+    SURE_LABELS,
     has_few_values,
+    has_fractions,
     is_measurement,
 )
 from linlab.data.columns.roles import OPTION, PLAIN, Decision, decide
 from linlab.data.files.limits import Source
 from linlab.data.files.opening import position, tidy
-from linlab.data.notation import canonical, polarity, positive_last
+from linlab.data.notation import canonical, is_number, polarity, positive_last
 from linlab.data.overrides import Reading, inspection_advice, no_column, refusal
 from linlab.data.table import Column, Table
 from linlab.errors import LinlabError
+from linlab.scoring import MOST_CLASSES
 from linlab.store.record import Array
 from linlab.wording import counted, listed
+
+NO_REGRESSION = "linlab classifies and does not do regression"
+FEWEST_ROWS = 5  # of one of several classes, for each of five folds to test it
 
 # --------------------------------------------------------------------------------------------------
 # The label column
@@ -66,12 +72,16 @@ def find_label(table: Table, options: Reading, taken: Mapping[int, Decision]) ->
             return holders[0], "holds the named classes"
         if not named and last in holders and not _has_rival(table, free, last):
             return last, "the last column, with the named classes"
-    if named and (_is_two_valued(named) or not _is_two_valued(last)):
+    if named and _is_two_valued(named):
         return named, "by its heading"
     if not named and _is_two_valued(last) and not _has_rival(table, free, last):
         return last, "the last column, with two values"
     candidates = [c for c in _eligible(table, free) if _is_two_valued(c) and _may_be_label(c)]
-    if not candidates and not is_measurement(last):
+    # A column of more classes is chosen over those of two only where that is no guess.
+    sure = named is last or (named and named.name.casefold() in SURE_LABELS)
+    if named and not _is_two_valued(last) and (sure or not candidates):
+        return named, "by its heading"
+    if (not candidates or table.declarations) and not named and not is_measurement(last):
         return last, "the last column"
     raise _ambiguous_label_error(table, free, named or last, candidates)
 
@@ -110,7 +120,8 @@ def _is_mostly_filled(column: Column) -> bool:
 
 
 def _is_two_valued(column: Column) -> bool:
-    return has_few_values(column) and len(tally_classes(column)) == 2
+    """Say whether the column has two values, apart from any that are too rare to be classes."""
+    return has_few_values(column) and len(_testable(tally_classes(column))) == 2
 
 
 def _may_be_label(column: Column) -> bool:
@@ -130,6 +141,7 @@ def _has_rival(table: Table, free: list[int], last: Column) -> bool:
     rivals = others if weak else filter(_is_mostly_filled, islice(others, 1))
     return any(
         _is_two_valued(column)
+        and len(tally_classes(column)) == 2
         and _may_be_label(column)
         and column.name.casefold() not in SEX
         and len(set(zip(column.distinct[1], last.distinct[1], strict=True))) > 2  # no mere copy
@@ -144,37 +156,34 @@ def _ambiguous_label_error(
     problem = f"{table.path}: which column is the label?"
     if not table.headed:
         problem += f" (If none is, add {table.labels_file}.)"
-    if not _is_two_valued(usual):
-        problem += f" {usual.name} has {counted(len(tally_classes(usual)), 'value')}, not two."
-    if candidates:
-        names = [column.name for column in candidates]
-        problem += f" Two values: {listed(names if len(names) < 9 else [names[-1], *names[:-1]])}."
-    else:
-        few = (c for c in _eligible(table, free) if has_few_values(c) and _may_be_label(c))
-        candidates = [column for column in few if len(column.counts) > 1]
-        if not candidates:
-            return LinlabError(
-                f"{problem} No column holds classes; {inspection_advice(table.path)}"
-            )
-        problem += f" A few values: {listed([column.name for column in candidates])}."
-    best = min(candidates, key=lambda column: column.name.casefold() in SEX)
-    options = {"label": best.name}
-    if not _is_two_valued(best):
-        options["positive"] = next(iter(tally_classes(best)))
-    return refusal(f"{problem} For {best.name},", table.path, **options)
+    few = (c for c in _eligible(table, free) if has_few_values(c) and _may_be_label(c))
+    several = [c for c in few if len(c.counts) > 1 and c not in candidates]
+    if not (candidates or several):
+        return LinlabError(
+            f"{problem} No column holds classes, and {NO_REGRESSION}; "
+            f"{inspection_advice(table.path)}"
+        )
+    if is_measurement(usual):
+        problem += f" {usual.name} holds measurements, and {NO_REGRESSION}."
+    for title, columns in ("Two values", candidates), ("A few values", several):
+        if names := [column.name for column in columns]:
+            problem += f" {title}: {listed(names if len(names) < 9 else [names[-1], *names[:-1]])}."
+    best = min(candidates or several, key=lambda column: column.name.casefold() in SEX)
+    return refusal(f"{problem} For {best.name},", table.path, label=best.name)
 
 
 # --------------------------------------------------------------------------------------------------
-# The two classes
+# The classes
 # --------------------------------------------------------------------------------------------------
 
 
 class Classes(NamedTuple):
-    """The two classes: their names, and the labels that belong to each."""
+    """The classes: their names, and the labels that belong to each."""
 
-    names: tuple[str, str]  # of t = 0 and t = 1
-    members: tuple[tuple[str, ...], ...]  # the labels of t = 0, of t = 1, and of neither
+    names: tuple[str, ...]  # of t = 0, t = 1 and so on
+    members: tuple[tuple[str, ...], ...]  # the labels of each, and last those of none
     against_rest: bool  # whether t = 0 also takes any label that is not listed
+    caution: str = ""  # on any classes that were too rare to keep
 
 
 def tally_classes(column: Column) -> dict[str, int]:
@@ -201,7 +210,7 @@ def holds_classes(column: Column, options: Reading) -> bool:
 
 
 def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
-    """Return the two classes of the label `column`, as the options or else its values decide.
+    """Return the classes of the label `column`, as the options or else its values decide.
 
     `path` is the data set's file, for messages. The column may come from a separate labels file.
     """
@@ -217,7 +226,7 @@ def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
     rest = [word for word in counts if word not in yes + no]
     if not yes and not no:
         if len(rest) > 2:
-            raise _too_many_classes_error(path, column, counts)
+            return _all_classes(path, column, counts)
         no, yes = ([word] for word in positive_last(rest))
     elif not rest and not (yes and no):
         raise LinlabError(f"{place}: every class is named, so none is left to set against them")
@@ -229,12 +238,13 @@ def choose_classes(path: Source, column: Column, options: Reading) -> Classes:
 
 
 def targets(column: Column, members: Sequence[Sequence[str]], against_rest: bool) -> Array:
-    """Return each row's class: 0 or 1, UNKNOWN if it has no label, or UNSEEN if it is of neither.
+    """Return each row's class from 0, UNKNOWN if it has no label, or UNSEEN if it is of none.
 
     `members` and `against_rest` are as in `Classes`.
     """
     codes = level_codes(column, [word for side in members for word in side])
-    sides = [t for t, side in zip((0, 1, UNSEEN), members, strict=True) for _ in side]
+    numbers = (*range(len(members) - 1), UNSEEN)
+    sides = [t for t, side in zip(numbers, members, strict=True) for _ in side]
     return np.array([*sides, 0 if against_rest else UNSEEN, UNKNOWN])[codes]
 
 
@@ -279,22 +289,46 @@ def _named_classes(
     return list(dict.fromkeys(filter(None, found.values())))
 
 
-def _too_many_classes_error(path: Source, column: Column, counts: dict[str, int]) -> LinlabError:
-    place = f"{column.path}, column {column.name}"
-    if is_measurement(column):
-        return LinlabError(
-            f"{place}: {len(counts):,} different numbers, which look like measurements, where a "
-            f"label has two classes; to find another column, {inspection_advice(path)}"
+def _testable(counts: dict[str, int]) -> list[str]:
+    """Return the classes that have enough rows to test, or all if fewer than two of them do."""
+    enough = [word for word, count in counts.items() if count >= FEWEST_ROWS]
+    kept = sum(counts[word] for word in enough)
+    return enough if len(enough) > 1 and 4 * kept >= 3 * sum(counts.values()) else list(counts)
+
+
+def _all_classes(path: Source, column: Column, counts: dict[str, int]) -> Classes:
+    """Return a class for each of more than two labels, except those with too few rows to test."""
+    place, kept = f"{column.path}, column {column.name}", _testable(counts)
+    if is_measurement(column) and not _numbers_classes(column, counts):
+        raise LinlabError(
+            f"{place}: {len(counts):,} different numbers, which look like measurements, and "
+            f"{NO_REGRESSION}. Cut them into classes or, to find another column, "
+            f"{inspection_advice(path)}"
         )
-    first, second, *_, last = counts
-    sizes = listed([f"{word[:40]} ({count})" for word, count in counts.items()], 12)
-    stray = ""
-    if counts[last] == 1 < counts[second] and len(counts) < 6:
-        row = int(np.argmax(column.map(lambda text: text == last)))
-        stray = f" correct {column.place(row)} if {last[:40]!r} is a slip, or"
-    no, yes = positive_last([first, second])
-    problem = (
-        f"{place}: {len(counts):,} classes, {sizes};{stray} choose two sides. Each may list "
-        "several classes, and one alone stands against the rest. For the two largest,"
-    )
-    return refusal(problem, path, positive=yes, negative=no)
+    if len(kept) > MOST_CLASSES or 2 * len(kept) > column.known:
+        no, yes = positive_last(list(counts)[:2])
+        problem = (
+            f"{place}: {len(kept):,} classes in {column.known:,} rows are too many; the limit is "
+            f"{MOST_CLASSES}, with two rows for each. Merge some, or choose two sides. For the "
+            "two largest,"
+        )
+        raise refusal(problem, path, positive=yes, negative=no)
+    names = positive_last(kept)
+    if len(names) > 2 and not all(map(is_number, names)):
+        names.sort(key=lambda word: (canonical(word), word))
+    rare, caution = [word for word in counts if word not in kept], ""
+    if rare:
+        sizes = listed([f"{word[:40]!r} ({counted(counts[word], 'row')})" for word in rare])
+        row = int(np.argmax(column.map(lambda text: text in rare)))
+        caution = (
+            f"A class needs {FEWEST_ROWS} rows to be tested, so these are left out of "
+            f"{column.name}: {sizes}. The first is in {column.place(row)}."
+        )
+    return Classes(tuple(names), (*((word,) for word in names), tuple(rare)), False, caution)
+
+
+def _numbers_classes(column: Column, counts: dict[str, int]) -> bool:
+    """Say whether whole numbers count from 0 or 1 with no gap, and each has enough rows."""
+    if has_fractions(column) or column.is_text.any() or min(counts.values()) < FEWEST_ROWS:
+        return False
+    return column.numbers.min() in (0, 1) and np.ptp(column.numbers) + 1 == len(counts)

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from linlab.data.columns.encoding import level_codes, levels_of
-from linlab.data.columns.heuristics import has_few_values
 from linlab.data.table import Column, Table
+from linlab.scoring import MOST_CLASSES
+from linlab.seeds import stream
 from linlab.store.record import Array
 
 TELLING = 0.97  # the balanced accuracy of one column alone that calls for a caution
 GLANCE, SAMPLE = 16, 2000  # rows of each class, to screen all columns and to score the suspects
+SAMPLED_CELLS = 2_000_000
 SUSPECTS = 10  # the most columns that pass the screening
 
 
@@ -22,6 +24,9 @@ def leaking_features(
 
     Nothing is yielded if the rows are so few that some column would do so by chance.
     """
+    if t.max() > 1:
+        yield from _leaking_of_many(table, features, t)
+        return
     classes = [np.flatnonzero(t == k) for k in (0, 1)]
     smaller = min(map(len, classes))
     if math.comb(len(t), min(smaller, 20)) < 2000 * len(features) or smaller < 5:
@@ -35,9 +40,36 @@ def leaking_features(
             yield column, accuracy
 
 
+def _leaking_of_many(
+    table: Table, features: Sequence[int], t: Array
+) -> Iterator[tuple[Column, float]]:
+    """Yield what `leaking_features` does, for more than two classes.
+
+    A row is classified by the next one in the order of the column's values. Each class may lose one
+    row to its neighbour in that order.
+    """
+    counts = np.bincount(t)
+    if counts.min() < 5:
+        return
+    each = max(min(SAMPLE, SAMPLED_CELLS // len(features)) // len(counts), 2 * GLANCE)
+    rows = np.concatenate(
+        [_evenly_spaced(np.flatnonzero(t == k), each) for k in range(len(counts))]
+    )
+    rows = stream("leaks").permutation(rows)
+    values = table.values[rows].T[list(features)]
+    for i, j in enumerate(features):
+        if j in table.words:
+            values[i] = table.column(j).distinct[1][rows]
+    ordered = t[rows][np.argsort(values, axis=1, kind="stable")]
+    weights = 1 / (len(counts) * (np.bincount(t[rows]) - 1))
+    accuracies = ((ordered[:, 1:] == ordered[:, :-1]) * weights[ordered[:, 1:]]).sum(axis=1)
+    for i in np.flatnonzero(accuracies >= TELLING)[:SUSPECTS]:
+        yield table.column(features[i]), float(accuracies[i])
+
+
 def restates_label(column: Column, *labels: Array) -> bool:
     """Say whether the column's values correspond one to one with those of one of the `labels`."""
-    if 2 * column.known < len(column) or not has_few_values(column):
+    if 2 * column.known < len(column) or column.n_distinct > MOST_CLASSES:
         return False
     codes = level_codes(column, levels_of(column))
     known = codes >= 0

@@ -1,11 +1,12 @@
 """Turn a table of cells into a `Dataset`, in two steps.
 
-`make_plan` finds the label, keeps the rows of the two classes and gives every other column a role.
+`make_plan` finds the label, keeps the rows of its classes and gives every other column a role.
 `build` then makes the arrays, with a remark for each decision that a user might not expect.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ MOST_CAUTIONS = 3
 class Plan:
     """The decisions on how to read a table: its label, its rows and each column's role."""
 
-    table: Table  # only the rows of the two classes
+    table: Table  # only the rows of the classes
     rows: Array | None  # their places in the file, if some were left out
     t: Array
     label: str
@@ -111,14 +112,23 @@ def make_plan(
     if not with_role(decisions, *FEATURES):
         raise _no_features_error(table, decisions)
 
-    cautions = [] if options.group else recognise_subject(table, decisions, free, t)
+    sides = _two_sides(t)
+    cautions = [] if options.group else recognise_subject(table, decisions, free, sides)
     times = None
     if not options.time:
-        times, more = recognise_time(table, decisions, free, t)
+        times, more = recognise_time(table, decisions, free, sides)
         cautions += more
     leak_cautions = [text for j, text in leaking.items() if decisions[j].role in FEATURES]
-    cautions = leak_cautions[:MOST_CAUTIONS] + cautions
+    cautions = leak_cautions[:MOST_CAUTIONS] + cautions + [classes.caution] * bool(classes.caution)
     return Plan(table, rows, t, label.name, classes, decisions, remarks, tuple(cautions), times)
+
+
+def _two_sides(t: Array) -> Array:
+    """Return t or, of more classes, two sides of about equal size, which show any dependence."""
+    if len(counts := np.bincount(t)) <= 2:
+        return t
+    order = np.argsort(-counts, kind="stable")
+    return np.isin(t, order[np.cumsum(counts[order]) - counts[order] / 2 < len(t) / 2]).astype(int)
 
 
 def assign_options_and_label(
@@ -218,7 +228,8 @@ def build(plan: Plan, options: Reading) -> Dataset:
         identifier = group  # which repeats only now and then
     names = structure.identifiers(identifier) if identifier else None
     if names is None and plan.rows is not None:  # names must still count the rows of the file
-        names = np.array(list(map(example_name, plan.rows.tolist(), plan.t.tolist())))
+        name = partial(example_name, classes=len(plan.classes.names))
+        names = np.array(list(map(name, plan.rows.tolist(), plan.t.tolist())))
     groups = structure.group_codes(group) if group else None
     times = structure.times(time) if time and plan.times is None else plan.times
     unused, binary = _unused_codes(plan), binary_features(table, features)

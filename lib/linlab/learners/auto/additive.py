@@ -15,17 +15,19 @@ from linlab.errors import LinlabError
 from linlab.learners.base import Model, Step, layers
 from linlab.learners.logistic.evidence import Fitted, by_evidence
 from linlab.learners.logistic.objective import Laplace
+from linlab.learners.multiclass import normalised, worst_status
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import Screened, capped_sample, noting_cap, rescale, standard_scaler
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
+from linlab.scoring import against_rest, by_class, class_count
 from linlab.store.record import Array, Deferred, now
 
 KNOTS = 48  # the most for one column
 
 SLOPE = 0.25  # the size of a column's straight term, beside that of all its ramps together
 OUTLYING = 4.0  # standard deviations, beyond which the straight term is level
-RAMPS = 400  # the default limit over all the columns, unless there are more columns than that
+RAMPS = 400  # for two classes, over all the columns, unless there are more columns than that
 
 
 # --------------------------------------------------------------------------------------------------
@@ -33,7 +35,7 @@ RAMPS = 400  # the default limit over all the columns, unless there are more col
 # --------------------------------------------------------------------------------------------------
 
 
-@declares("additive", gloss="a curve for each feature", complexity=1, prepared=True)
+@declares("additive", gloss="a curve for each feature", complexity=1, prepared=True, classes=True)
 def additive(
     X: Array,
     t: Array,
@@ -47,21 +49,29 @@ def additive(
 
     A column has `ramps` ramps: by default the cube root of half the number of rows, as far as the
     total `RAMPS` allows. `tolerance` and `max_rows` are as in `blr_auto`. One step is yielded,
-    whose model is the fitted `Curves`.
+    whose model is the fitted `Curves`. More than two classes are each fitted against the rest, on
+    the same ramps.
     """
     whole, d = t, X.shape[1]
     X, t = capped_sample(X, t, d, max_rows, rng)
     ranked = ranks(X)
-    room = max(RAMPS // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
+    total = 2 * RAMPS // class_count(t)
+    room = max(total // max(int(np.count_nonzero(ranked.distinct > 2)), 1), 1)
     basis = ramp_basis(X, ranked, ramps or min(round((len(t) / 2) ** (1 / 3)), room))
     X, t = capped_sample(X, t, len(basis.columns), max_rows, rng)
-    fit = fit_basis(X, t, ranked, basis, tolerance)
-    centred = (basis.heights - fit.centre[:, None]) / fit.scale[:, None]
-    w, firsts = fit.posterior.weights, basis.firsts
-    heights = np.add.reduceat(centred * w[1:, None], firsts)
-    variances = Deferred(_variances, fit.posterior, centred, firsts)
-    model = Curves(ranked.knots, heights, float(w[0]) + prior_shift(whole, t), variances)
-    yield Step(fit.updates, model, noting_cap({"status": fit.status}, len(t), len(whole), "rows"))
+    fits = fit_basis(X, t, ranked, basis, tolerance)
+    centred = [(basis.heights - fit.centre[:, None]) / fit.scale[:, None] for fit in fits]
+    heights = [
+        np.add.reduceat(own * fit.posterior.weights[1:, None], basis.firsts)
+        for fit, own in zip(fits, centred, strict=True)
+    ]
+    bias = by_class([fit.posterior.weights[0] for fit in fits]) + prior_shift(whole, t)
+    variances = Deferred(_variances, [fit.posterior for fit in fits], centred, basis.firsts)
+    model = normalised(Curves(ranked.knots, by_class(heights), bias, variances), t)
+    notes = {"status": worst_status([fit.status for fit in fits])}
+    yield Step(
+        max(fit.updates for fit in fits), model, noting_cap(notes, len(t), len(whole), "rows")
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,27 +79,35 @@ class Curves(Model):
     """a = `bias` + Σⱼ fⱼ(xⱼ), where fⱼ joins the points (`knots`[j], `heights`[j]).
 
     Each fⱼ averages 0 over the training rows. `variances`[j] holds the posterior variances of its
-    heights.
+    heights. With more than two classes, those and the bias have a last axis of classes.
     """
 
     knots: Array
     heights: Array
-    bias: float
+    bias: float | Array
     variances: Array | Deferred[Array]
 
     def decision_function(self, X: Array) -> Array:
-        return interpolate(X, self.knots, self.heights).sum(axis=0) + self.bias
+        if self.heights.ndim == 2:
+            return interpolate(X, self.knots, self.heights).sum(axis=0) + self.bias
+        rises = np.diff(self.heights, axis=1, append=0)
+        parts = zip(self.heights, rises, *_between_knots(X, self.knots), strict=True)
+        return sum(
+            (h[knot] + r[knot] * beyond[:, None] for h, r, knot, beyond in parts),
+            self.bias + np.zeros((len(X), 1)),
+        )
 
     @property
     def probabilistic(self) -> bool:
         return True
 
 
-def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
+def shapes(model: Model, column: int, values: Array, k: int = 0) -> tuple[Array, Array]:
     """Return an additive model's curve for `column` at `values`, and its standard deviation there.
 
     The curve is what the column adds to the log odds, less its mean over the training rows. The
-    standard deviation is the posterior's. Here the positives lie in the middle of the column's
+    standard deviation is the posterior's. With more than two classes, both are for class k against
+    the rest. Here the positives lie in the middle of the column's
     range:
 
     >>> import linlab
@@ -106,8 +124,11 @@ def shapes(model: Model, column: int, values: Array) -> tuple[Array, Array]:
         column = int(kept.searchsorted(column))
     if not isinstance(model, Curves):
         raise LinlabError("only a model of `additive`, trained on both classes, has shapes")
-    knots, deviations = model.knots[column], np.sqrt(now(model.variances)[column])
-    return np.interp(values, knots, model.heights[column]), np.interp(values, knots, deviations)
+    knots = model.knots[column]
+    heights, variances = (
+        a[column].reshape(len(knots), -1)[:, k] for a in (model.heights, now(model.variances))
+    )
+    return np.interp(values, knots, heights), np.interp(values, knots, np.sqrt(variances))
 
 
 # --------------------------------------------------------------------------------------------------
@@ -184,22 +205,29 @@ def ramp_basis(X: Array, ranked: Ranks, ramps: int) -> Basis:
     return Basis(columns, firsts, heights)
 
 
-def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float) -> Fitted:
-    """Return the posterior of the weights on the basis, with an α for each column's features."""
-    count = ranked.knots.shape[1]
-    place = interpolate(
-        X, ranked.knots, np.broadcast_to(np.arange(float(count)), ranked.knots.shape)
-    )
-    knot = place.astype(np.intp)
-    at = knot[basis.columns] + count * np.arange(len(basis.columns))[:, None]
+def fit_basis(X: Array, t: Array, ranked: Ranks, basis: Basis, tolerance: float) -> list[Fitted]:
+    """Return the posterior of the weights on the basis, with an α for each column's features.
+
+    There is one for each of the problems `against_rest`.
+    """
+    knot, beyond = _between_knots(X, ranked.knots)
+    at = knot[basis.columns] + ranked.knots.shape[1] * np.arange(len(basis.columns))[:, None]
     rises = np.diff(basis.heights, append=0)
-    F = basis.heights.take(at) + rises.take(at) * (place - knot)[basis.columns]
-    return by_evidence(F.T, t, tolerance, basis.columns)
+    F = basis.heights.take(at) + rises.take(at) * beyond[basis.columns]
+    return [by_evidence(F.T, target, tolerance, basis.columns) for target in against_rest(t)]
 
 
-def _variances(posterior: Laplace, centred: Array, firsts: Array) -> Array:
+def _between_knots(X: Array, knots: Array) -> tuple[Array, Array]:
+    """Return for each column and row the knot below its value, and how far it is to the next."""
+    place = interpolate(X, knots, np.broadcast_to(np.arange(float(knots.shape[1])), knots.shape))
+    return (knot := place.astype(np.intp)), place - knot
+
+
+def _variances(posteriors: list[Laplace], centred: list[Array], firsts: Array) -> Array:
     """Return φᵀSφ at each knot, for each column's features φ and its block S of the covariance."""
-    precision, edges = now(posterior.precision), [*firsts, len(centred)]
-    blocks = precision.inverse_blocks(np.add(edges, 1))
-    parts = zip(np.split(centred, firsts[1:]), blocks, strict=True)
-    return np.array([np.einsum("ik,ik->k", S @ own, own) for own, S in parts]).clip(0)
+    found = []
+    for posterior, features in zip(posteriors, centred, strict=True):
+        blocks = now(posterior.precision).inverse_blocks(np.add([*firsts, len(features)], 1))
+        parts = zip(np.split(features, firsts[1:]), blocks, strict=True)
+        found.append(np.array([np.einsum("ik,ik->k", S @ own, own) for own, S in parts]))
+    return by_class(found).clip(0)

@@ -14,13 +14,15 @@ import numpy as np
 
 from linlab.learners.auto.additive import Ranks, fit_basis, interpolate, ramp_basis, ranks
 from linlab.learners.auto.linear import indicator_aware_scaler
-from linlab.learners.base import Model, Status, Step, sigmoid
+from linlab.learners.base import Model, Step
 from linlab.learners.linalg import NEGLIGIBLE, Product, distances_to, factorise, similarities
 from linlab.learners.logistic.evidence import Fitted, by_evidence
+from linlab.learners.multiclass import normalised, worst_status
 from linlab.learners.traits import declares
 from linlab.learners.wrappers import capped_sample, noting_cap, rescale
 from linlab.options import Count, Positive
 from linlab.resampling import prior_shift
+from linlab.scoring import against_rest, sigmoid
 from linlab.store.record import Array, Record, now
 
 UNIT = 2**20  # city-block distances are summed as whole numbers of 1/UNIT, quickly and exactly
@@ -30,6 +32,8 @@ CELLS = 100_000  # the number of entries in a block that stays in the processor'
 JITTER = 1e-5  # on the diagonal of the exemplars' own kernel, since some may be equal
 LEAST_EXEMPLARS = 100
 EQUAL = 0.5  # of the mean weight, added to each: a column may matter only together with another
+RELEVANCE_ROWS = 800  # with more than two classes, each of which needs a fit
+PROBED = 3  # classes, by which the smooth kernel's width is chosen
 NARROWINGS = 3  # the most times that the smooth kernel is narrowed
 MISFIT = 1.0  # a model that has missed no local structure has a `_misfit` below this
 
@@ -104,7 +108,7 @@ def rough_kernel(E: Array, ranked: Ranks, weights: Array, gamma: float) -> Rough
 # --------------------------------------------------------------------------------------------------
 
 
-@declares("gp", gloss="a Gaussian process", prepared=True)
+@declares("gp", gloss="a Gaussian process", prepared=True, classes=True)
 def gp(
     X: Array,
     t: Array,
@@ -124,7 +128,8 @@ def gp(
     that many rows, and at most `max_exemplars`. `tolerance` and `max_rows` are as in `blr_auto`.
 
     One step is yielded, whose model is a weighted mean of the two fits' log odds. Its notes give
-    the smooth kernel's final γ and its weight in that mean.
+    the smooth kernel's final γ and its weight in that mean. More than two classes are each fitted
+    against the rest, with the same kernels.
     """
     whole, n = t, len(t)
     X, t = capped_sample(X, t, X.shape[1], max_rows, rng)
@@ -133,7 +138,7 @@ def gp(
     wanted = min(max(round(2.5 * len(t) ** 0.5), LEAST_EXEMPLARS), len(t))
     rows = _exemplars(t, min(wanted, max_exemplars), rng)
 
-    def fitted(kernel: Smooth | Rough) -> KernelFit:
+    def fitted(kernel: Smooth | Rough, targets: list[Array]) -> KernelFit:
         """Fit logistic regression to the similarities under one kernel.
 
         They are whitened by the exemplars' own kernel matrix, which makes the prior N(0, I/α) on
@@ -141,20 +146,27 @@ def gp(
         """
         K = kernel.similarities(X)
         W = factorise(Product(K[rows]), JITTER).whitening()
-        fit = by_evidence(K @ W.T, t, tolerance)
-        return KernelFit(kernel, K, fit.weights[1:] @ W, float(fit.weights[0]), fit)
+        F = K @ W.T
+        fits = [by_evidence(F, target, tolerance) for target in targets]
+        weights = np.array([fit.weights for fit in fits])
+        return KernelFit(kernel, K, (weights[:, 1:] @ W).T, weights[:, 0], fits)
 
+    targets = against_rest(t)
     kernel = partial(smooth_kernel, X, rows, relevance**3 + EQUAL * np.mean(relevance**3))
-    gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma)), smooth, t)
-    second = fitted(rough_kernel(X[rows], ranked, relevance**2, rough))
-    share = _mixing_weight(now(first.fit.left_out), now(second.fit.left_out))
+    probed = sorted(targets, key=np.sum)[-PROBED:] if len(targets) > PROBED + 1 else targets
+    gamma, first = _narrowed(lambda gamma: fitted(kernel(gamma), probed), smooth, probed)
+    first = first if probed is targets else fitted(first.kernel, targets)
+    second = fitted(rough_kernel(X[rows], ranked, relevance**2, rough), targets)
+    pairs = zip(first.fits, second.fits, strict=True)
+    share = np.array([_mixing_weight(now(a.left_out), now(b.left_out)) for a, b in pairs])
     betas = np.array([share * first.beta, (1 - share) * second.beta])
     bias = share * first.bias + (1 - share) * second.bias + prior_shift(whole, t)
-    status = second.fit.status if first.fit.status == Status.CONVERGED else first.fit.status
-    found = {"status": status, "gamma": gamma, "smooth_share": share}
-    notes = noting_cap(found, len(rows), wanted, "exemplars")
-    model = Process((first.kernel, second.kernel), betas, bias)
-    yield Step(first.fit.updates + second.fit.updates, model, noting_cap(notes, len(t), n, "rows"))
+    fits, own = [*first.fits, *second.fits], 0 if len(targets) == 1 else slice(None)
+    model = normalised(Process((first.kernel, second.kernel), betas[..., own], bias[own]), t)
+    status = worst_status([fit.status for fit in fits])
+    found = {"status": status, "gamma": gamma, "smooth_share": float(share.mean())}
+    notes = noting_cap(noting_cap(found, len(rows), wanted, "exemplars"), len(t), n, "rows")
+    yield Step(sum(fit.updates for fit in fits) // len(targets), model, notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +175,7 @@ class Process(Model):
 
     kernels: tuple[Smooth | Rough, ...]
     betas: Array
-    bias: float
+    bias: float | Array
 
     def decision_function(self, X: Array) -> Array:
         parts = zip(self.kernels, self.betas, strict=True)
@@ -175,13 +187,16 @@ class Process(Model):
 
 
 class KernelFit(NamedTuple):
-    """The fit with one kernel."""
+    """The fits with one kernel: a column of `beta` and a `bias` for each two-class problem."""
 
     kernel: Smooth | Rough
     K: Array  # the training rows' similarities
     beta: Array
-    bias: float
-    fit: Fitted
+    bias: Array
+    fits: list[Fitted]
+
+    def log_evidence(self) -> float:
+        return sum(fit.log_evidence() for fit in self.fits)
 
 
 def _relevance(
@@ -192,8 +207,9 @@ def _relevance(
     That is the prior standard deviation of its weights in an additive model with two ramps.
     """
     basis = ramp_basis(X, ranked, 2)
-    fit = fit_basis(*capped_sample(X, t, len(basis.columns), len(t), rng), ranked, basis, tolerance)
-    spread = fit.alphas[basis.firsts] ** -0.5
+    X, t = capped_sample(X, t, len(basis.columns), len(t) if t.max() < 2 else RELEVANCE_ROWS, rng)
+    fits = fit_basis(X, t, ranked, basis, tolerance)
+    spread = np.mean([fit.alphas[basis.firsts] ** -0.5 for fit in fits], axis=0)
     return spread / spread.max()
 
 
@@ -214,7 +230,7 @@ def _mixing_weight(first: Array, second: Array) -> float:
 
 
 def _narrowed(
-    fitted: Callable[[float], KernelFit], gamma: float, t: Array
+    fitted: Callable[[float], KernelFit], gamma: float, targets: list[Array]
 ) -> tuple[float, KernelFit]:
     """Return the final γ and its fit.
 
@@ -223,16 +239,16 @@ def _narrowed(
     """
     best = fitted(gamma)
     for _ in range(NARROWINGS):
-        if _misfit(best, t) < MISFIT:
+        if _misfit(best, np.transpose(targets)) < MISFIT:
             break
         narrower = fitted(4 * gamma)
-        if narrower.fit.log_evidence() <= best.fit.log_evidence():
+        if narrower.log_evidence() <= best.log_evidence():
             break
         gamma, best = 4 * gamma, narrower
     return gamma, best
 
 
-def _misfit(part: KernelFit, t: Array) -> float:
+def _misfit(part: KernelFit, targets: Array) -> float:
     """Return how much local structure the residuals have, relative to what chance would give.
 
     The residuals are summed close around each exemplar. The result is the sum of the squares of
@@ -241,6 +257,6 @@ def _misfit(part: KernelFit, t: Array) -> float:
     y, close = sigmoid(part.K @ part.beta + part.bias), part.K.astype(np.float32)
     for _ in range(3):  # the kernel with 8γ; the floor keeps off slow subnormal numbers
         np.square(np.maximum(close, 1e-9, out=close), out=close)
-    sums = (t - y).astype(np.float32) @ close
-    chance = (y * (1 - y)).astype(np.float32) @ np.square(close + np.float32(1e-9))
-    return float(sums @ sums / (chance.sum() + 1e-9))
+    sums = (targets - y).T.astype(np.float32) @ close
+    chance = (y * (1 - y)).T.astype(np.float32) @ np.square(close + np.float32(1e-9))
+    return float(np.vdot(sums, sums) / (chance.sum() + 1e-9))

@@ -16,6 +16,7 @@ from linlab.learners.trees.growing import grow
 from linlab.learners.wrappers import rescale, standard_scaler
 from linlab.options import Count, Positive, Rule, Share
 from linlab.resampling import hold_out
+from linlab.scoring import class_count
 from linlab.store.record import Array
 
 Leaves = Annotated[
@@ -36,6 +37,7 @@ SAMPLED_ROWS = 5000
     groups=True,
     prepared=True,
     unknowns=True,
+    classes=True,
     averaged=True,
 )
 def trees(
@@ -47,34 +49,42 @@ def trees(
     rate: Positive | None = None,
     leaves: Leaves | None = None,
     rounds: Count = 1000,
-    patience: Count = 20,
+    patience: Count | None = None,
     tune: Share = 0.1,
 ) -> Iterator[Step]:
     """Fit gradient-boosted trees to the log-loss, with early stopping.
 
     The learning `rate` and the number of `leaves` suit the number of rows unless they are given.
     The share `tune` of the rows, but at most 20,000, is held out for validation. Boosting ends
-    after `rounds` trees, or after `patience` trees without a new low in the validation loss.
+    after `rounds` rounds, or after `patience` rounds (20, or 10 with more than two classes) without
+    a new low in the validation loss.
 
-    One step is yielded, whose iteration is the number of trees that are kept.
+    One step is yielded, whose iteration is the number of rounds that are kept. With more than two
+    classes the loss is that of the softmax, and each round grows a tree for each class.
     """
     train, held = hold_out(t, min(tune, MOST_HELD / len(t)), rng, groups)
     widening = _widening(X)
-    settings = _settings(len(t)) | {"seed": int(rng.integers(2**31))}
+    settings = _settings(len(t), class_count(t)) | {"seed": int(rng.integers(2**31))}
     settings |= {key: v for key, v in (("learning_rate", rate), ("num_leaves", leaves)) if v}
     parts = ((_widened(X[rows], *widening), t[rows]) for rows in (train, held))
-    ensemble, status = grow(settings, parts, rounds, patience)
-    yield Step(len(ensemble.leaves), Widened(ensemble, *widening), {"status": status})
+    ensemble, status = grow(settings, parts, rounds, patience or (20 if t.max() < 2 else 10))
+    yield Step(
+        len(ensemble.leaves) // ensemble.scores, Widened(ensemble, *widening), {"status": status}
+    )
 
 
-def _settings(n: int) -> dict[str, Any]:
+def _settings(n: int, classes: int) -> dict[str, Any]:
     """Return LightGBM's settings for n rows. On few rows, thresholds are drawn at random."""
+    own: dict[str, Any]
     if n < SMALL:
         own = {"learning_rate": 0.07, "num_leaves": 16, "extra_trees": True, "lambda_l2": 1}
         own["min_data_in_leaf"] = 3 if n >= 20 else 1
     else:
         rate = 0.08 * min(max(n / LARGE, 1) ** 0.4, 4)
         own = {"learning_rate": rate, "num_leaves": 40, "path_smooth": 5, "min_data_in_leaf": 10}
+    if classes > 2:  # A round costs a tree for each class, so there must be fewer.
+        own["learning_rate"] = min(2 * own["learning_rate"], 0.35)
+        own |= {"objective": "multiclass", "num_class": classes}
     return own | {"feature_fraction_bynode": 0.6, "max_bin": 127}
 
 

@@ -48,6 +48,7 @@ class Ensemble(Model):
     first: Array
     middle: Array
     leaves: Array  # their values, from left to right
+    scores: int = 1  # for each row; with more than two classes, the trees take turns at them
 
     def __post_init__(self) -> None:
         shape = (len(self.leaves), self.leaves.shape[-1] - 1)
@@ -57,6 +58,8 @@ class Ensemble(Model):
             and self.leaves.shape[-1] <= MOST_LEAVES
             and all(array.dtype.kind == "i" for array in (self.columns, self.first, self.middle))
             and ((self.first >= 0) & (self.first <= self.middle) & (self.middle <= shape[1])).all()
+            and self.scores >= 1
+            and len(self.leaves) % self.scores == 0
             and np.isfinite(self.leaves).all()
             and not np.isnan(self.thresholds).any()
         ):
@@ -69,7 +72,7 @@ class Ensemble(Model):
     def decision_function(self, X: Array) -> Array:
         if self.columns.max(initial=-1) >= X.shape[1]:
             raise LinlabError("the model's trees are damaged; save it again")
-        total, by_column = np.zeros(len(X)), X.T.copy()
+        total, by_column = np.zeros((len(X), self.scores)), X.T.copy()
         for leaves, tables in self._tables:
             places = [
                 np.where(np.isnan(x := by_column[column]), -1, thresholds.searchsorted(x))
@@ -81,8 +84,9 @@ class Ensemble(Model):
                 for table, place in zip(tables, places, strict=True):
                     bits &= table.allowed.take(place[rows], axis=0)
                 lowest = np.bitwise_count(bits ^ (bits - 1))  # the first leaf, counted from 1
-                total[rows] += leaves.take(lowest + offsets).sum(axis=1)
-        return total
+                values = leaves.take(lowest + offsets).reshape(len(bits), -1, self.scores)
+                total[rows] += np.einsum("ijk->ik", values)
+        return total if self.scores > 1 else total[:, 0]
 
     @cached_property
     def _tables(self) -> list[tuple[Array, list[ColumnSplits]]]:
@@ -92,7 +96,9 @@ class Ensemble(Model):
                 self.leaves[block],
                 [self._splits_on(j, block) for j in np.unique(self.columns[block]) if j >= 0],
             )
-            for block in row_blocks(len(self.leaves), size=TREES_AT_ONCE)
+            for block in row_blocks(
+                len(self.leaves), size=TREES_AT_ONCE // self.scores * self.scores
+            )
         ]
 
     def _splits_on(self, column: int, block: slice) -> ColumnSplits:

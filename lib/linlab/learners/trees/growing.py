@@ -104,4 +104,5 @@ def parse_trees(text: str) -> Ensemble:
         first.astype(np.int8),
         middle.astype(np.int8),
         leaves,
+        int(field("num_tree_per_iteration", 1)[0, 0]),
     )
