@@ -74,13 +74,13 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
     notes: list[tuple[str, str]] = []
     if t is not None and (type(X) is np.ndarray or not _is_table(X)):
         X, t = _arrays(X, t)
-        encoding, groups = _positional_encoding(X.shape[1], class_count(t)), None
+        encoding = _positional_encoding(X.shape[1], class_count(t))
     else:
         reading = {key: options.pop(key) for key in READING if key in options}
         data = as_dataset(X, t, keep_numbers=True, **reading)
         for caution in data.cautions if data is not X else ():  # nothing else would show them
             warnings.warn(f"linlab: {caution}", stacklevel=2)
-        X, t, encoding, groups = data, data.t, data.encoding, data.groups
+        X, encoding = data, data.encoding
         notes = [("Data", facts(data)["description"]), *(("Caution", c) for c in data.cautions)]
 
     plain = PLAIN.issuperset(map(type, options.values()))
@@ -88,7 +88,12 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         learn, title = _prepare_cached(learner, **options)
     else:
         learn, title = _prepare(learner, **options)
-    step = assembly.fit(learn, learn.inputs(X) if isinstance(X, Dataset) else X, t, seed, groups)
+    if isinstance(X, Dataset):
+        from linlab.experiment.training import fit_all_rows  # which arrays do not need
+
+        step = fit_all_rows(learn, X, seed)
+    else:
+        step = assembly.fit(learn, X, t, seed)
     return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
 
 

@@ -19,6 +19,7 @@ MANY_VALUES = 12  # beside so many others, an isolated value that repeats is a s
 ROUNDING = 64 * np.finfo(float).eps
 SCREENED_ROWS = 500
 NINES = re.compile(r"-?9{2,}(\.9+)?|-9")
+NEGATIVE_MARKS = [1.0 - 10**digits for digits in range(2, 10)]  # −99, −999 and so on
 
 
 class Ranges(NamedTuple):
@@ -65,23 +66,28 @@ def suspects(X: Array, whole: Ranges) -> list[int]:
         below, above = a - low, high - b
         one_end = (above > GAP * (b - low)) | (below > GAP * (high - a))
         both_ends = (np.minimum(above, below) > GAP * (b - a)) & (b > a)
-    return np.flatnonzero((one_end | both_ends) & ~whole.constant).tolist()
+    marked = np.isin(low, NEGATIVE_MARKS)
+    return np.flatnonzero((one_end | both_ends | marked) & ~whole.constant).tolist()
 
 
 def sentinels(column: Array) -> tuple[float, ...]:
     """Return the values at either end of a column that seem to stand for an unknown value.
 
     Such a value lies far from the others. It is also made of nines, or else it repeats in a column
-    of many values.
+    of many values. A repeated −99 or −999 need only lie twice as far below 0 as any other value.
 
     >>> sentinels(np.array([48.0, 52.5, -999.0, 50.1, 47.0]))
     (-999.0,)
     """
     values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    lowest = float(values[0]) if len(values) > 2 and counts[0] > 1 else 0.0
+    if lowest in NEGATIVE_MARKS and values[1] > lowest / 2:
+        return lowest, *sentinels(column[column != lowest])
     for ends in ([0, -1], [0], [-1]):
         rest = np.delete(values, ends) if len(values) > len(ends) + 1 else values
         repeated = (counts[ends] > max(4, WILD_SHARE * counts.sum())) & (len(rest) > MANY_VALUES)
-        nines = [bool(NINES.fullmatch(f"{value:.12g}")) for value in values[ends]]
+        prices = np.mean([f"{value:.12g}".endswith("9") for value in rest[:100]]) > 0.5
+        nines = [bool(NINES.fullmatch(f"{v:.12g}")) and (v < 0 or not prices) for v in values[ends]]
         with np.errstate(over="ignore", invalid="ignore"):
             gaps = np.maximum(rest[0] - values[ends], values[ends] - rest[-1]) / np.ptp(rest)
         if ((nines & (gaps > GAP)) | (repeated & (gaps > WIDE_GAP))).all():

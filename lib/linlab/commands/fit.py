@@ -17,8 +17,9 @@ from linlab.data.dataset import facts
 from linlab.data.files.discovery import data_file, files_read, name_of
 from linlab.data.loading import read_dataset
 from linlab.errors import LinlabError
+from linlab.experiment.training import fit_all_rows
 from linlab.imports import blaming_users_code
-from linlab.learners.assembly import assemble, fit
+from linlab.learners.assembly import assemble
 from linlab.learners.base import Step
 from linlab.store.files import protect_inputs
 from linlab.store.record import now
@@ -46,8 +47,7 @@ def main(
     dataset = read_dataset(data, **reading_of(config, name_of(data_file(data)), given(reading)))
     with blaming_users_code(is_foreign(definition)):
         assembled = assemble(definition)
-        X = assembled.inputs(dataset)
-        step = fit(assembled, X, dataset.t, config["seed"], dataset.groups)
+        step, X = fit_all_rows(assembled, dataset, config["seed"]), assembled.inputs(dataset)
         correct = int(np.count_nonzero(step.model.predict(X) == dataset.t))
     history = (
         ("Learner", ", ".join([learner, *_describe_options(definition), f"seed {config['seed']}"])),

@@ -12,7 +12,11 @@ from linlab.data.files.opening import folded
 from linlab.store.record import Array, Record
 
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, so each counts as a word
-WORD = re.compile(rf"[{IDEOGRAPHS}]|[^\W_{IDEOGRAPHS}]{{1,24}}(?:'[a-z]{{1,2}}\b)?")
+MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # the vowel signs of Indic scripts are no \w
+EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001faff"
+WORD = re.compile(
+    rf"[{IDEOGRAPHS}{EMOJI}]|(?:[^\W_{IDEOGRAPHS}]|[{MARKS}]){{1,24}}(?:'[a-z]{{1,2}}\b)?"
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from linlab.arrays import padded
-from linlab.data.dataset import Dataset
+from linlab.data.dataset import Dataset, FeatureTable
 from linlab.errors import LinlabError
-from linlab.experiment.splitting import Splits
-from linlab.learners.assembly import Assembled
+from linlab.experiment.splitting import Splits, structure_of
+from linlab.learners.assembly import Assembled, fit
 from linlab.learners.base import Learner, Model, Step, last, layers
 from linlab.learners.wrappers import prior_corrected
 from linlab.scoring import class_count, decided
@@ -87,7 +87,7 @@ def run_tasks(
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             model = None  # It may hold its training rows, so it goes before the next is fitted.
             names = (seed, dataset, run, float(fraction))
-            fit = partial(
+            start = partial(
                 _fit,
                 partial(learner, classes=class_count(data.t)),
                 splits,
@@ -96,7 +96,7 @@ def run_tasks(
                 t[:n],
                 names,
             )
-            steps, model, scores = _record(fit, X_test, score, timings)
+            steps, model, scores = _record(start, X_test, score, timings)
             every.append(scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
                 steps[-1]["weights_std"] = std
@@ -118,6 +118,16 @@ def gathered(runs: Iterable[TrainedRun], splits: Splits) -> dict[str, Array]:
     if not all("weights" in entry for entry in entries):
         columns.pop("weights", None)
     return {k: _column([entry.get(k) for entry in entries]) for k in columns} | kept.named()
+
+
+def fit_all_rows(learner: Assembled, data: Dataset, seed: int) -> Step:
+    """Fit a learner to a whole data set, and return its last step.
+
+    Where labels could leak through coders or early stopping, copies of a row count as a group.
+    """
+    X = learner.inputs(data)
+    exposed = learner.traits.prepared or isinstance(X, FeatureTable)
+    return fit(learner, X, data.t, seed, structure_of(data).groups if exposed else data.groups)
 
 
 def refitted(
@@ -185,7 +195,7 @@ def _score(measure: "Measure", t: Array, scores: Scores) -> float:
 
 
 def _record(
-    fit: Callable[[], Iterator[Step]],
+    start: Callable[[], Iterator[Step]],
     X_test: Array,
     score: Callable[[Scores], float] | None,
     timings: int,
@@ -195,12 +205,12 @@ def _record(
     With `score`, every step gets an entry. Otherwise only the last one does.
     """
     entries = []
-    for step, seconds in clocked(fit()) if score else deque(clocked(fit()), maxlen=1):
+    for step, seconds in clocked(start()) if score else deque(clocked(start()), maxlen=1):
         scores = _scores(step.model, X_test)
         entries.append(_entry(step, seconds, scores) | ({"score": score(scores)} if score else {}))
     entries[-1] |= {"final": True, "status": step.status}
     if timings:
-        times = [[seconds for _, seconds in clocked(fit())] for _ in range(timings)]
+        times = [[seconds for _, seconds in clocked(start())] for _ in range(timings)]
         for entry, seconds in zip(entries, np.mean(times, axis=0)[-len(entries) :], strict=True):
             entry["seconds"] = seconds
     return entries, step.model, scores

@@ -109,6 +109,8 @@ def prepare(X: Array, traits: Traits) -> tuple[Preparation, Array]:
     if traits.prepared:
         whole = outliers.ranges(X)
         low, high = outliers.usual_ranges(X, whole)
+        room = high / 4 - low / 4  # so that a wild value stays apart from the usual ones
+        low, high = np.fmax(low - room, whole.low), np.fmin(high + room, whole.high)
         free = np.isnan(low) | (traits.linear & (low == whole.low) & (high == whole.high))
         limits = None if free.all() else np.where(free, [[-np.inf], [np.inf]], [low, high])
     Z = X if limits is None else X.clip(*limits)

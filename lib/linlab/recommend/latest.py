@@ -4,6 +4,7 @@ In a random fold, a model has trained on rows from the very days that it is test
 have that help on rows from the future.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ from linlab.experiment.splitting import Structure, split
 from linlab.recommend.recommendation import LatestRows
 from linlab.recommend.refitting import Refitter
 
+BIRTH = re.compile(r"birth|born|\bdob\b", re.I)  # such a date gives an age, and not a row's time
 SHARE = 0.2  # of the rows, as in one of five folds
 MOST_ROWS = 100_000
 
@@ -30,7 +32,8 @@ def score_on_latest(
     There is none if the study tests on later rows already, if the earlier rows lack a class, or if
     the later ones have only one.
     """
-    dates = [j for j in features if "trend" in data.encoding.features[j].parts]
+    every = data.encoding.features
+    dates = [j for j in features if "trend" in every[j].parts and not BIRTH.search(every[j].name)]
     if not dates or data.times is not None:
         return None
     times, name = data.values[:, dates[0]], data.encoding.features[dates[0]].name

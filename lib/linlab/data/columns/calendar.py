@@ -8,13 +8,20 @@ from linlab.data.table import Column
 from linlab.store.record import Array
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_556_952  # seconds
+FURTHEST = 950 * YEAR  # from 1970
 CYCLES = {"month": YEAR, "weekday": 7 * DAY, "hour": DAY}
 
 
 def date_values(column: Column, day_first: bool) -> Array:
     """Return each row's date in seconds since 1970, by the clock as written; NaN if it has none."""
     texts, codes = column.distinct
-    return dates.readings(texts, local=True)[0 if day_first else 1][codes]
+    return _readings(texts)[0 if day_first else 1][codes]
+
+
+def _readings(texts: list[str]) -> Array:
+    """Return both readings, without placeholders such as 9999-12-31 and 0001-01-01."""
+    both = np.array(dates.readings(texts, local=True))
+    return np.where(np.abs(both) < FURTHEST, both, np.nan)
 
 
 def date_feature(column: Column, with_trend: bool = True) -> Feature:
@@ -24,7 +31,7 @@ def date_feature(column: Column, with_trend: bool = True) -> Feature:
     gives fewer days of the month. A repeating part must come round again within the dates, or it
     would only be the trend in disguise.
     """
-    by_day, by_month = dates.readings(column.distinct[0], local=True)
+    by_day, by_month = _readings(column.distinct[0])
     day_first = _doubt(by_day) <= _doubt(by_month)
     seconds = by_day if day_first else by_month
     if not len(seconds := seconds[~np.isnan(seconds)]):

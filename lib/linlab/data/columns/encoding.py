@@ -152,6 +152,8 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
     def code(text: str) -> int:
         if text in exact:
             return exact[text]
+        if not levels[0] and (column.is_unknown(text) or polarity(text) < 0 <= polarity(levels[1])):
+            return 0  # a tick box that is not ticked
         if numeric if text.lower() in placeholders else column.is_unknown(text):
             return UNKNOWN
         if canonical(text) in loose:
@@ -161,8 +163,7 @@ def level_codes(column: Column, levels: Sequence[str]) -> Array:
         yes_or_no = answers.keys() == {-1, 1} and " " not in text
         return answers.get(polarity(text), UNSEEN) if yes_or_no else UNSEEN
 
-    codes = column.map(code)
-    return codes if levels[0] else np.maximum(codes, 0)  # whatever is not a tick is a blank
+    return column.map(code)
 
 
 def _has_decimal_codes(column: Column) -> bool:

@@ -35,7 +35,7 @@ NUMBERING = re.compile(
 # Headings of a code that many rows may share.
 CODE_HEADING = re.compile(
     r"(?i:(.+[ ._-])?(zip\d?|(zip|post|postal|area)[ ._-]?code|plz|fips|sku|naics|icd\d*)"
-    r"|.+[ ._-]code)|.*[a-z](Zip|Code)"
+    r"|.+(?<![ ._-]of)[ ._-]code)|.*[a-z](?<!Of)(Zip|Code)"
 )
 ANY_IDENTIFIER = re.compile(
     "|".join(names.pattern for names in (IDENTIFIER, POSSIBLE_IDENTIFIER, INDIVIDUAL, NUMBERING))
@@ -50,6 +50,7 @@ GOLDEN = (5**0.5 - 1) / 2
 SERIAL = re.compile(r"\d{16,}")  # too long for a float to tell from its neighbours
 ZERO_PADDED = re.compile(r"0\d+")
 SPACED_WORD = re.compile(rf"[{IDEOGRAPHS}]{{2}}|[^\s{IDEOGRAPHS}]+")
+VERSION = re.compile(r"\d+\.0\.\d+|0\.\d+\.\d+|\d\d?\.\d+\.\d")  # as no date is written
 SUFFIXED = re.compile(r"\d+[A-Z]")
 EARLIEST_DATE = 19_000_000  # a number below this is no date such as 20240131, nor a Unix time
 DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
@@ -61,10 +62,13 @@ def is_empty(column: Column) -> bool:
 
 
 def holds_dates(column: Column) -> bool:
-    """Say whether most of the column's known cells are dates or times, by its first 50 texts."""
+    """Say whether most of the column's known cells are dates or times, by 50 of its texts."""
     if column.plain or 2 * column.is_text.sum() <= column.known:
         return False
-    texts = [column.text(row) for row in np.flatnonzero(column.is_text)[:50]]
+    rows = np.flatnonzero(column.is_text)
+    texts = [column.text(row) for row in rows[:: 1 + len(rows) // 50]]
+    if any(map(VERSION.fullmatch, texts)):
+        return False
     return 2 * sum(map(is_date, texts)) > len(texts) or all(map(_is_time_of_day, texts))
 
 
@@ -76,7 +80,8 @@ def _is_time_of_day(text: str) -> bool:
 def holds_dates_as_digits(column: Column) -> bool:
     """Say whether the column holds dates written as numbers, like 20240131."""
     rows = range(0, len(column), 1 + len(column) // 50)
-    return column.plain and all(DIGIT_DATE.fullmatch(column.text(row)) for row in rows)
+    texts = [text for text in map(column.text, rows) if not column.is_unknown(text)]
+    return bool(texts) and not column.is_text.any() and all(map(DIGIT_DATE.fullmatch, texts))
 
 
 def has_fractions(column: Column) -> bool:

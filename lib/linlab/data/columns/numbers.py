@@ -52,7 +52,7 @@ def check_values(
     if wild:
         cautions.append(
             f"A few values lie far from the rest, so check them for mistakes: {listed(wild, 5)}. "
-            "The default learners and the odds ratios treat each as the nearest usual value."
+            "The default learners and the odds ratios treat them as just beyond the usual range."
         )
     ranges = tuple(zip(whole.low.tolist(), whole.high.tolist(), strict=True))
     return Checked(tuple(found), ranges, cautions)

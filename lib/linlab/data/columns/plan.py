@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from linlab.data.columns import leaks, roles, structure
-from linlab.data.columns.calendar import date_feature
+from linlab.data.columns.calendar import date_feature, date_values
 from linlab.data.columns.dependence import recognise_subject, recognise_time
 from linlab.data.columns.encoding import (
     UNKNOWN,
@@ -308,6 +308,10 @@ def _role_remarks(plan: Plan, features: Mapping[int, Feature]) -> Iterator[str]:
             yield f"{use} by column {names[j]}"
     if dropped := [j for j in others if decisions[j] == ("ignore", OPTION)]:
         yield f"dropped {listed([names[j] for j in dropped])}"
+    padded = [names[j] for j in features if decisions[j] == roles.ZERO_PADDED]
+    if padded:
+        numbers = hint(plan.table.path, columns={padded[0]: "number"})
+        yield f"codes in {listed(padded)}, by their leading zeros (for measurements, {numbers})"
     categories = [f"{f.name} ({len(f.levels):,})" for f in features.values() if f.levels]
     if categories and not plan.table.declarations:
         yield f"categories in {listed(categories)}"
@@ -325,6 +329,8 @@ def _missing_value_remarks(plan: Plan, features: Mapping[int, Feature]) -> Itera
     for j in (j for j in np.flatnonzero(~table.plain).tolist() if j in features):
         column = table.column(j)
         known = len(column.numbers) if features[j].role == "number" else column.known
+        if features[j].kind == "date":
+            known = int(np.sum(~np.isnan(date_values(column, features[j].day_first))))
         if (count := len(column) - known) and features[j].levels[:1] != ("",):
             counts.append(f"{column.name} ({count:,})")
             if features[j].levels and not table.declarations:

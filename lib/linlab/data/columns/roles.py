@@ -28,10 +28,14 @@ class Decision(NamedTuple):
 
 
 NUMBERS = Decision("number", "numbers")
+ZERO_PADDED = Decision("category", "digits with leading zeros")
 SCATTERED = Decision("ignore", "nearly every value is different")
 RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds decides
     Decision("ignore", "empty"): heuristics.is_empty,
     Decision("group", "declared"): lambda column: column.stored == "group",
+    Decision("ignore", "the same date in every row"): lambda column: (
+        column.known == len(column) and heuristics.holds_dates(column) and column.n_distinct == 1
+    ),
     Decision("date", "dates"): lambda c: c.stored != "index" and heuristics.holds_dates(c),
     Decision("identifier", "headed as an identifier"): heuristics.headed_as_identifier,
     Decision("category", "headed as a code"): heuristics.headed_as_code,
@@ -46,7 +50,7 @@ RULES: dict[Decision, Callable[[Column], bool]] = {  # the first that holds deci
     Decision("ignore", "the frame's index"): lambda column: column.stored == "index",
     Decision("category", "one value or a blank"): is_tick_box,
     Decision("category", "stored as categories"): heuristics.is_stored_as_codes,
-    Decision("category", "digits with leading zeros"): heuristics.has_leading_zeros,
+    ZERO_PADDED: heuristics.has_leading_zeros,
     NUMBERS: heuristics.holds_numbers,
     Decision("category", "texts that repeat"): heuristics.repeats,
     SCATTERED: lambda _: True,
