@@ -15,5 +15,5 @@ def main(work: Work) -> None:
     answers = answers_of(study, work.settings, work.made, work.failures) if study else []
     write_answer_tables(work.output.tables, [(answer.outcome, answer.found) for answer in answers])
     write_answers(answers, work.settings["author"], work.output.pages)
-    lines = [f"{one.outcome.dataset}: {advice.which(one.outcome, one.found)}" for one in answers]
+    lines = [f"{one.outcome.dataset}: {advice.verdict(one.outcome, one.found)}" for one in answers]
     work.output.advice.write_text(json.dumps(lines))

@@ -104,6 +104,7 @@ def compare(
     learners: Sequence[Any] | Mapping[str, Any] | None = None,
     measure: str | None = None,
     threshold: float | None = None,
+    cost: float | None = None,
     folds: int | None = None,
     seed: int = 0,
     **reading: Any,
@@ -127,6 +128,8 @@ def compare(
     threshold : float, optional
         The least probability at which the model predicts the positive class. By default it is ½
         if the measure is "error", and is otherwise chosen from the held-out predictions.
+    cost : float, optional
+        The cost of a missed positive, in false alarms. It sets the threshold to 1 / (1 + cost).
     folds : int, optional
         The number of cross-validation folds, 5 by default.
     seed : int, default 0
@@ -157,7 +160,8 @@ def compare(
         for name, one in given.items()
         if not (isinstance(one, str) and one == name)
     }
-    settings = {"study": {STUDY: study}, "learners": own, "seed": seed, "threshold": threshold}
+    settings = {"study": {STUDY: study}, "learners": own, "seed": seed}
+    settings |= {"threshold": threshold, "cost": cost}
     config = validate(over_defaults(settings), only=STUDY)
     file = data_file(Path(data)) if isinstance(data, str | os.PathLike) else None
     return run(as_dataset(data, t, **reading), name_of(file) if file else "data", config, file)

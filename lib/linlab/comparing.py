@@ -30,6 +30,7 @@ from linlab.experiment.blending import combine
 from linlab.experiment.evaluation import Trained, evaluate
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits, split, structure_of
+from linlab.experiment.thresholds import asked_threshold
 from linlab.experiment.training import TrainedRun, gathered, run_tasks
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
@@ -114,12 +115,12 @@ class Result:
 
     @property
     def best(self) -> str | None:
-        """The recommended learner, or None if none is detectably better than the baseline."""
+        """The recommended learner, or None if none is significantly better than the baseline."""
         return self.recommendation.best
 
     @property
     def tied(self) -> tuple[str, ...]:
-        """The learners that are not detectably worse than the top-ranked one."""
+        """The learners that are not significantly worse than the top-ranked one."""
         return self.recommendation.tied
 
     @property
@@ -170,12 +171,15 @@ class Result:
         return drawn(kind, FigureData(self.outcome, self.colours, self.recommendation))[0]
 
     def _parts(self) -> Iterator[tuple[str, str] | Rows]:
-        """Yield what is shown, in order: paragraphs as (heading, text), and the ranking."""
-        yield from (("Caution", text) for text in self.cautions)
-        which, *others = advice.sections(self.outcome, self.recommendation).items()
-        yield which
+        """Yield what is shown, in order: paragraphs as (heading, text), and tables."""
+        first, *others = advice.sections(self.outcome, self.recommendation).items()
+        yield first
         yield self.table
-        yield from others
+        yield from (("Caution", text) for text in self.cautions)
+        for heading, text in others:
+            yield heading, text
+            if heading == advice.CLASSES:
+                yield self.rows("classes")
 
     def __repr__(self) -> str:
         return "\n\n".join(
@@ -199,6 +203,7 @@ def run(data: Dataset, name: str, config: Mapping[str, Any], file: Path | None) 
     if any. A learner that fails is left out, and named in the result's cautions.
     """
     study, seeds = config["study"][STUDY], seed_settings(config, STUDY, name)
+    asked_threshold(config["threshold"], config["cost"], len(data.encoding.classes))  # fail early
     splits = split(structure_of(data), **seeds, **study["split"])
     settings = recommend_settings(config, STUDY, name, file)
     # Other people's code may not be safe in threads, and may well use the cores by itself.

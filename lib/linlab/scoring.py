@@ -34,7 +34,12 @@ def decided(a: Array, rows: int = 1) -> Array:
 
 def class_probabilities(a: Array) -> Array:
     """Return a row of probabilities, one for each class, for each row's scores."""
-    return np.exp(log_softmax(a)) if a.ndim > 1 else sigmoid(np.column_stack([-a, a]))
+    return reported_probabilities(a) if a.ndim > 1 else sigmoid(np.column_stack([-a, a]))
+
+
+def reported_probabilities(a: Array) -> Array:
+    """Return each row's probability of class 1 or, with more than two classes, of every class."""
+    return np.exp(log_softmax(a)) if a.ndim > 1 else sigmoid(a)
 
 
 def class_count(t: Array) -> int:

@@ -1,7 +1,7 @@
 """Helpers for writing English: lists, counts, and grouping names that share a statement."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -37,6 +37,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def as_date(seconds: float) -> str:
-    """Return the day of a time in seconds since 1970, such as "2024-03-01"."""
-    return (date(1970, 1, 1) + timedelta(days=seconds // 86_400)).isoformat()
+def as_date(seconds: float, clock: bool = False) -> str:
+    """Return a time in seconds since 1970 as "2024-03-01", and with `clock` any time of day too."""
+    moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    return moment.isoformat(" ", "minutes").removesuffix(" 00:00") if clock else str(moment.date())
+
+
+def capitalised(text: str) -> str:
+    """Return the text with a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]

@@ -64,7 +64,7 @@ def test_counts_in_a_short_table_are_not_advised_as_classes(write, refusal):
 def test_options_choose_the_label(write, refusal):
     path = write(table(a=A, kind=KINDS, x=noise(), b=B))
     assert read_dataset(path, label="A").encoding.label == "a"
-    assert read_dataset(path, label=4).remarks[0] == "label column b (by option)"
+    assert read_dataset(path, label=4).remarks[0] == "outcome: b (by option)"
     assert read_dataset(path, drop="a").encoding.label == "b"
     assert read_dataset(path, positive="u").encoding.label == "kind"
     assert "did you mean 'kind'" in refusal(read_dataset, path, label="knd")

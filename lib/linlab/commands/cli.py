@@ -29,13 +29,14 @@ def parser() -> argparse.ArgumentParser:
         default=Path("figures/compare"),
         help="for the report, the model and the tables (default: %(default)s)",
     )
-    add("--measure", metavar="M", help="auc (the default), error, log_loss, balanced_error, …")
+    add("--measure", metavar="M", help="auc, log_loss (the default for over two classes), error, …")
     add("--learners", metavar="A,B", help="in place of blr-auto,additive,gp,trees,blend")
     add(
         "--threshold",
         metavar="P",
-        help="the saved model calls a row positive from this probability on",
+        help="predict the positive class when its probability is at least P",
     )
+    add("--cost", metavar="C", help="a missed positive costs as much as C false alarms")
     add("--seed", help="the seed of every random choice (default: 0)")
     add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
 
@@ -66,7 +67,7 @@ def parser() -> argparse.ArgumentParser:
     add = predict.add_argument
     add("model", metavar="MODEL.npz", type=Path)
     add("data", metavar="DATA", type=Path, help="rows with or without labels")
-    add("--threshold", metavar="P", help="call a row positive from this probability on")
+    add("--threshold", metavar="P", help="predict the positive class from this probability up")
     add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from linlab.commands.reading import given
-from linlab.comparing import paragraph, run
+from linlab.comparing import run
 from linlab.config.layers import gather
 from linlab.config.schema import reading_of
 from linlab.config.studies import STUDY
 from linlab.config.validation import validate
-from linlab.data.dataset import facts
 from linlab.data.files.discovery import data_file, files_read, name_of
 from linlab.data.loading import read_dataset
 from linlab.imports import NEEDS_LIGHTGBM
@@ -26,6 +25,7 @@ def main(
     measure: str | None,
     learners: str | None,
     threshold: str | None,
+    cost: str | None,
     seed: str | None,
     configfile: Path | None,
     **reading: Any,
@@ -33,7 +33,7 @@ def main(
     """Run the comparison and write its files into `output`. Exit with 1 if a learner failed."""
     names = learners and [name.strip() for name in learners.split(",")]
     study = {key: v for key, v in (("measure", measure), ("learners", names)) if v}
-    flags = {key: v for key, v in (("threshold", threshold), ("seed", seed)) if v}
+    flags = {key: v for key, v in (("threshold", threshold), ("cost", cost), ("seed", seed)) if v}
     settings = gather([configfile] if configfile else [], flags | {"study": {STUDY: study}})
     config, file = validate(settings, only=STUDY), data_file(data)
     name = name_of(file)
@@ -41,7 +41,6 @@ def main(
     answer_folder(output, config, inputs).check(name)
 
     dataset = read_dataset(data, **reading_of(config, name, given(reading)))
-    print(paragraph(name, facts(dataset)["description"]), end="\n\n", flush=True)
     PROGRESS.set(sys.stderr.isatty())
     result = run(dataset, name, config, file)
     print(result, end="\n\n", flush=True)

@@ -45,6 +45,7 @@ class Config(Reading):
     seed: Whole
     measure: str
     threshold: Share | None = None
+    cost: Positive | None = None
     alpha: Positive
     scale: Literal["auto", "standard", "none"]
     as_given: Names

@@ -21,9 +21,8 @@ def seed_settings(config: Mapping[str, Any], study: str, dataset: str) -> dict[s
 def evaluate_settings(config: Mapping[str, Any], study: str, dataset: str) -> dict[str, Any]:
     """Return the keyword arguments of the evaluate stage."""
     settings = config["study"][study]
-    deciding = (
-        {"recommending": True, "threshold": config["threshold"]} if settings["recommend"] else {}
-    )
+    asked = {"recommending": True, "threshold": config["threshold"], "cost": config["cost"]}
+    deciding = asked if settings["recommend"] else {}
     return {"dataset": dataset, "measure": settings["measure"], **deciding}
 
 

@@ -32,6 +32,8 @@ def validate(settings: Mapping[str, Any], only: str = "") -> dict[str, Any]:
     studies and the learners that it does not use are left out, and so are not imported.
     """
     config = parse(settings)
+    if config["threshold"] and config["cost"]:
+        raise LinlabError("cost: this sets the threshold, so give only one of cost and threshold")
     wanted = list(config["learners"])
     if only:
         config["study"], config["studies"] = {only: config["study"][only]}, (only,)

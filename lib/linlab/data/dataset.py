@@ -1,6 +1,6 @@
 """A data set in memory, whatever file it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -266,22 +266,18 @@ def example_name(row: int, label: int, classes: int = 2) -> str:
 
 def facts(data: Dataset) -> dict[str, Any]:
     """Return a data set's `n`, `d` and number of `classes`, its `description` and `cautions`."""
-    (n, d), classes = data.values.shape, data.encoding.classes
-    counts = np.bincount(data.t, minlength=len(classes)).tolist()
-    sizes = [f"{name!r} ({count:,})" for name, count in zip(classes, counts, strict=True)]
-    parts = (
-        f"{n:,} rows × {counted(d, 'feature')}",
-        f"{len(sizes)} classes, {listed(sizes)}"
-        if len(sizes) > 2
-        else f"positive class {sizes[1]}, negative {sizes[0]}",
-        *data.remarks,
-    )
+    n, classes = len(data.t), data.encoding.classes
+    text = description(data.encoding, np.bincount(data.t, minlength=2).tolist(), data.remarks)
     # No learner is given an indicator for each level of a larger category.
     d = sum(min(feature.width, MOST_INDICATORS) or 1 for feature in data.encoding.features)
-    return {
-        "n": n,
-        "d": d,
-        "classes": len(classes),
-        "description": "; ".join(parts),
-        "cautions": list(data.cautions),
-    }
+    found = {"n": n, "d": d, "classes": len(classes), "description": text}
+    return found | {"cautions": list(data.cautions)}
+
+
+def description(encoding: Encoding, counts: Sequence[int], remarks: Sequence[str]) -> str:
+    """Return one line on a data set, given the `counts` of its classes and the reader's remarks."""
+    sizes = [f"{name!r} ({count:,})" for name, count in zip(encoding.classes, counts, strict=True)]
+    shape = f"{sum(counts):,} rows × {counted(len(encoding.features), 'feature')}"
+    if len(sizes) > 2:
+        return "; ".join([shape, f"{len(sizes)} classes, {listed(sizes)}", *remarks])
+    return "; ".join([shape, f"positive class {sizes[1]}, negative {sizes[0]}", *remarks])

@@ -29,7 +29,12 @@ from linlab.experiment.records import (
     profile,
 )
 from linlab.experiment.splitting import SplitKind, Splits
-from linlab.experiment.thresholds import Threshold, choose_threshold, confusion_matrix
+from linlab.experiment.thresholds import (
+    Threshold,
+    asked_threshold,
+    choose_threshold,
+    confusion_matrix,
+)
 from linlab.scoring import class_count, constant_score, constant_scores, decided, sigmoid
 from linlab.store.record import Array
 
@@ -42,18 +47,21 @@ def evaluate(
     measure: str,
     recommending: bool = False,
     threshold: float | None = None,
+    cost: float | None = None,
 ) -> Outcome:
     """Measure the learners on their held-out rows, test their differences, and return the outcome.
 
     A study that is `recommending` is about the models that these very rows give. Its tests leave
     other training sets aside, and its decisions are made at the threshold with which a model would
-    be saved: `threshold`, or else each learner's default.
+    be saved: `threshold`, or the one of least expected cost if a missed positive costs as much as
+    `cost` false alarms, or else each learner's default.
     """
     name = deciding(measure, data.t, splits, recommending)
     if not any(_applies(MEASURES[name], own.probabilistic) for own in trained.values()):
         raise LinlabError(f"{name} needs probabilities, which no learner in this study gives")
+    asked = asked_threshold(threshold, cost, class_count(data.t))
     thresholds = {
-        learner: _threshold(own, data.t, name, threshold) if recommending else None
+        learner: asked or _default_threshold(own, data.t, name) if recommending else None
         for learner, own in trained.items()
     }
     points, baselines = [], []
@@ -97,6 +105,7 @@ def evaluate(
         learners=learners,
         comparisons=adjust_over_sizes(tests, len(points)),
         as_trained=recommending,
+        cost=cost,
     )
 
 
@@ -204,14 +213,9 @@ class Trained:
 # --------------------------------------------------------------------------------------------------
 
 
-def _threshold(trained: Trained, t: Array, measure: str, asked: float | None) -> Threshold:
-    """Return the threshold that was `asked` for, or else the learner's default."""
+def _default_threshold(trained: Trained, t: Array, measure: str) -> Threshold:
     if trained.many:
-        if asked:
-            raise LinlabError("threshold: this needs two classes; make two sides with `positive`")
         return Threshold(0.5, "the likeliest class wins")
-    if asked:
-        return Threshold(asked, "as asked")
     tested = trained.splits.test >= 0
     return choose_threshold(trained.scores(-1)[tested], t[trained.splits.test[tested]], t, measure)
 
@@ -436,7 +440,7 @@ def adjust_over_sizes(tests: Sequence[Comparison], sizes: int) -> tuple[Comparis
 def versus_baseline(
     terms: Mapping[str, Terms], baseline: Terms, inference: Inference, measure: Measure
 ) -> dict[str, int]:
-    """Return 1 for each learner detectably better than the baseline, −1 if worse, or else 0."""
+    """Return 1 for each learner significantly better than the baseline, −1 if worse, or else 0."""
     estimates = [inference.difference(own, baseline) for own in terms.values()]
     return {
         name: 0 if p >= LEVEL else 1 if measure.loss(found.mean) < 0 else -1

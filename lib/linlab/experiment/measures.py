@@ -50,6 +50,14 @@ class Measure:
     skill_measure: str = ""
     binary: bool = False  # whether it needs exactly two classes
 
+    @property
+    def ignoring_features(self) -> str:
+        """What the baseline does, in words that can be the subject of a sentence."""
+        shares = (
+            "guessing" if self.baseline in (CHANCE, "guessing") else "predicting " + self.baseline
+        )
+        return "always predicting the commonest class" if self.baseline == MAJORITY else shares
+
     def value(self, t: Array, a: Array) -> float:
         """Return the measure of the scores a, given the classes t."""
         return float(self.terms(t, a).mean())

@@ -146,7 +146,7 @@ class CurvePoint(Record):
     interval: tuple[float, float]
     error_interval: tuple[float, float]
     matrix: Confusion  # summed over the runs
-    lead: int = 0  # 1 if detectably better than the baseline, and −1 if worse
+    lead: int = 0  # 1 if significantly better than the baseline, and −1 if worse
 
     @property
     def confusion(self) -> tuple[int, int, int, int]:
@@ -317,7 +317,7 @@ class Comparison(Record):
         return max(abs(self.low), abs(self.high))
 
     def better(self, ranking: bool) -> str | None:
-        """Return the detectably better learner, if any, by `p_ranking` or else by `p_curve`."""
+        """Return the significantly better learner, if any, by `p_ranking` or else by `p_curve`."""
         return self.ahead if (self.p_ranking if ranking else self.p_curve) < LEVEL else None
 
     def swapped(self) -> "Comparison":
@@ -349,6 +349,7 @@ class Outcome(Record):
     learners: Mapping[str, Performance]
     comparisons: tuple[Comparison, ...]
     as_trained: bool  # whether the comparisons are about the models that these very rows give
+    cost: float | None = None  # of a missed positive, in false alarms
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
@@ -410,7 +411,7 @@ class Outcome(Record):
         return [c if c.first == a else c.swapped() for c in self._pairs[frozenset((a, b))]]
 
     def beaten(self, learner: str, at: int = -1) -> list[str]:
-        """Return the learners that a ranking at this size finds detectably worse than `learner`."""
+        """Return the learners that are significantly worse than `learner` at this size."""
         others = (other for other in self.scored if other != learner)
         pairs = ((other, self._pairs[frozenset((learner, other))][at]) for other in others)
         return [other for other, test in pairs if test.better(ranking=True) == learner]
@@ -418,7 +419,7 @@ class Outcome(Record):
     def ranked(self, at: int = -1) -> list[str]:
         """Return the learners, the best first. A tie goes to the one that beats more others.
 
-        In a study that recommends, a blend leads unless another learner detectably beats it. It
+        In a study that recommends, a blend leads unless another learner significantly beats it. It
         has weighed those learners already, and a small lead among them is mostly luck.
         """
         beaten = {learner: self.beaten(learner, at) for learner in self.scored}

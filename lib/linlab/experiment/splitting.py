@@ -297,7 +297,7 @@ def leading(structure: Structure, rng: Streams, *, test: Share = 1 / 3) -> Schem
     run = in_order(structure, cut := training_rows(n, test), n, rng(0))
     sentence = (
         f"The last {_share_in_words(test)} {_order_in_words(structure)} is held out, and the rows "
-        "before it train."
+        "before it are used for training."
     )
     return Scheme([run], SplitKind.IN_ORDER, sentence, lost=_untested_rows(structure, cut, [run]))
 

@@ -186,12 +186,12 @@ def _leader(outcome: Outcome) -> str:
     """Return a line that names the best learner, and compares it with the baseline and the rest."""
     (leader, *others), measure = outcome.ranked(), outcome.measure
     score = f"{measure.title} {measure.text(outcome.score(leader))}"
-    baseline = f"{measure.baseline} ({measure.text(outcome.baseline())})"
+    baseline = f"{measure.ignoring_features} ({measure.text(outcome.baseline())})"
     if all(own.curve[-1].lead < 1 for own in outcome.scored.values()):
-        return f"nothing is detectably better than {baseline}; {leader} has {score}"
+        return f"nothing is significantly better than {baseline}; {leader} has {score}"
     tied = [learner for learner in others if learner not in outcome.beaten(leader)]
-    rivals = f"; not detectably better than {listed(tied, 3)}" if tied else "; the clear leader"
-    return f"{leader}, {score} against {baseline}{rivals if others else ''}"
+    rivals = f"; not significantly better than {listed(tied, 3)}" if tied else "; the clear leader"
+    return f"{leader}, {score}, against {baseline}{rivals if others else ''}"
 
 
 def _fastest(outcome: Outcome) -> str:

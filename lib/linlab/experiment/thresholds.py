@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linlab.errors import LinlabError
 from linlab.resampling import has_rare_class
 from linlab.scoring import sigmoid
 from linlab.store.record import Array, Record
@@ -19,7 +20,7 @@ class Threshold(Record):
     """The probability from which the positive class is predicted, and why it was chosen."""
 
     value: float
-    reason: str  # a clause for the user
+    reason: str  # a clause for the user, to follow "because"
 
     @property
     def log_odds(self) -> float:
@@ -65,6 +66,25 @@ def confusion_counts(matrix: Confusion, k: int = 1) -> tuple[int, int, int, int]
     return hits, actual - hits, predicted - hits, sum(map(sum, matrix)) - actual - predicted + hits
 
 
+def asked_threshold(value: float | None, cost: float | None, classes: int) -> Threshold | None:
+    """Return the threshold that the user set, by its `value` or by the `cost` of a miss, if any.
+
+    Predicting the positive class at probability p costs 1 − p, and the other class costs p × cost.
+
+    >>> asked_threshold(None, 4, classes=2).value
+    0.2
+    """
+    if (value or cost) and classes > 2:
+        raise LinlabError(
+            f"{'cost' if cost else 'threshold'}: this needs two classes, and there are {classes}; "
+            "make two sides with `positive`"
+        )
+    if cost:
+        reason = f"a missed positive costs as much as {cost:,g} false alarm{'s' * (cost != 1)}"
+        return Threshold(min(1 / (1 + cost), 1 - 1e-12), reason)
+    return Threshold(value, "you asked for it") if value else None
+
+
 def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> Threshold:
     """Return a learner's default threshold, from its held-out `log_odds` for the classes `truth`.
 
@@ -72,11 +92,13 @@ def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> T
     the positives' share the least balanced error. A threshold that misses most of a class gives way
     to that share, or else to the point where the lower of sensitivity and specificity is highest.
     """
-    half = Threshold(0.5, "the likelier class wins")
+    half = Threshold(0.5, "the likelier class is then predicted")
     if measure == "error":
         return half
     p = sigmoid(log_odds.astype(float))
-    share = Threshold(_rounded(t.mean()), "the positives' share, so that both classes are found")
+    share = Threshold(
+        _rounded(t.mean()), "it is the share of positives, which balances the two errors"
+    )
 
     def least_recall(value: float) -> float:
         found = rates(p, truth, value)
@@ -87,7 +109,11 @@ def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> T
             return usual
     values = sorted(set(map(_rounded, np.quantile(p, np.linspace(0, 1, 41)))))
     best = max([share.value, *values], key=least_recall)
-    return share if best == share.value else Threshold(best, "where both classes are found alike")
+    return (
+        share
+        if best == share.value
+        else Threshold(best, "sensitivity and specificity are closest there")
+    )
 
 
 def _rounded(probability: float) -> float:

@@ -71,7 +71,7 @@ def run_tasks(
     scored by `measure` at once, which saves keeping its scores. With `timings`, each fit is then
     repeated that often for its times alone, which are averaged.
     """
-    features = learner.inputs(data)
+    features, own = learner.inputs(data), partial(learner, classes=class_count(data.t))
     _warm_up(learner, features, data.t)
     trace_measure = None
     if trace:  # imported late, so that a change to the measures retrains only traced fits
@@ -87,15 +87,7 @@ def run_tasks(
         for fraction, n in zip(splits.fractions, sizes, strict=True):
             model = None  # It may hold its training rows, so it goes before the next is fitted.
             names = (seed, dataset, run, float(fraction))
-            start = partial(
-                _fit,
-                partial(learner, classes=class_count(data.t)),
-                splits,
-                rows[:n],
-                X[:n],
-                t[:n],
-                names,
-            )
+            start = partial(_fit, own, splits, rows[:n], X[:n], t[:n], names)
             steps, model, scores = _record(start, X_test, score, timings)
             every.append(scores)
             if n == sizes[-1] and (std := getattr(model, "weights_std", None)) is not None:
@@ -134,10 +126,9 @@ def refitted(
     learner: Assembled, data: Dataset, splits: Splits, dataset: str, seed: int
 ) -> Iterator[Model]:
     """Refit and yield each run's final model at the largest size, exactly as `train` made it."""
-    features = learner.inputs(data)
+    features, own = learner.inputs(data), partial(learner, classes=class_count(data.t))
     for run, n in enumerate(splits.sizes[:, -1]):
         rows, names = splits.run(run)[0][:n], (seed, dataset, run, float(splits.fractions[-1]))
-        own = partial(learner, classes=class_count(data.t))
         yield last(_fit(own, splits, rows, features[rows], data.t[rows], names)).model
 
 

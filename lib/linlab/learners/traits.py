@@ -7,6 +7,28 @@ from typing import Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# What a sentence calls a learner, by its passage. Any other is called by its gloss, if it has one.
+NAMES = {
+    "lda": "the shared-covariance generative model",
+    "qda": "the separate-covariance generative model",
+    "newton": "Newton’s method",
+    "gradient": "gradient ascent",
+    "linesearch": "gradient ascent with line search",
+    "perceptron": "the perceptron",
+    "voted": "the voted perceptron",
+    "boosted": "boosting",
+    "kernel": "the kernel-feature model",
+    "infogain": "the information-gain kernel model",
+    "mlp": "the neural network",
+    "svm": "the support vector machine",
+    "additive": "the additive model",
+    "gp": "the Gaussian process",
+    "trees": "the boosted-tree model",
+    "boosting": "scikit-learn's boosted-tree model",
+    "blend": "the blend",
+    "tuned": "grid search",
+}
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -28,6 +50,11 @@ class Traits:
     combines: bool = False  # whether, in a study, it is made from the other learners' fits
     averaged: bool = False  # whether the mean of its folds' models is better than one refit
     estimator: str = ""  # the class of scikit-learn's that it fits, and whose options it takes
+
+    @property
+    def in_words(self) -> str:
+        """What a sentence calls the learner, or "" if it has only its name."""
+        return NAMES.get(self.passage, self.gloss)
 
     @property
     def arguments(self) -> int:

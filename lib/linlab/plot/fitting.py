@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from linlab.experiment.inference import NORMAL_QUANTILE
 from linlab.experiment.records import Weights
+from linlab.plot.scores import baseline_entry, fit_score_axis
 from linlab.plot.style import BASELINE, GREY, FigureData, legend, log_axis, panels, percent, short
 
 EPOCHS_TITLE = "early stopping"
@@ -93,9 +94,12 @@ def draw_sigma(subject: FigureData) -> Figure | str:
         label = f"{short(learner)}: chose σ = {sigma:g} in {count} of {len(fits)}"
         entries.append((axes.plot(x, mean, **style)[0], label))
         ticks |= set(x)
-    majority = 1 - subject.outcome.baselines[-1]["error"]
-    entries.append((axes.axhline(majority, **BASELINE), "the majority class"))
-    axes.set(xlabel="Kernel width, σ", ylabel="Accuracy on kernelTune", xscale="log")
+    error, majority = subject.outcome.measures["error"], 1 - subject.outcome.baselines[-1]["error"]
+    line = (
+        axes.axhline(majority, **BASELINE) if fit_score_axis(axes, "y", error, [majority]) else None
+    )
+    entries.append(baseline_entry(line, error, [majority]))
+    axes.set(xlabel="Kernel width, σ", ylabel="Accuracy on the tuning rows", xscale="log")
     axes.set_xticks(sorted(ticks), [f"{tick:g}" for tick in sorted(ticks)])
     axes.minorticks_off()
     percent(axes.yaxis)

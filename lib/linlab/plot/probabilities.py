@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from linlab.experiment.inference import wilson
 from linlab.experiment.records import Outcome
 from linlab.plot.style import BASELINE, GREY, FigureData, legend, panels, percent, short
-from linlab.scoring import sigmoid
+from linlab.scoring import against_rest, log_softmax, reported_probabilities
 from linlab.store.record import Array
 
 MOST = 6  # learners in the ROC figure
@@ -33,7 +33,11 @@ def draw_roc(subject: FigureData) -> Figure | str:
     which = f"The best {MOST} by {outcome.measure.title}. " if len(outcome.scored) > MOST else ""
     note = (
         f"{which}Each {outcome.noun}'s held-out scores are ranked by themselves, and then pooled. "
-        "Markers are the learners' own decisions."
+    )
+    note += (
+        "So are the classes, each against the rest."
+        if outcome.data.many
+        else "Markers are the learners' own decisions."
     )
     figure, (left, right) = panels(subject, "ROC and precision–recall curves", note, 2)
     entries = []
@@ -50,14 +54,21 @@ def draw_roc(subject: FigureData) -> Figure | str:
             "clip_on": False,
             "zorder": 3,
         }
-        left.plot(1 - (point.specificity or 0), point.sensitivity or 0, **marker)
-        if point.precision is not None:
-            right.plot(point.sensitivity or 0, point.precision, **marker)
-        areas = f"AUC {point.mean('auc'):.3f}, AP {point.mean('average_precision'):.3f}"
+        areas = f"{outcome.measures['auc'].title} {point.mean('auc'):.3f}"
+        if not outcome.data.many:
+            left.plot(1 - (point.specificity or 0), point.sensitivity or 0, **marker)
+            if point.precision is not None:
+                right.plot(point.sensitivity or 0, point.precision, **marker)
+            areas += f", AP {point.mean('average_precision'):.3f}"
         entries.append((line, f"{short(learner, 16)}: {areas}"))
-    share = outcome.baselines[-1]["average_precision"]
+    share = outcome.baselines[-1].get("average_precision", 1 / len(outcome.data.counts))
     right.axhline(share, **BASELINE)
-    entries.append((left.plot([0, 1], [0, 1], **BASELINE)[0], f"chance: AUC 0.500, AP {share:.3f}"))
+    entries.append(
+        (
+            left.plot([0, 1], [0, 1], **BASELINE)[0],
+            "chance" if outcome.data.many else f"chance: AUC 0.500, AP {share:.3f}",
+        )
+    )
     left.set(xlabel="False-positive rate (1 − specificity)", ylabel="Sensitivity")
     right.set(xlabel="Sensitivity (recall)", ylabel="Precision")
     for axes in (left, right):
@@ -72,12 +83,14 @@ def roc_points(outcome: Outcome, scores: Array) -> tuple[Array, Array, Array]:
     """Return the false-positive rate, recall and precision as the threshold falls.
 
     Each run's scores have their own scale, so before the runs are pooled, a score is replaced by
-    the share of its run's scores that are at least as high.
+    the share of its run's scores that are at least as high. More than two classes are pooled alike.
     """
     classes, shares = [], []
-    for t, a in outcome.held_out(scores):
-        classes.append(t)
-        shares.append(1 - np.searchsorted(np.sort(a), a, side="left") / len(a))
+    for t, every in outcome.held_out(scores):
+        by_class = log_softmax(every).T if outcome.data.many else [every]
+        for target, a in zip(against_rest(t, len(outcome.data.counts)), by_class, strict=True):
+            classes.append(target)
+            shares.append(1 - np.searchsorted(np.sort(a), a, side="left") / len(a))
     order = np.argsort(share := np.concatenate(shares))
     predicted = np.flatnonzero(np.diff(share[order], append=2)) + 1
     true_positives = np.cumsum(np.concatenate(classes)[order])[predicted - 1]
@@ -111,10 +124,10 @@ def draw_calibration(subject: FigureData) -> Figure | str:
                 (own.plug_in, "plug_in_log_loss", f"{name} plug-in", hollow),
             ]
         for odds, measure, label, look in versions:
-            line = reliability(axes, sigmoid(odds[tested]), rows, outcome, look)
+            line = reliability(axes, reported_probabilities(odds[tested]), rows, outcome, look)
             entries.append((line, f"{label}: log-loss {own.curve[-1].mean(measure):.3f}"))
         axes.set(title=name, xlabel="Predicted probability")
-    row[0].set_ylabel("Share that were positive")
+    row[0].set_ylabel("Observed share")
     legend(figure, entries)
     return figure
 
@@ -123,9 +136,13 @@ def reliability(axes: Axes, p: Array, rows: Array, outcome: Outcome, style: dict
     """Draw a reliability diagram for the probabilities `p` of the `rows`, and return its line.
 
     Each bin's mean probability is plotted against its share of positives, with a Wilson interval.
-    For that interval, a row that was tested several times counts once, and so does a group.
+    For that interval, a row that was tested several times counts once, and so does a group. With
+    more than two classes, the probabilities of all the classes are pooled.
     """
-    bins, t, units = np.digitize(p, EDGES), outcome.t[rows], outcome.units_of(rows)
+    t = outcome.t[rows]
+    if p.ndim > 1:
+        p, t, rows = p.ravel(), np.eye(p.shape[-1])[t].ravel(), rows.repeat(p.shape[-1])
+    bins, units = np.digitize(p, EDGES), outcome.units_of(rows)
     points = []
     for inside in (bins == i for i in range(len(EDGES) + 1)):
         if len(np.unique(rows[inside])) >= FEWEST:

@@ -1,29 +1,45 @@
 """A recommendation in plain sentences, the same on the terminal, in Python and in the report."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
 from pathlib import Path
 
 from linlab.classifier import trust_flags
+from linlab.data.dataset import description
+from linlab.experiment.measures import Measure
 from linlab.experiment.records import Outcome
 from linlab.experiment.tables import cautions as study_cautions
 from linlab.recommend.effects import is_determined
 from linlab.recommend.recommendation import Importance, Recommendation, Verdict
-from linlab.wording import as_date, group_by, joined, listed
+from linlab.wording import as_date, capitalised, counted, group_by, joined, listed
 
 MOST_NAMED = 5  # features
-MOST_WORDS = 6  # for each class
+MOST_WORDS, MOST_WORD_LISTS = 6, 4  # for each class, and classes
+MOST_PAIRS = 3  # of classes that are confused
+
+LEFT_OUT, MORE_DATA, FEATURES = "Columns left out", "More data", "Most important features"
+WORDS, RULE, CLASSES, DATA = "Most telling words", "Decision rule", "Classes", "Data"
 
 
 def sections(outcome: Outcome, found: Recommendation) -> dict[str, str]:
-    """Return the advice as a paragraph under each heading, leaving out those that do not apply."""
-    parts = {"Which": which(outcome, found), "Columns left out": left_out(outcome)}
-    parts["How much data"] = how_much(outcome, found)
+    """Return the advice as a paragraph under each heading, leaving out those that do not apply.
+
+    The answer comes first, and the details of reading come last.
+    """
+    first = "Recommended" if found.best else "No recommendation"
+    which = f"{headline(outcome, found)} {comparison(outcome, found)}".strip()
+    parts = {first: which, LEFT_OUT: left_out(outcome)}
     if found.best:
-        parts["What matters"] = what_matters(outcome, found)
-        parts["Telling words"] = telling_words(outcome, found)
-        parts["How to use it"] = how_to_use(outcome, found)
-    parts["Limits on size"] = row_caps(outcome, found)
+        parts[MORE_DATA] = more_data(outcome, found)
+        parts[FEATURES] = important_features(outcome, found)
+        parts[WORDS] = telling_words(found)
+        if outcome.data.many:
+            parts[CLASSES] = confused_classes(outcome, found)
+        else:
+            parts[RULE] = decision_rule(outcome, found)
+    read = description(outcome.data.encoding, outcome.data.counts, outcome.data.remarks)
+    parts[DATA] = f"{read}. {size_limits(outcome, found)}".strip()
     return {heading: text for heading, text in parts.items() if text}
 
 
@@ -39,57 +55,91 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
             yield f"the saved model used {cap}"
         if found.best and outcome.has_poor_probabilities(found.best):
             yield (
-                f"{found.best} ranks the rows usefully, but its probabilities are no better than "
-                "the class share"
+                "the recommended model ranks the rows usefully, but its probabilities are no "
+                "better than the class shares"
             )
 
-    return [*outcome.data.cautions, *(f"{text[0].upper()}{text[1:]}." for text in clauses())]
+    return [*outcome.data.cautions, *(f"{capitalised(text)}." for text in clauses())]
 
 
-def which(outcome: Outcome, found: Recommendation) -> str:
-    """Return the paragraph on which learner is recommended, and how the others compare with it."""
-    measure, text = outcome.measure, outcome.measure.text
-    score = (
-        f"{measure.title} {text(outcome.score(found.leader))} "
-        f"(95% interval {text(found.interval[0])} to {text(found.interval[1])})"
-    )
-    baseline = f"{measure.baseline} ({text(outcome.baseline())})"
-    if not found.best and measure.skill_measure:
-        return (
-            f"The leader, {found.leader}, has {score}, but is not detectably better than guessing."
-        )
+# --------------------------------------------------------------------------------------------------
+# Which learner
+# --------------------------------------------------------------------------------------------------
+
+
+def headline(outcome: Outcome, found: Recommendation) -> str:
+    """Return the recommended learner and its score, to follow "Recommended:"; or why none is."""
+    measure, leader = outcome.measure, called(found, [found.leader])
+    score = _score(measure, outcome.score(found.leader), *found.interval)
+    baseline = f"{measure.ignoring_features} gives {measure.text(outcome.baseline())}"
     if not found.best:
+        beside = "" if measure.skill_measure else f", and {baseline}"
         return (
-            f"No learner is detectably better than {baseline}, so none is recommended. "
-            f"The nearest, {found.leader}, has {score}."
+            f"No learner is significantly better than {measure.ignoring_features}. The best, "
+            f"{leader}, has {score}{beside}."
         )
     if measure.skill_measure:  # Sensitivity or specificity says nothing without the other.
-        assert found.rates
         other = "specificity" if outcome.measure_name == "sensitivity" else "sensitivity"
-        sentences = [
-            f"{found.best}, with {score} at a {other} of {getattr(found.rates, other):.0%}."
-        ]
-    else:
-        sentences = [f"{found.best}, with {score} against {baseline}."]
-    if latest := _on_latest_rows(outcome, found, clearly=False):
-        sentences.append(latest)
+        return f"{leader}, with {score} at a {other} of {getattr(found.rates, other):.0%}."
+    accuracy = 1 - (outcome.learners[found.leader].curve[-1].mean("error") or 0)
+    also = f" and an accuracy of {accuracy:.1%}" if outcome.data.many else ""
+    return f"{leader}, with {score}{also} on held-out rows. {capitalised(baseline)}."
+
+
+def comparison(outcome: Outcome, found: Recommendation) -> str:
+    """Return the sentences on how the other learners compare with the recommended one."""
+    if not found.best:
+        return ""
+    sentences = [_on_latest_rows(outcome, found, clearly=False)]
     if found.members:
-        sentences.append(f"Its log odds are {found.members}.")
+        sentences.append(f"The blend adds up other learners' log odds: {found.members}.")
     if not found.tied and len(outcome.scored) > 1:
-        sentences.append("It beats every other learner.")
-    if equivalent := found.having(Verdict.EQUIVALENT):
-        simpler = (
-            f"; {found.simplest} is the simpler choice" if found.simplest != found.best else ""
-        )
-        sentences.append(f"It scores about the same as {joined(equivalent)}{simpler}.")
+        sentences.append("Every other learner is significantly worse.")
+    equivalent = found.having(Verdict.EQUIVALENT)
+    if found.simplest != found.best:
+        simplest = capitalised(called(found, [found.simplest]))
+        sentences.append(f"{simplest} scores about the same, and is the simpler choice.")
+    if others := [learner for learner in equivalent if learner != found.simplest]:
+        verb = "also " * (found.simplest != found.best) + "score" + "s" * (len(others) == 1)
+        sentences.append(f"{capitalised(called(found, others))} {verb} about the same.")
     if undecided := found.having(Verdict.UNDECIDED):
-        sentences.append(f"These rows cannot show whether it beats {joined(undecided, 'or')}.")
-    if (
-        min(outcome.scored, key=lambda k: measure.loss(outcome.score(k))) != found.best
-        and found.members
-    ):
-        sentences.append("A blend is preferred unless another learner is detectably better.")
-    return " ".join(sentences)
+        rivals = called(found, undecided, "or")
+        sentences.append(f"There are too few rows to tell whether it beats {rivals}.")
+    top = min(outcome.scored, key=lambda k: outcome.measure.loss(outcome.score(k)))
+    text = outcome.measure.text
+    if found.members and text(outcome.score(top)) != text(outcome.score(found.best)):
+        sentences.append("The blend is preferred unless another learner is significantly better.")
+    return " ".join(filter(None, sentences))
+
+
+def verdict(outcome: Outcome, found: Recommendation) -> str:
+    """Return the `headline` as sentences that stand alone."""
+    return "Recommended: " * bool(found.best) + headline(outcome, found)
+
+
+def called(found: Recommendation, learners: Iterable[str], last: str = "and") -> str:
+    """Return the learners in words, each with its short name unless the words hold that."""
+    pairs = ((name, found.names[name]) for name in learners)
+    texts = (
+        words if name in words else f"{words} ({name})" if words else name for name, words in pairs
+    )
+    return joined(texts, last)
+
+
+def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
+    """Return a few words on how a learner compares with the leader."""
+    if (own := found.verdicts[learner]) == Verdict.LEADER:
+        return str(own)
+    test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
+    if own == Verdict.WORSE:
+        return f"worse by {gap(max(abs(test.difference), 0.001))}"
+    return f"{own}, within {gap(max(test.widest_gap(), 0.001))}"
+
+
+def _score(measure: Measure, value: float, low: float, high: float) -> str:
+    """Return a phrase such as "an AUC of 0.900 (95% interval 0.880 to 0.920)"."""
+    article, text = "an" if measure.title[0] in "aeA" else "a", measure.text
+    return f"{article} {measure.title} of {text(value)} (95% interval {text(low)} to {text(high)})"
 
 
 def _on_latest_rows(outcome: Outcome, found: Recommendation, clearly: bool) -> str:
@@ -97,19 +147,31 @@ def _on_latest_rows(outcome: Outcome, found: Recommendation, clearly: bool) -> s
 
     It must be `clearly` worse, with the folds' score outside its interval, or else not clearly.
     """
-    measure, text, score = outcome.measure, outcome.measure.text, outcome.score(found.leader)
+    measure, score = outcome.measure, outcome.score(found.leader)
     if not (latest := found.latest) or measure.loss(latest.score) <= measure.loss(score):
         return ""
     if clearly == (latest.low <= score <= latest.high):
         return ""
     return (
-        f"When the model is trained on the rows with {latest.feature} before "
-        f"{as_date(latest.start)}, its {measure.title} on the {latest.rows:,} later rows is "
-        f"{text(latest.score)} (95% interval {text(latest.low)} to {text(latest.high)})."
+        f"Trained on the rows with {latest.feature} before {as_date(latest.start, clock=True)} and "
+        f"tested on {latest.rows:,} later ones, the model has "
+        f"{_score(measure, latest.score, latest.low, latest.high)}."
     )
 
 
-def row_caps(outcome: Outcome, found: Recommendation) -> str:
+# --------------------------------------------------------------------------------------------------
+# The data and the features
+# --------------------------------------------------------------------------------------------------
+
+
+def left_out(outcome: Outcome) -> str:
+    """Return the paragraph on the columns that are no features, other than at the user's wish."""
+    columns = [f"{name[:40]} ({reason})" for name, reason in outcome.data.left_out]
+    rest = f" and {len(columns) - 20:,} more" if len(columns) > 20 else ""
+    return f"{', '.join(columns[:20])}{rest}." if columns else ""
+
+
+def size_limits(outcome: Outcome, found: Recommendation) -> str:
     """Return sentences on the learners that could not use all their rows or columns, or ""."""
     tested = group_by(outcome.scored, lambda k: outcome.learners[k].capped)
     saved = group_by(found.capped if found.members else (), found.capped.__getitem__)
@@ -120,84 +182,86 @@ def row_caps(outcome: Outcome, found: Recommendation) -> str:
     )
 
 
-def left_out(outcome: Outcome) -> str:
-    """Return the paragraph on the columns that are no features, other than at the user's wish."""
-    columns = [f"{name} ({reason})" for name, reason in outcome.data.left_out]
-    return f"{listed(columns, 20)}." if columns else ""
-
-
-def telling_words(outcome: Outcome, found: Recommendation) -> str:
-    """Return the paragraph on the words that most favour each class, in each text that matters."""
-    sentences = []
-    for feature in dict.fromkeys(word.feature for word in found.words):
-        own = [word for word in found.words if word.feature == feature]
-        sides = (
-            (name, [f"“{word.term}”" for word in own if (word.weight > 0) == bool(k)][:MOST_WORDS])
-            for k, name in enumerate(outcome.data.encoding.classes)
-        )
-        parts = [f"{name!r} is favoured by {joined(terms)}" for name, terms in sides if terms]
-        sentences.append(f"In {feature}, {'; '.join(parts[::-1])}.")
-    return " ".join(sentences)
-
-
-def how_much(outcome: Outcome, found: Recommendation) -> str:
+def more_data(outcome: Outcome, found: Recommendation) -> str:
     """Return the paragraph on what more rows would gain, or "" if that was not estimated."""
     if not (growth := found.growth):
         return ""
-    measure, text = outcome.measure, outcome.measure.text
-    change = f"{'gained' if growth.gain >= 0 else 'lost'} {measure.gap(abs(growth.gain))}"
-    step = f"going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change}"
-    opening = {
-        True: "The curve is still improving:",
-        False: "The curve shows no sure improvement:",
-        None: "In this one run,",
-    }[growth.rising]
+    measure, text, small = outcome.measure, outcome.measure.text, outcome.measure.equivalence_margin
+    change = "improved" if growth.gain >= 0 else "worsened"
+    step = (
+        f"Going from {growth.start:,} to {outcome.sizes[-1]:,} training rows {change} the "
+        f"{measure.title} by {measure.gap(abs(growth.gain))}"
+    )
+    room = measure.loss(outcome.score(found.leader)) - min(map(measure.loss, measure.range))
     if outcome.learners[found.leader].capped:
-        step += f", though {found.leader} could not make full use of them"
-    elif abs(growth.gain) < measure.equivalence_margin / 10:
-        opening = "The curve is nearly level:"
-    last = f"{opening} {step}."
+        return f"{step}, though the learner could not make full use of them."
+    if growth.rising is None:
+        return f"{step} in this one run."
+    if room < small / 4:
+        return f"There is almost nothing left to gain. {step}."
+    if abs(growth.gain) < small / 10:
+        opening = f"More rows would hardly help. {step}."
+    elif growth.rising:
+        opening = f"More rows should help{' a little' * (growth.gain < small / 2)}. {step}."
+    else:
+        opening = f"It is unclear whether more rows would help. {step}, which may be chance."
     if not growth.expected:
-        return last
+        return opening
     twice, fourfold = (
         f"{text(e.score)} ({text(e.low)} to {text(e.high)})" for e in growth.expected
     )
-    return f"{last} Expect {twice} with twice the rows, and {fourfold} with four times."
+    return f"{opening} Expect {twice} with twice the rows, and {fourfold} with four times as many."
 
 
-def what_matters(outcome: Outcome, found: Recommendation) -> str:
+def important_features(outcome: Outcome, found: Recommendation) -> str:
     """Return the paragraph on the features with the highest permutation importance."""
     measure, features = outcome.skill_measure, len(outcome.data.encoding.features)
+    change = f"{'drop' if measure.higher else 'rise'} in {measure.title}"
     significant = [one for one in found.distinct_importance if one.low > 0]
     named = [f"{_with_duplicates(one)} ({measure.gap(one.loss)})" for one in significant]
+    first = found.importance[0]
     if significant:
-        leading, basis = joined(named[:MOST_NAMED]), f"what shuffling each costs in {measure.title}"
-        text = f"The model relies most on {leading}, by {basis}."
+        leading = joined(named[:MOST_NAMED])
+        text = f"{leading}. Each number is the {change} when that feature is shuffled."
     else:
         text = (
-            f"No one feature is detectably needed; shuffling {found.importance[0].feature} costs "
-            f"most ({measure.gap(found.importance[0].loss)})."
+            f"No single feature makes a significant difference. The largest {change} is "
+            f"{measure.gap(first.loss)}, when {first.feature} is shuffled."
         )
     if (more := len(significant) - MOST_NAMED) > 0:
-        text += f" {more:,} more {'is' if more == 1 else 'are'} detectably needed."
+        text += (
+            f" Another {more:,} also contribute." if more > 1 else " One other also contributes."
+        )
     if len(found.importance) < features:
         text += (
-            f" Of {features:,} features only the {len(found.importance)} that the linear "
-            "model favours were tried, which flatters them a little."
+            f" Of {features:,} features, only the {len(found.importance)} that logistic regression "
+            "favours were tried, which flatters them a little."
         )
     if not is_determined(outcome.data.n, found.columns):
-        wide = found.columns + 1 >= outcome.data.n
-        text += (
-            " With as many columns as rows, odds ratios would only repeat the prior."
-            if wide
-            else " There are too many columns to estimate odds ratios."
-        )
+        text += " There are too many columns for these rows to give odds ratios."
     return text
 
 
 def _with_duplicates(one: Importance) -> str:
     others = listed(one.shuffled_with, 3)
     return f"{one.feature} together with {others}" if others else one.feature
+
+
+def telling_words(found: Recommendation) -> str:
+    """Return the paragraph on the words that most favour each class, in each text that matters."""
+    lists: dict[str, dict[str, list[str]]] = {}
+    for word in found.words:
+        lists.setdefault(word.feature, {}).setdefault(word.outcome, []).append(f"“{word.term}”")
+    return " ".join(
+        f"In {feature}, {name!r} is favoured by {joined(terms[:MOST_WORDS])}."
+        for feature, own in lists.items()
+        for name, terms in list(own.items())[:MOST_WORD_LISTS]
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# Decisions
+# --------------------------------------------------------------------------------------------------
 
 
 def rate_names(outcome: Outcome) -> dict[str, str]:
@@ -216,29 +280,45 @@ def as_percent(rate: float) -> str:
     return f"{100 * rate:.2g}%" if 1e-6 < rate < 0.01 else f"{rate:.0%}"
 
 
-def how_to_use(outcome: Outcome, found: Recommendation) -> str:
-    """Return the paragraph on the decision threshold and the held-out rates that it gives."""
+def decision_rule(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on the decision threshold, its held-out rates and any expected cost."""
     threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
     assert threshold
     rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
     parts = [f"{name} is {as_percent(rate)}" for name, rate in rates.items() if rate is not None]
-    return (
-        f"Predict {positive!r} when its probability is at least {threshold.value:g} "
-        f"({threshold.reason}). On held-out rows, {joined(parts)}."
+    text = (
+        f"Predict {positive!r} when its probability is at least {100 * threshold.value:.4g}%. On "
+        f"held-out rows, {joined(parts)}. That threshold is used because {threshold.reason}."
     )
+    if not (costs := expected_costs(outcome, found)):
+        return text
+    own, everyone, no_one = (f"{100 * cost:,.1f}" for cost in costs)
+    return (
+        f"{text} The expected cost of 100 rows, in false alarms, is {own} with the model, "
+        f"{everyone} if every row is flagged and {no_one} if none is."
+    )
+
+
+def expected_costs(outcome: Outcome, found: Recommendation) -> tuple[float, ...]:
+    """Return the mean cost of a row with the model, and with every row or none flagged; or ()."""
+    if not (outcome.cost and found.best):
+        return ()
+    tp, fn, fp, tn = counts = outcome.learners[found.leader].curve[-1].confusion
+    totals = outcome.cost * fn + fp, fp + tn, outcome.cost * (tp + fn)
+    return tuple(total / sum(counts) for total in totals)
+
+
+def confused_classes(outcome: Outcome, found: Recommendation) -> str:
+    """Return the paragraph on the pairs of classes that are most often taken for each other."""
+    matrix, names = outcome.learners[found.leader].curve[-1].matrix, outcome.data.encoding.classes
+    errors = {(i, j): matrix[i][j] + matrix[j][i] for i, j in combinations(range(len(names)), 2)}
+    worst = sorted(filter(errors.get, errors), key=lambda pair: -errors[pair])[:MOST_PAIRS]
+    pairs = [f"{names[i]!r} with {names[j]!r} ({counted(errors[i, j], 'row')})" for i, j in worst]
+    found_in = f"it most often confuses {joined(pairs)}" if pairs else "it makes no error"
+    return f"The model predicts the likeliest class. On held-out rows, {found_in}."
 
 
 def command(model: Path, draft: Path | None = None) -> str:
     """Return the `linlab predict` command for the `model`, whose file may still be at `draft`."""
     flags = trust_flags(draft or model)
     return f"linlab predict {shlex.quote(str(model))} new.csv {flags}".strip()
-
-
-def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
-    """Return a few words on how a learner compares with the leader."""
-    if (verdict := found.verdicts[learner]) == Verdict.LEADER:
-        return str(verdict)
-    test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
-    if verdict == Verdict.WORSE:
-        return f"worse by {gap(abs(test.difference))}"
-    return f"{verdict}, within {gap(max(test.widest_gap(), 0.001))}"

@@ -35,7 +35,7 @@ def verdicts(outcome: Outcome) -> dict[str, str]:
 
 
 def beats_baseline(outcome: Outcome, splits: Splits) -> bool:
-    """Say whether the leader is detectably better than the baseline, and so is recommended.
+    """Say whether the leader is significantly better than the baseline, and so is recommended.
 
     It must pass a one-sided test, Bonferroni-corrected for the number of learners, and its own
     interval must exclude the baseline. On pure noise, two rows that are alike by chance each help

@@ -69,6 +69,8 @@ def recommendation(outcome: Outcome, found: Recommendation) -> Iterator[Row]:
     for factor in (2, 4):
         row |= {f"{k}_{factor}x": expected.get(factor, {}).get(k) for k in ("score", "low", "high")}
     row |= {field.name: getattr(found.rates, field.name, None) for field in fields(Rates)}
+    costs = advice.expected_costs(outcome, found) or (None,) * 3
+    row |= dict(zip(("cost", "cost_flagging_all", "cost_flagging_none"), costs, strict=True))
     yield row | {f"latest_{k}": getattr(found.latest, k, None) for k in ("score", "low", "high")}
 
 

@@ -109,6 +109,7 @@ class Recommendation(Record):
     simplest: str  # of the leader and those equivalent to it
     growth: Growth | None  # None for a study of one size, or if nothing is recommended
     probabilities: Array  # the leader's, of class 1 or of each class, when held out; else NaN
+    names: Mapping[str, str]  # of the learners in words, such as "the additive model"
     rates: Rates | None = None  # at the threshold with which the model is saved, if two classes
     other_rates: tuple[Rates, ...] = ()  # at that threshold and at each hundredth
     importance: tuple[Importance, ...] = ()
@@ -128,7 +129,7 @@ class Recommendation(Record):
 
     @property
     def tied(self) -> tuple[str, ...]:
-        """The learners that are not detectably worse than the leader."""
+        """The learners that are not significantly worse than the leader."""
         return self.having(Verdict.EQUIVALENT, Verdict.UNDECIDED)
 
     def having(self, *verdicts: Verdict) -> tuple[str, ...]:

@@ -53,6 +53,7 @@ def recommend(
         verdicts=verdicts,
         simplest=min(as_good, key=lambda k: declared_traits(learners[k]).complexity),
         growth=choice.growth(outcome, splits) if proven else None,
+        names={k: declared_traits(own).in_words for k, own in learners.items()},
         probabilities=_held_out_probabilities(outcome, leader),
     )
     if not proven:
@@ -97,7 +98,11 @@ def recommend(
             f"Held-out {outcome.measure.title}",
             f"{text(outcome.score(leader))} ({text(interval[0])} to {text(interval[1])})",
         ),
-        *([("Threshold", f"{threshold.value:g} ({threshold.reason})")] if found.rates else []),
+        *(
+            [("Threshold", f"{threshold.value:g}, because {threshold.reason}")]
+            if found.rates
+            else []
+        ),
     )
     promised = tuple(_development(outcome, splits, found))
     return found, Classifier(final, data.encoding, history, threshold.value, True, promised)

@@ -1,22 +1,23 @@
-"""The pages of a recommendation: cautions, the ranking, more data, features and thresholds."""
+"""The pages of a recommendation: the headline, the ranking, more data, features and decisions."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from linlab.experiment.measures import MEASURES
 from linlab.experiment.records import Outcome
 from linlab.recommend import advice
-from linlab.recommend.outputs import learner_rows
+from linlab.recommend.outputs import classes, learner_rows
 from linlab.recommend.recommendation import OddsRatio, Recommendation
 from linlab.report.study import Picture
 from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, grid, heading, prose
 from linlab.report.typeset.words import plain, when
-from linlab.wording import counted
+from linlab.wording import capitalised
 
 MOST_ODDS = 10
-BELOW_RANKING = ("Columns left out", "How much data", "What matters", "Telling words")
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
+PLACED = ("growth", "importance", "shapes", "use")  # figures; any others follow them
+CLASS_ROWS = 13  # in a table of classes, beyond which it continues alongside
 
 
 class Answer(NamedTuple):
@@ -33,64 +34,76 @@ class Answer(NamedTuple):
 def pages(answer: Answer) -> list[Block]:
     """Return the blocks of one recommendation's pages, ending with a page break."""
     outcome, found = answer.outcome, answer.found
-    paragraphs = {k: f"#lead[{k}.] {plain(v)}" for k, v in advice.sections(outcome, found).items()}
+    texts = {name: plain(text) for name, text in advice.sections(outcome, found).items()}
+
+    def led(name: str) -> str:
+        return when(name in texts, f"#lead[{name}:] {texts.get(name)}")
+
     warnings = advice.cautions(outcome, found, answer.failures)
+    label = plain(outcome.data.encoding.label)
     blocks = [
-        heading(f"Which classifier for {words.dataset(outcome.dataset)}?") | {"numbered": False},
-        *prose(
-            [when(warnings, f"#lead[Cautions.] {plain(' '.join(warnings))}"), paragraphs["Which"]]
-        ),
+        heading(f"Predicting “{label}” in {words.dataset(outcome.dataset)}"),
+        {"kind": "headline", "text": plain(advice.verdict(outcome, found))},
+        *prose([*(f"#lead[Caution:] {plain(text)}" for text in warnings), led(advice.LEFT_OUT)]),
+        heading("Which learner is best?", 2),
+        *prose([when(found.best, plain(advice.comparison(outcome, found)))]),
         _ranking_table(answer),
-        *prose([paragraphs.get(name, "") for name in BELOW_RANKING]),
-        *_figure_row(answer, "growth", "importance"),
+        heading("Would more data help?", 2),
+        *prose([texts.get(advice.MORE_DATA, "")]),
+        *_figure_row(answer, "growth"),
     ]
     if found.best:
-        blocks += [*_odds_table(answer), *_figure_row(answer, "shapes")]
         command = f"#raw({words.literal(answer.command)}, block: true)"
-        refitted = (
-            f" {words.code(found.best)} was refitted on all the rows and saved. For new ones:"
-        )
-        blocks += prose([paragraphs["How to use it"] + refitted + command])
-        blocks += [*_figure_row(answer, "use"), _threshold_table(outcome, found)]
-    others = [
-        kind for kind in answer.pictures if kind not in ("growth", "importance", "shapes", "use")
-    ]
-    blocks += [block for kind in others for block in _figure_row(answer, kind)]
-    return [*blocks, *prose([_method_note(answer)]), {"kind": "break"}]
+        blocks += [
+            heading("Which features matter?", 2),
+            *prose([led(advice.FEATURES), led(advice.WORDS)]),
+            *_figure_row(answer, "importance"),
+            *_odds_table(answer),
+            *_figure_row(answer, "shapes"),
+            heading("How to use the model", 2),
+            *prose([texts.get(advice.RULE) or texts[advice.CLASSES]]),
+            *_figure_row(answer, "use"),
+            (_class_table if outcome.data.many else _threshold_table)(outcome, found),
+            *prose([f"The saved model is trained on all the rows. To classify new ones:{command}"]),
+        ]
+    for kind in (kind for kind in answer.pictures if kind not in PLACED):
+        blocks += _figure_row(answer, kind)
+    closing = prose([texts[advice.DATA], _method_note(answer)])
+    return [*blocks, heading("Data and method", 2), *closing, {"kind": "break"}]
 
 
 def _plain_table(note: str, *parts: Block) -> Block:
     return {"kind": "panel", "grids": parts, "images": [], "note": note}
 
 
-def _figure_row(answer: Answer, *kinds: str) -> list[Block]:
-    """Return a panel with those of the figures `kinds` that were drawn, side by side."""
-    drawn = [
-        answer.pictures[k]._asdict()
-        for k in kinds
-        if k in answer.pictures and answer.pictures[k].width
-    ]
-    return [{"kind": "panel", "grids": [], "images": drawn, "note": ""}] if drawn else []
+def _figure_row(answer: Answer, kind: str) -> list[Block]:
+    """Return a panel with the figure of this kind, if one was drawn."""
+    if not (picture := answer.pictures.get(kind)) or not picture.width:
+        return []
+    return [{"kind": "panel", "grids": [], "images": [picture._asdict()], "note": ""}]
 
 
 def _ranking_table(answer: Answer) -> Block:
     """Return the table of the learners' scores and verdicts, with the baseline last."""
     outcome, rows = answer.outcome, list(learner_rows(answer.outcome, answer.found))
-    first, *others = measures = [name for name in rows[0] if name in MEASURES]
+    known = outcome.measures | {"accuracy": replace(outcome.measures["error"], title="accuracy")}
+    first, *others = measures = [name for name in rows[0] if name in known]
     lines = []
     for row in rows:
         name, ends = row["learner"], (row["low"], row["high"])
-        scores = ["–" if row[k] is None else MEASURES[k].text(row[k]) for k in measures]
+        scores = ["–" if row[k] is None else known[k].text(row[k]) for k in measures]
         who = [words.code(name), plain(answer.glosses.get(name, ""))]
         if row is rows[-1]:
             who, span = ["_baseline_", "ignoring the features"], ""
         else:
             span = "~to~".join(map(outcome.measure.text, ends))
         threshold = (
-            [f"{row['threshold']:g}" if row["threshold"] else ""] if "threshold" in row else []
+            [f"{100 * row['threshold']:.4g}%" if row["threshold"] else ""]
+            if "threshold" in row
+            else []
         )
         lines.append([*who, scores[0], span, *scores[1:], *threshold, plain(row["verdict"] or "")])
-    titles = [words.sentences(MEASURES[name].title) for name in (first, *others)]
+    titles = [words.sentences(known[name].title) for name in (first, *others)]
     titles += ["Threshold"] if "threshold" in rows[0] else []
     header = ["Learner", "", titles[0], "95% interval", *titles[1:], "Against the leader"]
     return _plain_table(
@@ -101,9 +114,9 @@ def _ranking_table(answer: Answer) -> Block:
 def _odds_table(answer: Answer) -> list[Block]:
     """Return the table of the leading features' odds ratios, if there are any.
 
-    Of a category's levels, it shows the two whose intervals lie furthest from 1.
+    Of a feature's levels and classes, it shows the two whose intervals lie furthest from 1.
     """
-    found, shown = answer.found, []
+    found, shown, many = answer.found, [], answer.outcome.data.many
     for feature in dict.fromkeys(one.feature for one in found.odds):
         own = [one for one in found.odds if one.feature == feature]
         shown += sorted(own, key=lambda one: -max(one.low, 1 / one.high))[:2]
@@ -115,19 +128,21 @@ def _odds_table(answer: Answer) -> list[Block]:
             [
                 words.code(o.feature),
                 plain(o.change),
+                *([plain(o.outcome)] if many else []),
                 _ratio(o),
                 f"{_factor(o.low)}~to~{_factor(o.high)}",
             ]
             for o in part
         ]
 
+    positive = f"“{plain(answer.outcome.data.encoding.classes[1])}”"
     note = (
-        f"Factors on the odds of class {words.code(answer.outcome.data.encoding.classes[1])}, by "
-        "logistic regression, with the other features held fixed; bold ones' intervals "
-        "leave out 1. They assume a straight line, and show association, not cause."
+        f"Odds ratios for {'each class against the rest' if many else positive}, from a logistic "
+        "regression with the other features held fixed. Bold ones have an interval that leaves out "
+        "1. They assume a straight line, and show association, not cause."
     )
-    header = ["Feature", "Change", "Odds ratio", "95% interval"]
-    return [_plain_table(note, grid("llrr", header, [rows(shown)]))]
+    header = ["Feature", "Change", *(["Class"] if many else []), "Odds ratio", "95% interval"]
+    return [_plain_table(note, grid("ll" + "l" * many + "rr", header, [rows(shown)]))]
 
 
 def _factor(value: float) -> str:
@@ -145,35 +160,54 @@ def _threshold_table(outcome: Outcome, found: Recommendation) -> Block:
     assert found.rates
     saved = found.rates.threshold
     shown = [one for one in found.other_rates if one.threshold in (*THRESHOLDS, saved)]
-    values = (one.threshold for one in shown)
-    header = ["Threshold", *(f"*{v:g}*" if v == saved else f"{v:g}" for v in values)]
+    values = ((f"{100 * one.threshold:.4g}%", one.threshold == saved) for one in shown)
+    header = ["Threshold", *(f"*{text}*" if bold else text for text, bold in values)]
     rows = [
         [
-            plain(name[0].upper() + name[1:]),
+            plain(capitalised(name)),
             *("–" if (v := getattr(one, field)) is None else advice.as_percent(v) for one in shown),
         ]
         for name, field in advice.rate_names(outcome).items()
     ]
-    note = "`--threshold` sets another. Precision holds only at this share of positives."
+    note = (
+        "The saved threshold is in bold; `--threshold` or `--cost` sets another. Precision holds "
+        "only where positives are as common as in this table."
+    )
     return _plain_table(note, grid("l" + "r" * len(shown), header, [rows]))
 
 
+def _class_table(outcome: Outcome, found: Recommendation) -> Block:
+    """Return the table of each class's held-out recall and precision."""
+    cells = [
+        [
+            plain(row["class"][:24]),
+            f"{row['rows']:,}",
+            *("–" if row[k] is None else f"{row[k]:.0%}" for k in ("recall", "precision")),
+        ]
+        for row in classes(outcome, found)
+    ]
+    across = 1 if len(cells) <= CLASS_ROWS else 2
+    down = -(-len(cells) // across)
+    cells += [[""] * 4] * (down * across - len(cells))
+    rows = [[cell for part in cells[i::down] for cell in part] for i in range(down)]
+    note = (
+        "Recall is the share of a class's rows that are found. Precision is the share of the "
+        "predictions of a class that are right."
+    )
+    header = ["Class", "Rows", "Recall", "Precision"] * across
+    return _plain_table(note, grid("lrrr" * across, header, [rows]))
+
+
 def _method_note(answer: Answer) -> str:
-    """Return the closing paragraph on the data and the method, in small print."""
+    """Return the closing paragraph on the method."""
     outcome, found = answer.outcome, answer.found
-    data, (negative, positive) = outcome.data, outcome.data.encoding.classes
     text = words.sentences(
-        f"{data.n:,} rows of {counted(len(data.encoding.features), 'feature')}: "
-        f"{data.positives:,} of class {positive!r} and "
-        f"{data.n - data.positives:,} of {negative!r}.",
-        when(data.remarks, f"Reading: {'; '.join(data.remarks)}."),
-        when(data.incomplete, f"There is an unknown value in {counted(data.incomplete, 'row')}."),
-        advice.row_caps(outcome, found),
         outcome.description,
         when(
-            outcome.measure_name == "auc",
+            outcome.measure_name == "auc" and not outcome.data.many,
             "AUC is the chance that a positive row scores above a negative one.",
         ),
+        "Log-loss is the mean of −ln p for the true class's probability p, so lower is better.",
         "Differences are tested in pairs at the 5% level, adjusted for their number.",
         when(
             "calibration" in outcome.learners[found.leader].final.notes,
@@ -190,4 +224,4 @@ def _method_note(answer: Answer) -> str:
             f"Shuffling used {found.shuffled_rows:,} of the rows.",
         ),
     )
-    return f"#text(size: 8.5pt)[#lead[Data and method.] {plain(text)}]"
+    return plain(text)

@@ -108,7 +108,7 @@ def body(
     if warnings := cautions(reported):
         findings.append(f"- *Cautions.* {warnings}")
     for answer in answers:
-        which = words.plain(advice.which(answer.outcome, answer.found))
+        which = words.plain(advice.verdict(answer.outcome, answer.found))
         findings.append(
             f"- *Which classifier for {words.dataset(answer.outcome.dataset)}?* {which}"
         )

@@ -16,23 +16,6 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block
 
 SHARES = ("tune", "exemplars")  # options that read best as percentages
-# What a sentence calls a learner, by its passage. Any other is called by its gloss, if it has one.
-NAMES = {
-    "lda": "the shared-covariance generative model",
-    "qda": "the separate-covariance generative model",
-    "newton": "Newton’s method",
-    "gradient": "gradient ascent",
-    "linesearch": "gradient ascent with line search",
-    "perceptron": "the perceptron",
-    "voted": "the voted perceptron",
-    "boosted": "boosting",
-    "kernel": "the kernel-feature model",
-    "infogain": "the information-gain kernel model",
-    "mlp": "the neural network",
-    "svm": "the support vector machine",
-    "additive": "the additive model",
-    "tuned": "grid search",
-}
 
 
 @dataclass(frozen=True)
@@ -54,7 +37,7 @@ class Method:
 
     def in_words(self) -> str:
         """Return what a sentence calls the learner, or "" if it has only its name."""
-        name = NAMES.get(self.traits.passage, self.traits.gloss)
+        name = self.traits.in_words
         return name + words.when(name and self.has(shrink=True), " with shrinkage")
 
 

@@ -153,7 +153,7 @@ def assign_options_and_label(
     alone = (
         f"; no header, and no {table.labels_file}" if table.labels_file and not table.headed else ""
     )
-    return column, [f"label column {column.name} ({reason}{alone})", *remarks]
+    return column, [f"outcome: {column.name} ({reason}{alone})", *remarks]
 
 
 def features_of(plan: Plan) -> dict[int, Feature]:

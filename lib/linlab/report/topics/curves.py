@@ -161,7 +161,7 @@ def peak(study: Study, name: str, learner: str) -> int:
     before = losses.index(min(losses[: top + 1]))
     spread = math.hypot(*(study.point(name, learner, at).std for at in (before, top)))
     rise = losses[top] - losses[before]
-    shares = [count / data.n for count in (data.positives, data.n - data.positives)]
+    shares = [count / data.n for count in data.counts]
     separate = study.methods[learner].has(covariances=2)
     counts = [outcome.sizes[top] * share for share in (shares if separate else [1])]
     near = any(data.d / NEAR <= count <= data.d * NEAR for count in counts)

@@ -131,8 +131,8 @@ def _row(name: str, data: Profile, copies: int) -> list[str]:
     return [
         words.dataset(name),
         *(f"{count:,}" for count in counts),
-        words.code(data.encoding.classes[1]),
-        words.percent(data.positives / data.n),
+        f"({len(data.counts)} classes)" if data.many else words.code(data.encoding.classes[1]),
+        "–" if data.many else words.percent(data.positives / data.n),
         f"{data.incomplete:,}",
         f"{copies:,}",
     ]

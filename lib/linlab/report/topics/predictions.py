@@ -10,10 +10,8 @@ from linlab.report.typeset import words
 from linlab.report.typeset.blocks import Block, Cells, Topic, bands, grid, table, titled
 from linlab.report.typeset.words import when
 
-HEADER = (
-    *("Data set", "Learner", "Found", "Missed", "False alarms", "Cleared"),
-    *("Sensitivity", "Specificity", "AUC", "AP"),
-)
+HEADER = ("Data set", "Learner", "TP", "FN", "FP", "TN", "Sensitivity", "Specificity", "AUC", "AP")
+MANY_HEADER = ("Data set", "Learner", "Accuracy", "Mean recall", "Macro AUC", "Least recall")
 FEW = 0.25  # A recall of the rarer class below this is remarked on.
 
 UNCHANGED = 0.01  # A smaller relative change in the plug-in log-loss counts as none.
@@ -26,16 +24,38 @@ SCORES = ("log_loss", "brier")
 
 def decisions(study: Study) -> Topic:
     """Return the topic with each learner's confusion counts, sensitivity, specificity and AUC."""
-    groups = [titled(words.dataset(name), _confusion_rows(study, name)) for name in study.datasets]
-    caption = (
-        "Decisions on the held-out positives (found or missed) and negatives (false alarms or "
-        "cleared), counted over all the runs. AP is average precision."
-    )
-    text = words.sentences(
-        *(_low_recall(study, name) for name in study.datasets[: words.MOST_LISTED])
-    )
+    two = [name for name in study.datasets if not study[name].data.many]
+    many = [name for name in study.datasets if name not in two]
+    tables = []
+    if two:
+        groups = [titled(words.dataset(name), _confusion_rows(study, name)) for name in two]
+        caption = (
+            "True and false positives (TP, FP) and negatives (TN, FN) among the held-out rows, "
+            "counted over all the runs. AP is average precision."
+        )
+        tables.append(table(caption, grid("llrrrrrrrr", HEADER, groups)))
+    if many:
+        groups = [titled(words.dataset(name), _class_rows(study, name)) for name in many]
+        caption = (
+            "Decisions on the held-out rows. A class's recall is the share of it that is found."
+        )
+        tables.append(table(caption, grid("llrrrl", MANY_HEADER, groups)))
+    text = words.sentences(*(_low_recall(study, name) for name in two[: words.MOST_LISTED]))
     paragraphs = [f"#lead[Decisions.] {text}"] if text else []
-    return Topic(paragraphs, [table(caption, grid("llrrrrrrrr", HEADER, groups))])
+    return Topic(paragraphs, tables)
+
+
+def _class_rows(study: Study, name: str) -> list[Cells]:
+    """Return a row for each learner on a data set with more than two classes."""
+    rows: list[Cells] = []
+    for learner in study[name].ranked()[: None if len(study.among) <= FULL_RANKINGS else 2]:
+        point, classes = study.point(name, learner), study[name].data.encoding.classes
+        recalls = [(point.class_rates(k)["sensitivity"], own) for k, own in enumerate(classes)]
+        least, worst = min(pair for pair in recalls if pair[0] is not None)
+        rates = [words.percent(1 - (point.mean(k) or 0)) for k in ("error", "balanced_error")]
+        area = "–" if (auc := point.mean("auc")) is None else f"{auc:.3f}"
+        rows.append([words.code(learner), *rates, area, f"{least:.0%} of {words.code(worst)}"])
+    return rows
 
 
 def _confusion_rows(study: Study, name: str) -> list[Cells]:

@@ -1,6 +1,6 @@
 // How the blocks of blocks.py are set.
 
-#import "style.typ": markup
+#import "style.typ": ink, markup
 #import "methods.typ": methods
 
 #let ruled(part) = {
@@ -71,6 +71,9 @@
 } else if item.kind == "contents" {
   heading(outlined: false)[Contents]
   outline(title: none, depth: 1)
+} else if item.kind == "headline" {
+  set par(justify: false)
+  block(width: 100%, inset: 9pt, radius: 3pt, fill: ink.lighten(92%), text(12pt, markup(item.text)))
 } else if item.kind == "panel" {
   panel(item)
 } else if item.kind == "break" {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from linlab.experiment.measures import MEASURES
+from linlab.wording import capitalised
 from linlab.wording import group_by as group_by
 from linlab.wording import joined as joined
 
@@ -57,7 +58,7 @@ def when(condition: object, text: str) -> str:
 
 def sentences(*parts: str) -> str:
     """Join the parts that are not empty, starting each with a capital letter."""
-    return " ".join(part[0].upper() + part[1:] for part in parts if part)
+    return " ".join(map(capitalised, filter(None, parts)))
 
 
 def agreeing(items: Sequence[object], one: str, several: str) -> str:
