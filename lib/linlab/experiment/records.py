@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from linlab.data.dataset import Dataset, Encoding
-from linlab.experiment.inference import LEVEL
+from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE
 from linlab.experiment.measures import Measure, measures_for
 from linlab.experiment.thresholds import Confusion, Threshold, confusion_counts
 from linlab.learners.base import Status
@@ -316,6 +316,10 @@ class Comparison(Record):
         """Return the largest absolute difference that the confidence interval allows."""
         return max(abs(self.low), abs(self.high))
 
+    def standard_error(self) -> float:
+        """Return the difference's standard error, as its interval implies."""
+        return (self.high - self.low) / (2 * NORMAL_QUANTILE)
+
     def better(self, ranking: bool) -> str | None:
         """Return the significantly better learner, if any, by `p_ranking` or else by `p_curve`."""
         return self.ahead if (self.p_ranking if ranking else self.p_curve) < LEVEL else None
@@ -419,15 +423,15 @@ class Outcome(Record):
     def ranked(self, at: int = -1) -> list[str]:
         """Return the learners, the best first. A tie goes to the one that beats more others.
 
-        In a study that recommends, a blend leads unless another learner significantly beats it. It
-        has weighed those learners already, and a small lead among them is mostly luck.
+        In a study that recommends, a blend leads unless another learner is ahead of it by more than
+        one standard error. It has weighed those learners already, so a smaller lead is mostly luck.
         """
-        beaten = {learner: self.beaten(learner, at) for learner in self.scored}
 
         def place(k: str) -> tuple[bool, float, int]:
-            unbeaten = self.as_trained and not any(k in others for others in beaten.values())
-            leads = unbeaten and self.learners[k].is_blend
-            return not leads, self.measure.loss(self.score(k, at)), -len(beaten[k])
+            tests = (self.tests(k, other)[at] for other in self.scored if other != k)
+            behind = (self.measure.loss(test.difference) > test.standard_error() for test in tests)
+            leads = self.as_trained and self.learners[k].is_blend and not any(behind)
+            return not leads, self.measure.loss(self.score(k, at)), -len(self.beaten(k, at))
 
         return sorted(self.scored, key=place)
 

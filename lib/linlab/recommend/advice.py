@@ -108,7 +108,7 @@ def comparison(outcome: Outcome, found: Recommendation) -> str:
     top = min(outcome.scored, key=lambda k: outcome.measure.loss(outcome.score(k)))
     text = outcome.measure.text
     if found.members and text(outcome.score(top)) != text(outcome.score(found.best)):
-        sentences.append("The blend is preferred unless another learner is significantly better.")
+        sentences.append("No learner leads the blend by more than a standard error.")
     return " ".join(filter(None, sentences))
 
 

@@ -1,6 +1,6 @@
 """Which learner to recommend, and how much more data would help it.
 
-The leader is the learner with the best mean held-out score. It is recommended only if it beats the
+The leader is the first learner of `Outcome.ranked`. It is recommended only if it beats the
 baseline, which ignores the features. Its learning curve tells what the last doubling of the rows
 gained, and a power law forecasts the next two.
 """
@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from linlab.experiment.inference import LEVEL, NORMAL_QUANTILE, Inference, t_test
+from linlab.experiment.inference import LEVEL, Inference, t_test
 from linlab.experiment.records import Outcome
 from linlab.experiment.splitting import Splits
 from linlab.recommend.recommendation import Forecast, Growth, Verdict
@@ -102,7 +102,7 @@ def _leaders_interval(outcome: Outcome, inference: Inference) -> tuple[float, fl
     tests = [outcome.tests(leader, k)[-1] for k in others if k not in outcome.beaten(leader)]
     if not tests or measure is not outcome.measure:
         return low, high
-    error = np.mean([test.high - test.low for test in tests]) / (2 * NORMAL_QUANTILE * math.sqrt(2))
+    error = np.mean([test.standard_error() for test in tests]) / math.sqrt(2)
     k, (least, most) = len(tests) + 1, measure.range
     bias = NormalDist().inv_cdf((k - 0.375) / (k + 0.25)) * float(error)
     return (max(low - bias, least), high) if measure.higher else (low, min(high + bias, most))

@@ -4,12 +4,14 @@ import importlib.metadata
 import os
 import platform
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from linlab.data.dataset import MOST_INDICATORS
 from linlab.experiment.records import NORMAL, Outcome, Profile, ending
 from linlab.learners.base import Inputs
 from linlab.report.study import Study
@@ -126,8 +128,8 @@ def data_section(outcomes: Mapping[str, Outcome], studies: Sequence[Study]) -> l
 
 
 def _row(name: str, data: Profile, copies: int) -> list[str]:
-    discrete = sum(bool(feature.levels) for feature in data.encoding.features)
-    counts = (data.n, len(data.encoding.features) - discrete, discrete, data.d)
+    roles = Counter(feature.role for feature in data.encoding.features)
+    counts = (data.n, roles["number"] + roles["date"], roles["category"] + roles["text"], data.d)
     return [
         words.dataset(name),
         *(f"{count:,}" for count in counts),
@@ -163,17 +165,30 @@ def _origins(data: Mapping[str, Profile]) -> str:
 
 
 def _representation(data: Mapping[str, Profile]) -> str:
-    """Return sentences on how discrete features become indicator columns."""
-    discrete = [f for profile in data.values() for f in profile.encoding.features if f.levels]
-    if not discrete:
+    """Return sentences on how features other than numbers become columns."""
+    features = [f for profile in data.values() for f in profile.encoding.features]
+    small = [f for f in features if 0 < len(f.levels) <= MOST_INDICATORS]
+    kinds = {f.kind or (len(f.levels) > MOST_INDICATORS and "large") for f in features}
+    if not small and not any(kinds):
         return "Every feature is numeric. A discrete one would become 0/1 indicator columns."
-    widest = max(discrete, key=lambda feature: len(feature.levels))
-    return (
-        "A numeric feature is one column, and a discrete one becomes a 0/1 indicator column for "
-        f"each of its values, such as {words.code(f'{widest.name}={widest.levels[-1]}')}, or a "
-        "single one if it has only two. Numbering the values instead would impose an order and "
-        "distances that they do not have; with indicators each value has its own weight, and any "
-        "two are equally far apart."
+    indicators = ""
+    if widest := max(small, key=lambda feature: len(feature.levels), default=None):
+        indicators = (
+            "A numeric feature is one column, and a discrete one becomes a 0/1 indicator column "
+            f"for each of its values, such as {words.code(f'{widest.name}={widest.levels[-1]}')}, "
+            "or a single one if it has only two. Numbering the values instead would impose an "
+            "order and distances that they do not have; with indicators each value has its own "
+            "weight, and any two are equally far apart."
+        )
+    return words.sentences(
+        indicators,
+        when(
+            "large" in kinds,
+            f"A feature with over {MOST_INDICATORS} values is replaced by each value's shrunken "
+            "effect on the log odds, cross-fitted within the training rows.",
+        ),
+        when("date" in kinds, "A date counts as numeric, and gives a trend and repeating parts."),
+        when("text" in kinds, "Text counts as discrete, and gives a cross-fitted word score."),
     )
 
 

@@ -173,8 +173,8 @@
     wrong.
   ]
   Holm's method adjusts the $p$-values over the claim being made: one pair's sizes for a curve, and
-  all pairs at one size for a ranking. Intervals are not adjusted. A difference is _significant_, or
-  detectable, if the adjusted $p$ is below 0.05. Otherwise two learners are _equivalent_ if their
+  all pairs at one size for a ranking. Intervals are not adjusted. A difference is _significant_
+  if the adjusted $p$ is below 0.05. Otherwise two learners are _equivalent_ if their
   interval is narrow, and the test is _inconclusive_ if it is not.
 ]
 
