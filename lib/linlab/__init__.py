@@ -1,4 +1,4 @@
-"""Compare two-class learners: which classifier, with how much data, trained how?
+"""Compare learners: which classifier, with how much data, trained how?
 
 Each name is imported on first use, so that the workflow and the commands start quickly.
 """

@@ -22,7 +22,7 @@ Only what a change affects is made again.
 targets:
   figures/all            every study and the report (the default)
   figures/STUDY/all      one of compare, curves, covariance, race, stepsize and crossval
-  submission             figures/pp3.zip and figures/everything.pdf
+  submission             figures/pp3-report.pdf, pp3.zip and everything.pdf
   FILE                   any result in figures/ or intermediate/"""
 EPILOGUE = """Any other option goes to Snakemake (see `snakemake --help`), such as:
   -j N  jobs at a time (4)   -n  only list the work   -p  print commands   -F  redo all"""
