@@ -25,13 +25,14 @@ import linlab
 from inputs import SHARED
 from linlab.store.record import Array
 
+FEWEST_ROWS = 10  # of a class, for both the training and the test rows to hold enough of it
 Scored = tuple[Array, float]  # the new rows' probabilities, and seconds of CPU
 
 
 def ours(X: Any, t: Array, new: Any) -> Scored:
     """The peer always names a model. Where linlab recommends none, its leader is scored."""
     start = time.process_time()
-    result = linlab.compare(X, t)
+    result = linlab.compare(X, t, time="none")  # as the test rows are random ones
     model = result.model or linlab.fit(result.recommendation.leader, result.data)
     seconds = time.process_time() - start
     with warnings.catch_warnings(action="ignore"):  # about categories that training never saw
@@ -71,6 +72,7 @@ PEERS = {"catboost": catboost, "tf-idf": tf_idf}
 def measured(path: Path, peer: str, seed: int) -> Array:
     """Return AUC, log-loss, accuracy and seconds down, for linlab and the peer across."""
     frame = pd.read_csv(path)
+    frame = frame[frame["label"].map(frame["label"].value_counts()) >= FEWEST_ROWS]
     labels = pd.factorize(frame.pop("label"), sort=True)[0]
     X, new, t, truth = train_test_split(
         frame, labels, test_size=0.4, stratify=labels, random_state=seed

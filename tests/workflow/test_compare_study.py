@@ -54,7 +54,7 @@ def test_three_ways_to_one_answer(fresh):
     fresh.run("figures/all")
     assert "compare on report: No learner is detectably better than chance" in fresh.log
     findings, _, rest = fresh.text("figures/report.pdf").partition("Contents")
-    assert findings.startswith("Two-class learners on one and report Findings")
+    assert findings.startswith("Classifiers compared on one and report Findings")
     assert "Which classifier for one?" in findings
     assert rest.index("Which classifier for one?") < rest.index("Learning curves")
     assert len(PdfReader(fresh / "figures/compare/report.pdf").pages) == 3

@@ -189,7 +189,11 @@ def _leader(outcome: Outcome) -> str:
     baseline = f"{measure.ignoring_features} ({measure.text(outcome.baseline())})"
     if all(own.curve[-1].lead < 1 for own in outcome.scored.values()):
         return f"nothing is significantly better than {baseline}; {leader} has {score}"
-    tied = [learner for learner in others if learner not in outcome.beaten(leader)]
+    # The report judges a curve by `p_curve` and a ranking by `p_ranking`, so both must agree.
+    beaten = [
+        k for k in outcome.beaten(leader) if outcome.tests(leader, k)[-1].better(ranking=False)
+    ]
+    tied = [learner for learner in others if learner not in beaten]
     rivals = f"; not significantly better than {listed(tied, 3)}" if tied else "; the clear leader"
     return f"{leader}, {score}, against {baseline}{rivals if others else ''}"
 

@@ -14,7 +14,7 @@ from linlab.report.typeset.blocks import Block, grid, heading, prose
 from linlab.report.typeset.words import plain, when
 from linlab.wording import capitalised
 
-MOST_ODDS = 10
+MOST_ODDS = {False: 10, True: 6}  # rows, by whether many classes need the room
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 PLACED = ("growth", "importance", "shapes", "use")  # figures; any others follow them
 CLASS_ROWS = 13  # in a table of classes, beyond which it continues alongside
@@ -120,7 +120,7 @@ def _odds_table(answer: Answer) -> list[Block]:
     for feature in dict.fromkeys(one.feature for one in found.odds):
         own = [one for one in found.odds if one.feature == feature]
         shown += sorted(own, key=lambda one: -max(one.low, 1 / one.high))[:2]
-    if not (shown := shown[:MOST_ODDS]):
+    if not (shown := shown[: MOST_ODDS[many]]):
         return []
 
     def rows(part: Sequence[OddsRatio]) -> list[list[str]]:

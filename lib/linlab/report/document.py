@@ -64,7 +64,7 @@ def compose(
     subject = words.joined(real or ["generated data"])
     if len(subject) > TITLE_ROOM and len(real) > 1:
         subject = words.counted(len(real), "data set")
-    title = (hand_in and hand_in["title"]) or f"Two-class learners on {subject}"
+    title = (hand_in and hand_in["title"]) or f"Classifiers compared on {subject}"
     return _document(typesetter, {"title": title, "author": settings["author"]}, blocks)
 
 

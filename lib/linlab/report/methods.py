@@ -128,7 +128,8 @@ def describe(methods: Iterable[Method], outcomes: Sequence[Outcome]) -> Block:
     tests = {test.test for test in compared} | {
         "plain" for t in compared if t.p_paired_t is not None
     }
-    return {"kind": "methods", "learners": entries, "tests": sorted(tests)}
+    many = any(outcome.data.many for outcome in outcomes)
+    return {"kind": "methods", "learners": entries, "tests": sorted(tests), "many": many}
 
 
 def _with_bases(outer: Method) -> Iterator[Method]:

@@ -252,7 +252,7 @@ def parameters(study: Study, a: str, b: str) -> str:
     if not costs:
         return ""
     return (
-        f"The second covariance matrix adds more parameters ({study.each(costs)}) than there are "
+        f"Each further covariance matrix adds more parameters ({study.each(costs)}) than there are "
         f"training rows at the sizes where {words.code(having[2])} is worse."
     )
 

@@ -85,7 +85,7 @@
 } else if item.kind == "figure" {
   pictured(item, zoom)
 } else if item.kind == "methods" {
-  methods(item.learners, item.tests)
+  methods(item.learners, item.tests, item.many)
 } else if item.kind == "include" {
   set heading(offset: 1)
   include item.file

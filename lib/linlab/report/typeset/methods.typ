@@ -178,7 +178,7 @@
   interval is narrow, and the test is _inconclusive_ if it is not.
 ]
 
-#let methods(learners, tests) = {
+#let methods(learners, tests, many) = {
   let among(..names) = names.pos().filter(it => it in learners).map(it => learners.at(it))
   let shared(entries, key) = entries.map(it => it.options.at(key)).dedup().map(markup).join[ or ]
   let gaussian = among("lda", "qda")
@@ -186,8 +186,13 @@
 
   [
     Equation numbers are those of Bishop's _Pattern Recognition and Machine Learning_. An example
-    has $d$ columns $#x$ and a class $t$, and is called positive if its probability is at least ½
+    has $d$ columns $#x$ and a class $t$, and is predicted positive if its probability is at least ½
     or its score at least 0. All scaling and tuning use training rows only.
+    #if many [
+      With more than two classes, the likeliest is predicted. Gaussian models, trees and
+      scikit-learn's estimators take all the classes at once. Any other learner is fitted to each
+      class against the rest, as described below, and its probabilities are divided by their sum.
+    ]
   ]
   for (name, describe) in texts {
     if name == "covariance" and gaussian != () {
