@@ -72,13 +72,19 @@ def leaky(kind: str, rng: Generator) -> object:
         days = pd.date_range("2020-01-01", periods=600)
         frame = pd.DataFrame(np.transpose(features), columns=[*"abcd"])
         return frame.assign(day=days, label=level > np.median(level))
+    if kind == "Codes, text and dates":
+        words = [" ".join(f"w{k}" for k in rng.zipf(1.3, 12) % 500) for _ in range(320)]
+        days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=320), "D")
+        codes = [f"c{k}" for k in rng.integers(80, size=320)]
+        return frame.assign(code=codes, note=words, day=days, label=rng.random(320) < 0.5)
     return frame.assign(label=rng.random(320) < (0.5 if kind == "Independent rows" else 0.08))
 
 
 def leaks(trials: int) -> None:
     header("Noise", "Recommended")
     kinds = ["Independent rows", "Independent rows, 8% positive", "Oversampled rows"]
-    for kind in [*kinds, "Visits under the heading MRN", "Drifting series in date order"]:
+    kinds += ["Visits under the heading MRN", "Drifting series in date order"]
+    for kind in [*kinds, "Codes, text and dates"]:
         rng = stream("leaks", kind)
         row(kind, percent([linlab.compare(leaky(kind, rng)).best for _ in range(trials)]))
 
