@@ -305,18 +305,19 @@ def _all_classes(path: Source, column: Column, counts: dict[str, int]) -> Classe
             f"{NO_REGRESSION}. Cut them into classes or, to find another column, "
             f"{inspection_advice(path)}"
         )
+    stray = _stray_label(column, {word: counts[word] for word in kept})
     if len(kept) > MOST_CLASSES or 2 * len(kept) > column.known:
         no, yes = positive_last(list(counts)[:2])
         problem = (
             f"{place}: {len(kept):,} classes in {column.known:,} rows are too many; the limit is "
-            f"{MOST_CLASSES}, with two rows for each. Merge some, or choose two sides. For the "
-            "two largest,"
+            f"{MOST_CLASSES}, with two rows for each. {stray}Merge some, or choose two sides. For "
+            "the two largest,"
         )
         raise refusal(problem, path, positive=yes, negative=no)
     names = positive_last(kept)
     if len(names) > 2 and not all(map(is_number, names)):
         names.sort(key=lambda word: (canonical(word), word))
-    rare, caution = [word for word in counts if word not in kept], ""
+    rare, caution = [word for word in counts if word not in kept], stray.strip()
     if rare:
         sizes = listed([f"{word[:40]!r} ({counted(counts[word], 'row')})" for word in rare])
         row = int(np.argmax(column.map(lambda text: text in rare)))
@@ -325,6 +326,14 @@ def _all_classes(path: Source, column: Column, counts: dict[str, int]) -> Classe
             f"{column.name}: {sizes}. The first is in {column.place(row)}."
         )
     return Classes(tuple(names), (*((word,) for word in names), tuple(rare)), False, caution)
+
+
+def _stray_label(column: Column, counts: dict[str, int]) -> str:
+    """Return a sentence and a space on the only label that has a single row, or else ""."""
+    if len(lone := [word for word, count in counts.items() if count == 1]) != 1:
+        return ""
+    row = int(np.argmax(column.map(lambda text: text in lone)))
+    return f"One class has a single row; mend {column.place(row)} if {lone[0][:40]!r} is a slip. "
 
 
 def _numbers_classes(column: Column, counts: dict[str, int]) -> bool:
