@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from snakemake.cli import parse_config
 
@@ -228,6 +229,21 @@ def test_a_released_recommendation_keeps_its_threshold():
     X = read_examples(PENGUINS, model.encoding).X
     p = model.predict_proba(X)[:, 1]
     assert np.array_equal(model.predict(X), p >= 0.3) and ((p >= 0.3) & (p < 0.5)).any()
+
+
+@pytest.mark.filterwarnings("ignore:linlab")
+@pytest.mark.parametrize(
+    "name", ["mixed-blend", *(f"many-classes-{k}" for k in ("blend", "lda", "qda", "trees"))]
+)
+def test_saved_models_of_mixed_columns_and_many_classes_answer_as_they_did(name, command):
+    path = MODELS / "format-3" / "generated" / f"{name}.npz"
+    rows = path.with_name(f"{name.rpartition('-')[0]}.csv")
+    expected = np.array(json.loads(path.with_name("probabilities.json").read_text())[name])
+    p = linlab.load_model(path).predict_proba(pd.read_csv(rows))
+    assert p == pytest.approx(expected, rel=1e-4, abs=1e-6)
+    status, out, _ = command("predict", path, rows)
+    printed = [float(line.split(",")[-1]) for line in out.splitlines()[1:]]
+    assert status == 0 and printed == pytest.approx(expected[:, -1], abs=1e-5)
 
 
 def test_every_kind_of_learner_has_a_released_model():
