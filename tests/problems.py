@@ -36,3 +36,12 @@ def objective(X, t, w, alpha=0.1):
 
 def relative_error(ours, truth):
     return np.linalg.norm(ours - truth) / np.linalg.norm(truth)
+
+
+def clusters(n, seed=0, shares=(0.4, 0.3, 0.2, 0.1), gap=1.5):
+    """Rows of unit Gaussians, each class along its own axis; the classes; their probabilities."""
+    rng = np.random.default_rng(seed)
+    t = rng.choice(len(shares), n, p=shares)
+    X = rng.standard_normal((n, len(shares))) + gap * np.eye(len(shares))[t]
+    odds = np.exp(gap * X) * shares
+    return X, t, odds / odds.sum(axis=1, keepdims=True)

@@ -147,7 +147,7 @@ def test_a_model_of_a_file_takes_a_frame(command):
         ("sick", {}, "use `label='sick'`"),
         (np.eye(N), {}, "one label for each row"),
         (T, {"label": "sick"}, "not both"),
-        (drawn("abc"), {}, 'use `positive="b", negative="a"`'),
+        ([*"ab" * 12, *(f"kind{k}" for k in range(36))], {}, 'use `positive="b", negative="a"`'),
     ],
 )
 def test_refusals(t, options, message):

@@ -63,8 +63,9 @@ def test_thresholds_are_scikit_learns_on_the_held_out_probabilities(curved):
 
 
 def test_it_shows_itself_as_text_html_and_figures(curved):
-    assert repr(curved).startswith(f"Which: {curved.best}, with AUC")
-    assert repr(curved).count("\n") < 24
+    auc = curved.table[0]["auc"]
+    assert repr(curved).startswith(f"Recommended: the blend, with an AUC of {auc:.3f} (95%")
+    assert len(list(filter(None, repr(curved).splitlines()))) <= 24
     assert curved._repr_html_().count("<tr>") == 7
     assert curved.figure("importance")._repr_png_()[0].startswith(b"\x89PNG")
 
@@ -73,7 +74,8 @@ def test_it_shows_itself_as_text_html_and_figures(curved):
 def test_on_noise_nothing_is_recommended(seed):
     result = linlab.compare(*blobs(150, 5, seed, gap=0))
     assert (result.best, result.model) == (None, None)
-    assert "none is recommended" in repr(result) and "Expect" not in repr(result)
+    assert repr(result).startswith("No recommendation: No learner is significantly better than")
+    assert "Recommended" not in repr(result) and "Expect" not in repr(result)
     assert result.rows("recommendation")[0]["learner"] is None
 
 
@@ -192,14 +194,16 @@ def test_only_an_equivalent_learner_is_offered_as_the_simpler_choice():
 
     many = linlab.compare(*blobs(1000, gap=1.5), learners=[wrapped, "blr-auto"])
     assert (many.best, many.recommendation.simplest) == ("wrapped", "blr-auto")
-    assert "blr-auto is the simpler choice" in " ".join(repr(many).split())
+    offer = "Logistic regression (blr-auto) scores about the same, and is the simpler choice."
+    assert offer in " ".join(repr(many).split())
 
 
 def test_repeated_visits_do_not_narrow_the_calibration_intervals():
     (X, t), groups = blobs(200, 2, gap=1.5), np.repeat(np.arange(200), 6)
     widths = []
     for data in (dataset(X, t), dataset(X[groups], t[groups], groups=groups)):
-        bars = linlab.compare(data, learners=["lda"]).figure("use").axes[0].collections[0]
+        panels = linlab.compare(data, learners=["lda"]).figure("use").axes
+        (bars,) = (axes.collections[0] for axes in panels if axes.get_title() == "Calibration")
         widths.append(min(np.ptp(bar[:, 1]) for bar in bars.get_segments()))
     assert widths[1] == pytest.approx(widths[0], rel=0.3)
 
@@ -207,7 +211,7 @@ def test_repeated_visits_do_not_narrow_the_calibration_intervals():
 def test_with_more_columns_than_rows_there_are_no_odds_ratios():
     result = linlab.compare(*blobs(60, 80, gap=5), learners=["blr-auto"])
     assert result.best and result.rows("importance") and not result.rows("odds")
-    assert "only repeat the prior" in " ".join(repr(result).split())
+    assert "too many columns for these rows to give odds ratios" in " ".join(repr(result).split())
 
 
 def test_a_good_ranking_with_bad_probabilities_is_a_caution():
@@ -222,7 +226,7 @@ def test_a_good_ranking_with_bad_probabilities_is_a_caution():
 def test_a_gain_too_small_to_matter_is_not_called_improving():
     result = linlab.compare(*blobs(8000, 8, gap=2), learners=["lda"])
     assert abs(result.recommendation.growth.gain) < 0.002
-    assert "nearly level" in repr(result)
+    assert "More data: More rows would hardly help." in repr(result)
 
 
 def test_with_times_there_is_no_forecast():

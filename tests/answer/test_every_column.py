@@ -101,9 +101,8 @@ def test_a_worse_score_on_the_latest_rows_is_reported():
     (caution,) = (text for text in result.cautions if "flatter a date" in text)
     score = result.rows("recommendation")[0]["latest_score"]
     assert score < 0.2
-    assert (
-        f"before {sorted(frame.when)[480]}, its AUC on the 120 later rows is {score:.3f}" in caution
-    )
+    assert f"before {sorted(frame.when)[480]} and tested on 120 later ones" in caution
+    assert f"the model has an AUC of {score:.3f}" in caution
 
 
 def test_a_steady_relation_earns_no_caution_about_dates():
@@ -138,4 +137,4 @@ def test_columns_that_are_left_out_are_listed_unless_the_user_dropped_them():
     frame = orders(150).assign(ticket=[f"T-{k}" for k in range(150)], spare=None)
     text = said(linlab.compare(frame, learners=["blr-auto"], drop="shop"))
     assert "Columns left out: ticket (a different text in every row), spare (empty)." in text
-    assert "shop" not in text
+    assert text.count("shop") == 1 and "dropped shop" in text.partition(" Data: ")[2]

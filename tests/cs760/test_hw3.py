@@ -119,3 +119,14 @@ def test_the_course_example(hw3, shared, switch):
     names = "examples.names", "examples.data", "examples_test.data"
     output = hw3(*(shared / "datasets" / "cs760" / name for name in names), switch)
     assert int(re.search(r"Test-set accuracy: 0\.\d{4} \((\d+)/100\)", output)[1]) >= 75
+
+
+def test_more_than_two_classes_are_refused_in_one_line(hw3, files, capsys):
+    names, train, _ = files
+    names.write_text(names.read_text().replace("no, yes", "no, yes, rotten"))
+    train.write_text(train.read_text() + "".join(f"rotten, 4.{k}, red\n" for k in range(9)))
+    with pytest.raises(SystemExit) as stop:
+        hw3(*files, "false")
+    out, message = capsys.readouterr()
+    assert (stop.value.code, out, message.count("\n")) == (2, "", 1)
+    assert "needs two classes, and there are 3" in message and "--positive" in message

@@ -18,7 +18,9 @@ REFUSED = {
     "label not last": table(**{ODD: SORTED}, a=noise(), b=noise(1)),
     "two candidates": table(first=SORTED, a=noise(), last=drawn([0, 1])),
     "classes not last": table(kind=drawn(["u", "v", "w"]), a=noise()),
-    "many classes": table(a=noise(), y=drawn(["-1", '"$x, y"', '"$x, y"', "-1", "null!"])),
+    "too many classes": table(
+        a=noise(), **{"class": ["-1", '"$x, y"'] * 12 + [f"kind{k}" for k in range(N - 24)]}
+    ),
     "one word": table(a=["ND", *noise()[1:]], b=drawn(["u", "v", "NA"]), y=SORTED),
     "several words": table(**{ODD: ["<1", "-x", *noise()[2:]]}, y=SORTED),
     "infinity": table(a=["-inf", *noise()[1:]], y=SORTED),

@@ -76,9 +76,15 @@ def test_two_of_many_keep_their_places_in_the_file(write):
     assert "left out 2 rows of other classes" in data.remarks
 
 
-def test_many_classes_are_listed_with_the_line_to_add(write, refusal):
-    message = refusal(read_dataset, write(FLOWERS, "garden.csv"))
-    assert "3 classes, iris (2), lily (2), Rose (2)" in message
+def test_many_classes_are_read_in_alphabetical_order(write):
+    data = read_dataset(write(FLOWERS))
+    assert data.encoding.classes == ("iris", "lily", "Rose")
+    assert data.t.tolist() == [2, 0, 2, 1, 0, 1]
+
+
+def test_too_many_classes_are_refused_with_the_line_to_add(write, refusal):
+    message = refusal(read_dataset, write(FLOWERS + "1,pea\n8,fern\n", "garden.csv"))
+    assert "5 classes in 8 rows are too many" in message
     assert "reading: {garden: {positive: lily, negative: iris}}" in message
     assert "--positive" in message
 

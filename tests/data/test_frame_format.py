@@ -138,7 +138,7 @@ def test_headings_of_any_kind():
     ("columns", "options"),
     [
         ({'it\'s "é"': drawn("ab"), "a": noise(), "b": SORTED}, {}),
-        ({"a": noise(), "class": drawn("abc")}, {}),
+        ({"a": noise(), "class": [*"ab" * 12, *(f"kind{k}" for k in range(36))]}, {}),
         ({"a": ["oops", *noise()[1:]], "y": SORTED}, {}),
         ({"a": [np.inf, *noise()[1:]], "y": SORTED}, {}),
         ({"a": range(N), "y": SORTED}, {}),

@@ -26,7 +26,7 @@ KINDS = drawn(["u", "v", "w"])
 def test_the_label_is_found_and_the_reason_given(write, columns, label, reason):
     data = read_dataset(write(table(**columns)))
     assert data.encoding.label == label
-    assert data.remarks[0].startswith(f"label column {label} ({reason}")
+    assert data.remarks[0].startswith(f"outcome: {label} ({reason}")
 
 
 @pytest.mark.parametrize(

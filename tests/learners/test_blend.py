@@ -66,7 +66,7 @@ def test_the_weights_are_the_true_ones_and_never_negative():
     slopes = result.model.log_odds(np.eye(3)) - result.model.log_odds(np.zeros((3, 3)))
     assert slopes[:2] == pytest.approx([0.9, 0.45], abs=0.08)  # a little less, without c
     assert slopes[2] == 0
-    assert f"log odds are {slopes[0]:.2f} a + {slopes[1]:.2f} b." in " ".join(str(result).split())
+    assert f"log odds: {slopes[0]:.2f} a + {slopes[1]:.2f} b." in " ".join(str(result).split())
 
 
 def test_a_blend_fits_its_own_members_when_it_is_alone(tmp_path):

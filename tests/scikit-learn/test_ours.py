@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 import linlab
@@ -104,8 +105,13 @@ def test_nested_parameters_are_listed_and_set_on_the_estimator_given_with_them()
 def test_one_against_the_rest(name):
     flowers, kinds = load_iris(return_X_y=True)
     assert OneVsRestClassifier(Estimator(name)).fit(flowers, kinds).score(flowers, kinds) > 0.93
-    with pytest.raises(ValueError, match="OneVsRestClassifier"):
-        Estimator(name).fit(flowers, kinds)
+    names = np.array(["setosa", "versicolor", "virginica"])[kinds]
+    ours = Estimator(name).fit(flowers, names)
+    assert ours.decision_function(flowers).shape == (150, 3) and ours.score(flowers, names) > 0.93
+
+
+def test_scikit_learns_checks_include_those_of_many_classes():
+    assert get_tags(Estimator()).classifier_tags.multi_class
 
 
 def test_whether_it_gives_probabilities_is_known_before_fitting():

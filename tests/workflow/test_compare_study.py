@@ -52,7 +52,7 @@ def test_three_ways_to_one_answer(fresh):
     (fresh / "in/report.csv").write_text("a,b,class\n" + noise)
     fresh.configure({"studies": ["compare", "curves"]})
     fresh.run("figures/all")
-    assert "compare on report: No learner is detectably better than chance" in fresh.log
+    assert "compare on report: No learner is significantly better than guessing" in fresh.log
     findings, _, rest = fresh.text("figures/report.pdf").partition("Contents")
     assert findings.startswith("Two-class learners on one and report Findings")
     assert "Which classifier for one?" in findings
