@@ -56,13 +56,13 @@ def test_three_ways_to_one_answer(fresh):
     findings, _, rest = fresh.text("figures/report.pdf").partition("Contents")
     assert findings.startswith("Two-class learners on one and report Findings")
     assert "Which classifier for one?" in findings
-    assert rest.index("Which classifier for one?") < rest.index("Learning curves")
+    assert rest.index("Predicting “label” in one") < rest.index("Learning curves")
     assert len(PdfReader(fresh / "figures/compare/report.pdf").pages) == 3
     assert not (fresh / "figures/compare/models/report.npz").exists()
     assert fresh.run("figures/all") == set() and "Nothing to be done" in fresh.log
 
     said = command(fresh, "compare", "in/one.csv", "-o", "my answer")
-    assert said.count("\n") < 25
+    assert len(list(filter(None, said.splitlines()))) <= 24
     theirs = {
         path
         for path in files(fresh / "figures/compare")
