@@ -66,6 +66,27 @@ class Declarations(Record):
     attributes: tuple[Attribute, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class ColumnSummary(Record):
+    """What the training columns were like, for `linlab.data.columns.shift`. It holds no rows.
+
+    Unless its comment says otherwise, an array has an entry or a row for each feature.
+    """
+
+    rows: int
+    sampled: int  # how many of the rows the quantiles and their shares come from
+    group_size: float  # the mean size of a row's group, which is 1 without groups
+    correlation: Array  # between rows of the same group
+    unknown: Array  # the share of the rows
+    zero: Array  # the share of the known values
+    median: Array
+    tails: Array  # Hill's sum and its number of terms, each for below, above and towards zero
+    quantiles: Array  # of the values other than zero
+    below: Array  # the shares of those values below each quantile, and then at or below each
+    levels: Array  # the shares of the levels, for one category after another
+    seen_once: Array  # the share of the rows whose level no other row has
+
+
 @dataclass(frozen=True)
 class Encoding(Record):
     """How rows of a file become rows of X and entries of t. A saved model carries it."""
@@ -87,6 +108,7 @@ class Encoding(Record):
     binary: tuple[str, ...] | None = None  # the numeric features of only 0 and 1, if known
     unseen_as_unknown: bool = False  # or else a new category has indicators that are all 0
     ranges: tuple[tuple[float, float], ...] = field(default=(), compare=False)  # of the features
+    summary: ColumnSummary | None = field(default=None, compare=False, repr=False)
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:

@@ -3,7 +3,14 @@
 MODULES = {  # linlab's modules, each with its classes that files may hold
     "classifier": ("Classifier",),
     "data.documents": ("Documents",),
-    "data.dataset": ("Attribute", "Dataset", "Declarations", "Encoding", "Feature"),
+    "data.dataset": (
+        "Attribute",
+        "ColumnSummary",
+        "Dataset",
+        "Declarations",
+        "Encoding",
+        "Feature",
+    ),
     "experiment.records": (
         "Comparison",
         "CurvePoint",

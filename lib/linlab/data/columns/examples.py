@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linlab.data.columns import structure
+from linlab.data.columns import shift, structure
 from linlab.data.columns.calendar import date_values
 from linlab.data.columns.encoding import (
     UNKNOWN,
@@ -27,12 +27,10 @@ from linlab.data.dataset import Encoding, Examples, FeatureTable
 from linlab.data.files.opening import folded
 from linlab.data.table import Column, Table, headings
 from linlab.errors import LinlabError
-from linlab.outliers import ROUNDING
 from linlab.store.record import Array
 from linlab.wording import counted, listed
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
-MARGIN = 0.25  # of a column's range in training, by which a new value may pass it without remark
 
 
 # --------------------------------------------------------------------------------------------------
@@ -85,13 +83,14 @@ def encode_features(
     """
     features = {found[feature.name].index: feature for feature in encoding.features}
     surprises: list[str] = []
-    for j, feature in features.items():
+    groups, unseen = groups_in(found, encoding), {}
+    for i, (j, feature) in enumerate(features.items()):
         if table.plain[j] and feature.role == "number":
             continue
         column = table.column(j)
         if feature.levels:
-            if unseen := _texts_at(column, level_codes(column, feature.levels) == UNSEEN):
-                surprises.append(f"{feature.name} never seen in training: {listed(unseen)}")
+            if (rows := level_codes(column, feature.levels) == UNSEEN).any():
+                unseen[i] = int(rows.sum()), _texts_at(column, rows)
         elif feature.kind == "date":
             unread = np.isnan(date_values(column, feature.day_first))
             if texts := [text for text in _texts_at(column, unread) if not column.is_unknown(text)]:
@@ -101,31 +100,25 @@ def encode_features(
                 column = _with_truth_values(column)
             check_numbers(table, column, has_roles=False)
     encoded = FeatureTable(encoding, *encode(table, features, encoding.unseen_as_unknown))
-    for i in np.flatnonzero(np.isnan(encoded.values).all(axis=0)):
-        surprises.append(f"{encoding.features[i].name} is unknown in every row")
-    if beyond := _beyond_training(encoded):
-        surprises.append(f"well outside the range seen in training: {listed(beyond, 5)}")
-    return encoded, surprises
+    for i, (count, texts) in unseen.items():
+        if not shift.new_levels_expected(encoded, i, count, groups):
+            surprises.append(f"{encoding.features[i].name} never seen in training: {listed(texts)}")
+    for i in np.flatnonzero(np.isnan(encoded.values).all(axis=0)).tolist():
+        if not shift.all_unknown_expected(encoded, i, groups):
+            surprises.append(f"{encoding.features[i].name} is unknown in every row")
+    return encoded, [*surprises, *shift.remarks(shift.changes(encoded, groups))]
+
+
+def groups_in(found: Mapping[str, Column], encoding: Encoding) -> Array | None:
+    """Return a code for each row's group, if the model's group column is among those `found`."""
+    column = found.get(encoding.group or "")
+    return structure.group_codes(column) if column else None
 
 
 def _texts_at(column: Column, rows: Array) -> list[str]:
     """Return the distinct texts in the rows that the mask selects, in order."""
     texts, codes = column.distinct
     return sorted({texts[code] for code in np.unique(codes[rows]).tolist()})
-
-
-def _beyond_training(table: FeatureTable) -> list[str]:
-    """Return a phrase for each number or date with values well outside its range in training."""
-    if not table.encoding.ranges:
-        return []
-    low, high = np.transpose(table.encoding.ranges) / 2  # halved, so that nothing overflows
-    margin, halves = MARGIN * (high - low) + ROUNDING * np.abs(high), table.values / 2
-    counts = ((halves < low - margin) | (halves > high + margin)).sum(axis=0).tolist()
-    return [
-        f"{feature.name} ({counted(count, 'row')})"
-        for feature, count in zip(table.encoding.features, counts, strict=True)
-        if count and (feature.role == "number" or "trend" in feature.parts)
-    ]
 
 
 def _with_truth_values(column: Column) -> Column:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linlab.data.columns import leaks, roles, structure
+from linlab.data.columns import leaks, roles, shift, structure
 from linlab.data.columns.calendar import date_feature, date_values
 from linlab.data.columns.dependence import recognise_subject, recognise_time
 from linlab.data.columns.encoding import (
@@ -261,6 +261,7 @@ def build(plan: Plan, options: Reading) -> Dataset:
         binary=binary,
         unseen_as_unknown=True,
         ranges=checked.ranges,
+        summary=shift.summarise(values, checked.features, groups),
     )
     return Dataset(
         values,
