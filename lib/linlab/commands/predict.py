@@ -46,7 +46,12 @@ def main(model: Path, data: Path, trust: list[str], threshold: str | None, **rea
             remarks.append(f"probability is that of class {classes[1]!r}, {called}")
     if examples.t is not None and (labelled := np.count_nonzero(examples.t >= 0)):
         correct = np.count_nonzero(predicted == examples.t)
-        remarks.append(f"accuracy {correct / labelled:.4f} ({correct}/{labelled})")
+        commonest = np.bincount(examples.t[examples.t >= 0])
+        remarks.append(
+            f"accuracy {correct / labelled:.4f} ({correct}/{labelled}), against "
+            f"{commonest.max() / labelled:.4f} for always predicting "
+            f"{classes[commonest.argmax()]!r}; `linlab validate` gives more measures"
+        )
     write_rows(sys.stdout, list(table), zip(*table.values(), strict=True))
     if remarks:
         say(f"{data.name}: {'; '.join(remarks)}")
