@@ -11,8 +11,19 @@ if TYPE_CHECKING:
     from linlab.data.loading import load
     from linlab.errors import LinlabError
     from linlab.learners.base import Linear, Model, Step
+    from linlab.validating import validate
 
-__all__ = ["Linear", "LinlabError", "Model", "Step", "compare", "fit", "load", "load_model"]
+__all__ = [
+    "Linear",
+    "LinlabError",
+    "Model",
+    "Step",
+    "compare",
+    "fit",
+    "load",
+    "load_model",
+    "validate",
+]
 
 # The module that defines each public name.
 HOMES = {
@@ -20,6 +31,7 @@ HOMES = {
     "fit": "api",
     "load": "data.loading",
     "load_model": "api",
+    "validate": "validating",
     "LinlabError": "errors",
     "Linear": "learners.base",
     "Model": "learners.base",

@@ -69,6 +69,22 @@ def parser() -> argparse.ArgumentParser:
     add("--threshold", metavar="P", help="call a row positive from this probability on")
     add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
+    validate = commands.add_parser("validate", help="measure a model on other labelled rows")
+    reading.add_options(validate, ["header", "missing", "sheet"])
+    add = validate.add_argument
+    add("model", metavar="MODEL.npz", type=Path)
+    add("data", metavar="DATA", type=Path, help="rows with labels")
+    add("--by", metavar="COLUMN", help="repeat the measures for each subgroup of this column")
+    add(
+        "-o",
+        "--output",
+        metavar="FOLDER",
+        type=Path,
+        default=Path("figures/validate"),
+        help="for validation.csv and validation.pdf (default: %(default)s)",
+    )
+    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
+
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument
     add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")
     return top
