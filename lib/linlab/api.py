@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linlab.classifier import Classifier, estimators_in
+from linlab.classifier import Classifier, estimators_in, typical_row
 from linlab.config.definitions import Use, define
 from linlab.config.layers import DEFAULTS, over_defaults, own_modules, read_yaml
 from linlab.config.studies import STUDY
@@ -94,7 +94,8 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
         step = fit_all_rows(learn, X, seed)
     else:
         step = assembly.fit(learn, X, t, seed)
-    return Classifier(step.model, encoding, (("Learner", f"{title}, seed {seed}"), *notes))
+    history = (("Learner", f"{title}, seed {seed}"), *notes)
+    return Classifier(step.model, encoding, history, typical=typical_row(X))
 
 
 def compare(

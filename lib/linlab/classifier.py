@@ -4,20 +4,26 @@ import math
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linlab.data.dataset import Encoding, FeatureTable
+from linlab.data.dataset import Dataset, Encoding, FeatureTable
 from linlab.data.files.limits import library_of
 from linlab.errors import LinlabError
 from linlab.learners.base import Status, Transformed
 from linlab.learners.wrappers import as_matrix
+from linlab.options import Count, convert
 from linlab.store import estimators
 from linlab.store.archive import foreign_modules, read_arrays, save
 from linlab.store.files import replacing
 from linlab.store.record import Array
 from linlab.wording import listed
+
+if TYPE_CHECKING:
+    from linlab.explanation import Explanation
+
+SAMPLED_ROWS = 1000  # of an array, for its typical row, which must not slow down a quick fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +48,9 @@ class Classifier(Transformed):
         Whether `threshold` applies even if it is ½, where `model` would otherwise decide.
     development : tuple of (str, float, float, float)
         Each measure's name, held-out value and 95% interval, if `compare` made the model.
+    typical : array or None
+        The row from which `explain` measures, with a value for each of `features`. Without it,
+        the values that fill in unknown ones are used.
 
     Examples
     --------
@@ -59,6 +68,7 @@ class Classifier(Transformed):
     threshold: float = 0.5
     thresholded: bool = False
     development: tuple[tuple[str, float, float, float], ...] = ()
+    typical: Array | None = None
 
     def decision_function(self, X: Any) -> Array:
         """Return a score for each row of X. A score of 0 or more predicts the positive class.
@@ -120,6 +130,48 @@ class Classifier(Transformed):
         """
         return np.array(self.classes)[self.predict(X)]
 
+    def explain(self, X: Any, *, orders: int | None = None) -> Array:
+        """Return each feature's contribution to each row's log odds, as rows × `features`.
+
+        They are Shapley values, measured from a typical row, whose own log odds are the `base` of
+        `explanation`. A model without probabilities has its score explained. With more than two
+        classes, the log odds are those of the predicted class against the rest.
+
+        `orders` is the number of orders of the features to average over: by default 2 to 32, with
+        fewer for more features. More are slower and, where features interact, more precise.
+
+        Examples
+        --------
+        >>> import linlab
+        >>> model = linlab.fit("lda", [[0, 1], [1, 0], [2, 2], [4, 1], [5, 0]], [0, 0, 0, 1, 1])
+        >>> (model.explain([[5, 1], [2, 1]]) > 0).tolist()
+        [[True, False], [False, False]]
+        """
+        return self.explanation(X, orders=orders).contributions
+
+    def explanation(self, X: Any, *, orders: int | None = None) -> "Explanation":
+        """Return the `contributions` of `explain`, each row's `base`, and the class `explained`.
+
+        Examples
+        --------
+        >>> import linlab
+        >>> data = linlab.load("pp3data/samples/penguins.data")
+        >>> model = linlab.fit("blr", data)
+        >>> found = model.explanation(data.X)
+        >>> np.allclose(found.base + found.contributions.sum(axis=1), model.log_odds(data.X))
+        True
+        """
+        from linlab.explanation import explain, filled_in_row  # late: it imports most learners
+
+        orders = None if orders is None else convert(orders, Count, "orders")
+        typical = filled_in_row(self.model, self.encoding) if self.typical is None else self.typical
+        return explain(self.model, self.encoding, self.transform(X), typical, orders)
+
+    @property
+    def features(self) -> list[str]:
+        """The names of the table's columns that the model uses, in the order of `explain`."""
+        return [feature.name for feature in self.encoding.features]
+
     @property
     def classes(self) -> tuple[str, ...]:
         """The classes' names, in the order of `predict_proba`. Of two, the second is positive."""
@@ -161,6 +213,33 @@ class Classifier(Transformed):
 
     def __repr__(self) -> str:
         return "\n".join(f"{heading}: {text}" for heading, text in self.history)
+
+
+def typical_row(data: Dataset | Array) -> Array:
+    """Return the typical value of each feature, as a `FeatureTable` holds it.
+
+    That is the lower median of a number or a date, a category's commonest level, and 0 for a text,
+    which stands for one without words. It is NaN where most values are unknown.
+
+    >>> typical_row(np.array([[1.0, np.nan], [2.0, np.nan], [9.0, 4.0]]))
+    array([ 2., nan])
+    """
+    values = data.values if isinstance(data, Dataset) else data
+    if values is data and len(values) > SAMPLED_ROWS:
+        spread = np.arange(SAMPLED_ROWS) * (5**0.5 - 1) / 2 % 1  # which follows no period in rows
+        values = values[(spread * len(values)).astype(np.intp)]
+    row, step = np.empty(values.shape[1]), 1 + 1_000_000 // len(values)
+    for start in range(0, len(row), step):
+        columns = values[:, start : start + step].T.copy()
+        columns.sort()  # with NaN last
+        known = len(values) - np.isnan(columns).sum(axis=1)
+        medians = columns[np.arange(len(columns)), (known - 1) // 2]
+        row[start : start + step] = np.where(2 * known < len(values), np.nan, medians)
+    for j, feature in enumerate(data.encoding.features if isinstance(data, Dataset) else ()):
+        if (feature.levels or feature.kind == "text") and not np.isnan(row[j]):
+            codes = values[values[:, j] >= 0, j].astype(np.intp)
+            row[j] = np.bincount(codes, minlength=1).argmax() if feature.levels else 0
+    return row
 
 
 def trust_flags(path: str | Path) -> str:

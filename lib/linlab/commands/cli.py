@@ -69,6 +69,14 @@ def parser() -> argparse.ArgumentParser:
     add("--threshold", metavar="P", help="call a row positive from this probability on")
     add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
+    explain = commands.add_parser("explain", help="give each feature's contribution, as CSV")
+    reading.add_options(explain, ["header", "missing", "sheet"])
+    add = explain.add_argument
+    add("model", metavar="MODEL.npz", type=Path)
+    add("data", metavar="DATA", type=Path, help="rows with or without labels")
+    add("--orders", metavar="N", help="orders of the features to average over (default: 2 to 32)")
+    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
+
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument
     add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")
     return top

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from linlab.classifier import Classifier
+from linlab.classifier import Classifier, typical_row
 from linlab.config.definitions import Definition, declared_traits
 from linlab.data.dataset import Dataset, facts
 from linlab.experiment.inference import Inference
@@ -100,7 +100,9 @@ def recommend(
         *([("Threshold", f"{threshold.value:g} ({threshold.reason})")] if found.rates else []),
     )
     promised = tuple(_development(outcome, splits, found))
-    return found, Classifier(final, data.encoding, history, threshold.value, True, promised)
+    return found, Classifier(
+        final, data.encoding, history, threshold.value, True, promised, typical=typical_row(data)
+    )
 
 
 def _development(
