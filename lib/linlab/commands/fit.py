@@ -1,13 +1,14 @@
 """`linlab fit`: train one learner on a whole file, as the workflow would, and save it."""
 
 import numbers
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from linlab.classifier import Classifier, trust_flags
+from linlab.classifier import Classifier, trust_flags, typical_row
 from linlab.commands.reading import given
 from linlab.commands.show import classifier_lines
 from linlab.config.definitions import Definition, define, is_foreign, resolve_scale
@@ -18,6 +19,7 @@ from linlab.data.files.discovery import data_file, files_read, name_of
 from linlab.data.loading import read_dataset
 from linlab.errors import LinlabError
 from linlab.experiment.training import fit_all_rows
+from linlab.formula import formula_of
 from linlab.imports import blaming_users_code
 from linlab.learners.assembly import assemble
 from linlab.learners.base import Step
@@ -56,9 +58,11 @@ def main(
         ("Fit", "; ".join(_describe_fit(step))),
         ("Training accuracy", f"{correct / len(dataset.t):.4f} ({correct}/{len(dataset.t)})"),
     )
-    classifier = Classifier(step.model, dataset.encoding, history)
+    classifier = Classifier(step.model, dataset.encoding, history, typical=typical_row(dataset))
     classifier.save(output)
     print(*classifier_lines(classifier), f"\nSaved to {output}", sep="\n")
+    if formula_of(classifier):
+        print(f"For the model's formula, run linlab show {shlex.quote(str(output))}")
     if flags := trust_flags(output):
         print(f"To open it, linlab predict needs {flags}")
 

@@ -8,11 +8,15 @@ from types import SimpleNamespace
 import numpy as np
 
 from linlab.classifier import Classifier
+from linlab.data.columns.calendar import YEAR
 from linlab.data.dataset import Dataset, facts
 from linlab.errors import LinlabError
+from linlab.formula import formula_lines
+from linlab.learners.coders import Coded
 from linlab.store.archive import read_arrays, rebuild
 from linlab.store.record import Array, Record
 from linlab.store.rows import Rows, aligned, read_table
+from linlab.wording import listed
 
 
 class Unopened(SimpleNamespace, Record):
@@ -37,6 +41,8 @@ def lines(file: Path) -> Iterator[str]:
     record = rebuild(arrays, Record, file, lambda *_: Unopened) if "layout" in arrays else None
     if isinstance(record, Classifier):
         yield from classifier_lines(record)
+        yield ""
+        yield from formula_lines(record)
         return
     if isinstance(record, Dataset):
         yield facts(record)["description"]
@@ -54,14 +60,32 @@ def lines(file: Path) -> Iterator[str]:
 
 
 def classifier_lines(classifier: Classifier) -> Iterator[str]:
-    """Yield a model's history and, if it is linear, a table of its weights."""
+    """Yield a model's history and, if it is linear, a short table of its weights."""
     yield repr(classifier)
     weights: Array | None = getattr(classifier, "weights", None)
-    if weights is not None and np.shape(weights) == (len(classifier.columns) + 1,):
-        names = np.array(["(intercept)", *classifier.columns])
-        columns = {"column": names, "weight": weights}
-        if (std := getattr(classifier, "weights_std", None)) is not None:
-            columns["posterior s.d."] = std
-        positive = classifier.classes[1]
-        yield f"\nWeights, in the file's units; positive ones favour class {positive!r}:"
-        yield from aligned(columns)
+    if weights is None or np.shape(weights) != (len(classifier.columns) + 1,):
+        return
+    encoding, model = classifier.encoding, classifier.model
+    coders = model.coders if isinstance(model, Coded) else (None,) * len(encoding.features)
+    names, places, units, omitted = ["(intercept)"], [0], [1], []
+    for feature, span, coder in zip(encoding.features, encoding.spans, coders, strict=True):
+        if coder is None:
+            names += feature.columns
+            places += range(span.start + 1, span.stop + 1)
+            units += [1] * feature.width
+        elif "trend" in feature.parts:
+            names.append(f"{feature.name} (per year)")
+            places.append(span.start + 1)
+            units.append(YEAR)
+        if coder is not None and feature.parts != ("trend",):
+            whole = f"the {len(feature.levels):,} levels" if feature.levels else "the words"
+            omitted.append(f"{'the cycles' if feature.kind == 'date' else whole} of {feature.name}")
+    columns = {"column": np.array(names), "weight": np.asarray(weights)[places] * units}
+    if (std := getattr(classifier, "weights_std", None)) is not None:
+        columns["posterior s.d."] = np.asarray(std)[places] * units
+    positive = classifier.classes[1]
+    yield f"\nWeights, in the file's units; positive ones favour class {positive!r}:"
+    yield from aligned(columns)
+    if omitted:
+        yield f"This table leaves out {listed(omitted)}."
+    yield "These weights are a summary, and do not reproduce the predictions by themselves."
