@@ -261,7 +261,7 @@ def _reading_rules(encoding: Encoding, has_text: bool) -> Iterator[str]:
         if feature.levels and not feature.levels[0]:
             yield f'{_quoted(feature.name)} has the level "" when it is blank.'
     if any(feature.levels for feature in encoding.features):
-        yield "A value that differs from a level only in letter case or spacing has that level."
+        yield "Levels are matched regardless of letter case and spacing, and 1.0 matches 1."
     if any(feature.kind == "date" for feature in encoding.features):
         yield "For a date, let s be its seconds since 1970-01-01 00:00, by the clock as written:"
         yield f"  days = s / {DAY}"
