@@ -51,7 +51,7 @@ def value_of(name, row, text):
     if part == "days":
         return s / float(re.search(r"days = s / (\d+)", text)[1])
     period = float(re.search(part + r".* 2 \* pi \* \(s mod (\d+)\)", text)[1])
-    return getattr(math, part[:3])(2 * math.pi * (s % period) / period)
+    return round(getattr(math, part[:3])(2 * math.pi * (s % period) / period), 9)
 
 
 def looked_up(cases, value, otherwise):
@@ -114,16 +114,13 @@ def check(command, model, frame):
     return text
 
 
-ROUNDING = "a text's class scores sum to 0 but for float32 rounding, which lda weights by thousands"
-
-
 @pytest.mark.parametrize(
     ("learner", "classes", "options"),
     [
         *((name, classes, []) for name in ("blr-auto", "additive", "blr") for classes in (2, 3)),
         ("lda", 2, []),
         ("lda", 3, ["--column", "note=ignore"]),
-        pytest.param("lda", 3, [], marks=pytest.mark.xfail(reason=ROUNDING)),
+        ("lda", 3, []),
     ],
 )
 def test_the_printed_formula_reproduces_predict(command, learner, classes, options):

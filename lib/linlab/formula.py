@@ -19,7 +19,7 @@ from linlab.data.columns.calendar import DAY, YEAR
 from linlab.data.dataset import Encoding, Feature
 from linlab.learners.auto.additive import Curves
 from linlab.learners.base import Linear
-from linlab.learners.coders import Coded, DateParts, LevelEffects, WordScores
+from linlab.learners.coders import DECIMALS, Coded, DateParts, LevelEffects, WordScores
 from linlab.learners.gaussian import Discriminants
 from linlab.learners.linalg import Gram
 from linlab.learners.logistic.objective import Laplace
@@ -267,7 +267,7 @@ def _reading_rules(encoding: Encoding, has_text: bool) -> Iterator[str]:
         yield f"  days = s / {DAY}"
         yield f"  sin_year, cos_year = the sine and cosine of 2 * pi * (s mod {YEAR}) / {YEAR}"
         yield f"  sin_day, cos_day = the sine and cosine of 2 * pi * (s mod {DAY}) / {DAY}"
-        yield "Compute these as written and without rounding, since knots can lie very close."
+        yield f"Round the sines and cosines to {DECIMALS} decimal places."
         yield "A date more than 950 years from 1970 counts as unknown."
     if has_text:
         yield "For a text, in lower case and without punctuation, over the words and pairs of"

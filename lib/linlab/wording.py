@@ -1,5 +1,6 @@
 """Helpers for writing English: lists, counts, and grouping names that share a statement."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -46,3 +47,12 @@ def as_date(seconds: float, clock: bool = False) -> str:
 def capitalised(text: str) -> str:
     """Return the text with a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
+
+
+def past_half(value: float) -> float:
+    """Nudge a value so that a half rounds away from zero, whatever its binary form.
+
+    >>> f"{0.9355:.3f} {past_half(0.9355):.3f}"
+    '0.935 0.936'
+    """
+    return value + math.copysign(1e-9, value) if abs(value) > 1e-9 else 0.0

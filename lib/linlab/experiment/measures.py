@@ -24,6 +24,7 @@ from linlab.ranking import auc, average_precision, class_mean
 from linlab.resampling import has_rare_class
 from linlab.scoring import class_count, constant_score, constant_scores, decided, log_softmax
 from linlab.store.record import Array
+from linlab.wording import past_half
 
 SUREST = 36.0  # log odds are clipped here, where float64 rounds a probability to 1
 STACK = 20_000  # this many terms fit in the processor's cache
@@ -86,11 +87,8 @@ class Measure:
         return f"{100 * value:.2f}%" if 5e-5 < value < 0.001 else f"{self.number(value)}%"
 
     def number(self, value: float) -> str:
-        """Return a value as text, without a per cent sign.
-
-        Halves round away from zero, whatever their binary form.
-        """
-        nudged = value + np.copysign(1e-9, value) if abs(value) > 1e-9 else 0.0
+        """Return a value as text, without a per cent sign."""
+        nudged = past_half(value)
         return (f"{100 * nudged:.1f}" if self.percent else f"{nudged:.3f}").replace("-", "−")
 
     def gap(self, value: float) -> str:

@@ -25,6 +25,8 @@ FEW_LEVELS = 8  # a prepared learner is given indicators for up to this many, an
 FOLDS = 5
 STRENGTHS = (1.0, 300.0)  # the least and the most rows that the prior of an effect counts for
 
+DECIMALS = 9  # of a date's sines and cosines
+
 MOST_TERMS = 100_000
 RIDGE = 1.5
 ITERATIONS = 15
@@ -124,7 +126,8 @@ class DateParts(Coder):
                 found.append((weekdays(seconds) == np.arange(7)) + 0 * seconds)  # NaN stays NaN
             else:
                 angle = 2 * np.pi * (seconds % CYCLES[part]) / CYCLES[part]
-                found += [np.sin(angle), np.cos(angle)]
+                # Rounding makes sin 15° equal to sin 165°, so that no learner splits between them.
+                found += [np.sin(angle).round(DECIMALS), np.cos(angle).round(DECIMALS)]
         return np.hstack(found) if self.parts else 0 * seconds
 
     def weights(self, own: Array) -> Array:
@@ -177,6 +180,9 @@ def fit_words(
     mask = np.repeat(used, targets.shape[1], axis=1).astype(np.float32)
     centred = mask * (targets[:, None] - means).reshape(mask.shape).astype(np.float32)
     W = _conjugate_gradients(lambda P: A.T @ (mask * (A @ P)) + RIDGE * P, A.T @ centred)
+    if targets.shape[1] > 1:  # A nearly constant sum of the scores would be magnified by `lda`.
+        W = W.reshape(len(W), *means.shape).astype(float)
+        W = (W - W.mean(axis=2, keepdims=True)).reshape(len(W), means.size)
     scores = (A @ W).reshape(len(values), *means.shape)[np.arange(len(values)), fold]
     coder = WordScores(documents.terms[kept], idf, W[:, -targets.shape[1] :].copy())
     return coder, scores + 0 * values[:, None]

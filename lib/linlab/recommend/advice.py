@@ -222,7 +222,8 @@ def important_features(outcome: Outcome, found: Recommendation) -> str:
     first = found.importance[0]
     if significant:
         leading = joined(named[:MOST_NAMED])
-        text = f"{leading}. Each number is the {change} when that feature is shuffled."
+        each = "Each" if len(named) > 1 else "The"
+        text = f"{leading}. {each} number is the {change} when that feature is shuffled."
     else:
         text = (
             f"No single feature makes a significant difference. The largest {change} is "

@@ -14,6 +14,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from linlab.store.record import Array
+from linlab.wording import past_half
 
 Row = dict[str, Any]
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -98,5 +99,7 @@ def aligned(columns: Mapping[str, Sequence[Any] | Array]) -> Iterator[str]:
 def _formatted(value: Any) -> str:
     if isinstance(value, float | np.floating):
         size = abs(float(value))
-        return "" if np.isnan(size) else f"{value:.3f}" if 0.01 <= size < 100 else f"{value:.4g}"
+        if 0.01 <= size < 100:
+            return f"{past_half(float(value)):.3f}"
+        return "" if np.isnan(size) else f"{value:.4g}"
     return "" if value is None else str(value)
