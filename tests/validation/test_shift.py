@@ -80,3 +80,15 @@ def test_the_visits_of_a_few_patients_are_not_a_shift():
 def test_a_model_without_a_summary_still_knows_its_ranges(model):
     older = replace(model, encoding=replace(model.encoding, summary=None))
     assert "glucose (5 rows)" in remarks(older, patients(5, 1).assign(glucose=5000))
+
+
+def test_a_count_whose_median_stays_is_described_by_a_share():
+    rng = np.random.default_rng(0)
+
+    def bookings(single):
+        adults = rng.choice([1, 2, 3], 2000, p=[single, 0.9 - single, 0.1])
+        return pd.DataFrame({"adults": adults, "x": rng.normal(size=2000)})
+
+    model = linlab.fit("lda", bookings(0.3), rng.random(2000) < 0.5)
+    with pytest.warns(match=r"adults \(share below 2 is [45]%, was 30%\)"):
+        model.predict(bookings(0.05))

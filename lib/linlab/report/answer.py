@@ -68,8 +68,8 @@ def pages(answer: Answer) -> list[Block]:
         ]
     for kind in (kind for kind in answer.pictures if kind not in PLACED):
         blocks += _figure_row(answer, kind)
-    closing = prose([texts[advice.DATA], _method_note(answer)])
-    return [*blocks, heading("Data and method", 2), *closing, {"kind": "break"}]
+    closing = {"kind": "small print", "text": f"{texts[advice.DATA]} {_method_note(answer)}"}
+    return [*blocks, heading("Data and method", 2), closing, {"kind": "break"}]
 
 
 def _plain_table(note: str, *parts: Block) -> Block:

@@ -288,7 +288,7 @@ def write_pdf(found: Findings, path: Path) -> None:
         blocks.append({"kind": "panel", "grids": [], "images": [image], "note": _caption(found)})
     for section in _details(found):
         blocks += _blocks(section)
-    blocks += [heading("Notes"), *prose(map(plain, _notes(found)))]
+    blocks += [heading("Notes"), {"kind": "small print", "text": plain(" ".join(_notes(found)))}]
     typesetter.write("report.typ", {"title": _title(found), "author": "", "blocks": blocks}, path)
 
 

@@ -176,7 +176,9 @@ def remarks(found: Sequence[Change]) -> Iterator[str]:
     """Yield a remark on the columns that are out of range, and one on those that have shifted."""
     outside = [f"{c.column} ({counted(c.rows_outside, 'row')})" for c in found if c.rows_outside]
     shifted = [
-        f"{c.column} ({c.statistic} {c.new}, was {c.training})" for c in found if not c.rows_outside
+        f"{c.column} ({c.statistic} is {c.new}, was {c.training})"
+        for c in found
+        if not c.rows_outside
     ]
     for heading, phrases in (OUT_OF_RANGE, outside), (SHIFTED, shifted):
         if phrases:
@@ -296,7 +298,7 @@ def _shifts(table: FeatureTable, groups: Array | None) -> list[Change]:
     found: list[tuple[float, Change]] = []
     start = 0
     for j, feature in enumerate(features):
-        own = [(by_unknown[j], "unknown", summary.unknown[j], unknown[j])]
+        own = [(by_unknown[j], "share unknown", summary.unknown[j], unknown[j])]
         if feature.levels:
             then = summary.levels[start : (start := start + len(feature.levels))]
             counts = _level_counts(sample[:, j], feature)
@@ -316,10 +318,15 @@ def _shifts(table: FeatureTable, groups: Array | None) -> list[Change]:
 
 
 def _quantile_change(name: str, summary: ColumnSummary, j: int, nonzero: Array) -> Change:
-    """Describe a shift by the median if that shows it, and otherwise by the middle 90%."""
+    """Describe a shift by the median if that shows it, or else by the middle 90% or a share."""
     then, now = summary.quantiles[j], np.nanquantile(nonzero, QUANTILES, method="nearest")
     which = "non-zero " if summary.zero[j] > 0.01 else ""
     moved = np.abs(now - then)
+    if not moved[MEDIAN]:  # as in a count, whose quantiles are tied
+        was, shares = summary.below[j], _shares_below(nonzero[:, None], then[None])[0]
+        k = int(np.abs(shares - was).argmax())
+        side = f"{'below' if k < len(then) else 'up to'} {_number(then[k % len(then)])}"
+        return Change(name, f"{which}share {side}", f"{was[k]:.0%}", f"{shares[k]:.0%}")
     if moved[MEDIAN] > max(moved[1], moved[-2]) / 4 or not then[1] < now[MEDIAN] < then[-2]:
         return Change(name, f"{which}median", _number(then[MEDIAN]), _number(now[MEDIAN]))
     before, after = (f"{_number(own[1])} to {_number(own[-2])}" for own in (then, now))

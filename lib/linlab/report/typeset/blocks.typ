@@ -80,6 +80,8 @@
   pagebreak(weak: true)
 } else if item.kind == "text" {
   markup(item.text) + parbreak()
+} else if item.kind == "small print" {
+  text(size: 8.5pt, markup(item.text)) + parbreak()
 } else if item.kind == "table" {
   tabulated(item)
 } else if item.kind == "figure" {
