@@ -187,7 +187,7 @@ def test_only_an_equivalent_learner_is_offered_as_the_simpler_choice():
     assert few.recommendation.verdicts["blr-auto"] == "undecided"
     assert few.recommendation.simplest == few.best and "simpler" not in repr(few)
     gap = few.outcome.tests(few.best, "blr-auto")[-1].high
-    assert f"undecided, within {gap:.3f}" in repr(few)
+    assert f"undecided, gap at most {gap:.3f}" in repr(few)
 
     def wrapped(X, t, rng):
         yield from blr_auto(X, t, rng)

@@ -20,8 +20,8 @@ def test_a_cost_sets_the_threshold_and_the_expected_costs_follow_from_it(cost, t
     said = " ".join(str(result).split())
     assert f"when its probability is at least {threshold:.0%}" in said
     assert (
-        f"is {total / 4:.1f} with the model, {100 * np.mean(t == 0):.1f} if every row is flagged "
-        f"and {100 * cost * t.mean():.1f} if none is."
+        f"cost {total / 4:.1f} with the model, {100 * np.mean(t == 0):.1f} if every row is "
+        f"flagged and {100 * cost * t.mean():.1f} if none is."
     ) in said
 
 

@@ -98,11 +98,12 @@ def test_a_worse_score_on_the_latest_rows_is_reported():
     frame = changing(turns=True)
     result = linlab.compare(frame, learners=["blr-auto", "trees", "blend"])
     assert result.table[0]["auc"] > 0.8
-    (caution,) = (text for text in result.cautions if "flatter a date" in text)
+    (caution,) = (text for text in result.cautions if "too good for future rows" in text)
     score = result.rows("recommendation")[0]["latest_score"]
     assert score < 0.2
     assert f"before {sorted(frame.when)[480]} and tested on 120 later ones" in caution
     assert f"the model has an AUC of {score:.3f}" in caution
+    assert f"but only {score:.3f} on the latest rows" in " ".join(repr(result).split())
 
 
 def test_a_steady_relation_earns_no_caution_about_dates():

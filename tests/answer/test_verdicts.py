@@ -96,7 +96,7 @@ def test_the_precision_is_the_rarer_classs():
     result = linlab.compare(X, t, learners=["blr-auto"])
     predicted = result.recommendation.probabilities >= result.model.threshold
     expected = metrics.precision_score(t, predicted, pos_label=0)
-    assert f"precision for '0' is {expected:.0%}" in " ".join(repr(result).split())
+    assert f"rows predicted '0', {expected:.0%} truly are" in " ".join(repr(result).split())
     assert result.rows("recommendation")[0]["negative_predictive_value"] == pytest.approx(expected)
 
 

@@ -196,10 +196,12 @@ def structure_of(data: Dataset) -> Structure:
         repeated = len(copy_ids) - len(np.unique(MOST_CLASSES * copy_ids + data.t))
         groups = copy_ids if groups is None else _merged_groups(groups, copy_ids)
         exact = f"exact copies ({counted(repeated, 'repeated row')})"
-        clauses.append(exact if repeated else "rows that differ only in their label")
+        alike = f"rows with equal features but different outcomes ({counted(copied, 'repeat')})"
+        clauses.append(exact if repeated else alike)
     if groups is not None:
         groups = np.unique(groups, return_inverse=True)[1]
-    together = f"{' and '.join(clauses)} stay on one side of every split" if clauses else ""
+    rule = "are kept together, so that none trains a model on which another is tested"
+    together = f"{' and '.join(clauses)} {rule}" if clauses else ""
     return Structure(data.t, groups, data.times, together, data.encoding.time or "", copied)
 
 

@@ -92,12 +92,13 @@ def choose_threshold(log_odds: Array, truth: Array, t: Array, measure: str) -> T
     the positives' share the least balanced error. A threshold that misses most of a class gives way
     to that share, or else to the point where the lower of sensitivity and specificity is highest.
     """
-    half = Threshold(0.5, "the likelier class is then predicted")
+    half = Threshold(0.5, "it treats both kinds of mistake as equally costly")
     if measure == "error":
         return half
     p = sigmoid(log_odds.astype(float))
     share = Threshold(
-        _rounded(t.mean()), "it is the share of positives, which balances the two errors"
+        _rounded(t.mean()),
+        "it is the share of positives, and so gives sensitivity and specificity equal weight",
     )
 
     def least_recall(value: float) -> float:

@@ -50,7 +50,10 @@ def cautions(outcome: Outcome, found: Recommendation, failures: Mapping[str, str
         yield from (f"the learner {name} is missing: {cause}" for name, cause in failures.items())
         yield from study_cautions(outcome)
         if latest := _on_latest_rows(outcome, found, clearly=True):
-            yield f"random folds flatter a date. {latest} That is the better guide for future rows"
+            yield (
+                "the other scores here are too good for future rows, because their test rows lie "
+                f"among the training rows in time. {latest.removesuffix('.')}"
+            )
         if cap := found.capped.get(found.leader):
             yield f"the saved model used {cap}"
         if found.best and outcome.has_poor_probabilities(found.best):
@@ -71,7 +74,7 @@ def headline(outcome: Outcome, found: Recommendation) -> str:
     """Return the recommended learner and its score, to follow "Recommended:"; or why none is."""
     measure, leader = outcome.measure, called(found, [found.leader])
     score = _score(measure, outcome.score(found.leader), *found.interval)
-    baseline = f"{measure.ignoring_features} gives {measure.text(outcome.baseline())}"
+    baseline = f"{measure.ignoring_features} gives {_named(measure, outcome.baseline())}"
     if not found.best:
         beside = "" if measure.skill_measure else f", and {baseline}"
         return (
@@ -83,7 +86,10 @@ def headline(outcome: Outcome, found: Recommendation) -> str:
         return f"{leader}, with {score} at a {other} of {getattr(found.rates, other):.0%}."
     accuracy = 1 - (outcome.learners[found.leader].curve[-1].mean("error") or 0)
     also = f" and an accuracy of {accuracy:.1%}" if outcome.data.many else ""
-    return f"{leader}, with {score}{also} on held-out rows. {capitalised(baseline)}."
+    later = ""
+    if found.latest and _on_latest_rows(outcome, found, clearly=True):
+        later = f", but only {measure.text(found.latest.score)} on the latest rows"
+    return f"{leader}, with {score}{also} on held-out rows{later}. {capitalised(baseline)}."
 
 
 def comparison(outcome: Outcome, found: Recommendation) -> str:
@@ -92,9 +98,11 @@ def comparison(outcome: Outcome, found: Recommendation) -> str:
         return ""
     sentences = [_on_latest_rows(outcome, found, clearly=False)]
     if found.members:
-        sentences.append(f"The blend adds up other learners' log odds: {found.members}.")
+        sentences.append(
+            f"The blend combines the other learners, by adding their log odds: {found.members}."
+        )
     if not found.tied and len(outcome.scored) > 1:
-        sentences.append("Every other learner is significantly worse.")
+        sentences.append(f"Every other learner has a significantly worse {outcome.measure.title}.")
     equivalent = found.having(Verdict.EQUIVALENT)
     if found.simplest != found.best:
         simplest = capitalised(called(found, [found.simplest]))
@@ -108,7 +116,7 @@ def comparison(outcome: Outcome, found: Recommendation) -> str:
     top = min(outcome.scored, key=lambda k: outcome.measure.loss(outcome.score(k)))
     text = outcome.measure.text
     if found.members and text(outcome.score(top)) != text(outcome.score(found.best)):
-        sentences.append("No learner leads the blend by more than a standard error.")
+        sentences.append("The blend is preferred because no learner is clearly ahead of it.")
     return " ".join(filter(None, sentences))
 
 
@@ -133,13 +141,17 @@ def standing(outcome: Outcome, found: Recommendation, learner: str) -> str:
     test, gap = outcome.tests(found.leader, learner)[-1], outcome.measure.gap
     if own == Verdict.WORSE:
         return f"worse by {gap(max(abs(test.difference), 0.001))}"
-    return f"{own}, within {gap(max(test.widest_gap(), 0.001))}"
+    return f"{own}, gap at most {gap(max(test.widest_gap(), 0.001))}"
+
+
+def _named(measure: Measure, value: float) -> str:
+    """Return a phrase such as "an AUC of 0.900"."""
+    return f"{'an' if measure.title[0] in 'aeA' else 'a'} {measure.title} of {measure.text(value)}"
 
 
 def _score(measure: Measure, value: float, low: float, high: float) -> str:
     """Return a phrase such as "an AUC of 0.900 (95% interval 0.880 to 0.920)"."""
-    article, text = "an" if measure.title[0] in "aeA" else "a", measure.text
-    return f"{article} {measure.title} of {text(value)} (95% interval {text(low)} to {text(high)})"
+    return f"{_named(measure, value)} (95% interval {measure.text(low)} to {measure.text(high)})"
 
 
 def _on_latest_rows(outcome: Outcome, found: Recommendation, clearly: bool) -> str:
@@ -265,15 +277,20 @@ def telling_words(found: Recommendation) -> str:
 # --------------------------------------------------------------------------------------------------
 
 
-def rate_names(outcome: Outcome) -> dict[str, str]:
-    """Return the rates to report: each one's name for the user, and its field in `Rates`.
+RATES = "sensitivity", "specificity"
+PRECISIONS = "negative_predictive_value", "precision"  # the field of `Rates` for each class
 
-    The precision is that of the rarer class, as the other's is high for any model.
-    """
-    rarer = int(2 * outcome.data.positives <= outcome.data.n)
+
+def rarer_class(outcome: Outcome) -> int:
+    """Return the class whose precision is reported, as the other's is high for any model."""
+    return int(2 * outcome.data.positives <= outcome.data.n)
+
+
+def rate_names(outcome: Outcome) -> dict[str, str]:
+    """Return the rates to report: each one's name for the user, and its field in `Rates`."""
+    rarer = rarer_class(outcome)
     precision = f"precision for {outcome.data.encoding.classes[rarer]!r}"
-    field = "precision" if rarer else "negative_predictive_value"
-    return {"sensitivity": "sensitivity", "specificity": "specificity", precision: field}
+    return {name: name for name in RATES} | {precision: PRECISIONS[rarer]}
 
 
 def as_percent(rate: float) -> str:
@@ -285,19 +302,29 @@ def decision_rule(outcome: Outcome, found: Recommendation) -> str:
     """Return the paragraph on the decision threshold, its held-out rates and any expected cost."""
     threshold, positive = outcome.learners[found.leader].threshold, outcome.data.encoding.classes[1]
     assert threshold
-    rates = {name: getattr(found.rates, field) for name, field in rate_names(outcome).items()}
-    parts = [f"{name} is {as_percent(rate)}" for name, rate in rates.items() if rate is not None]
-    text = (
-        f"Predict {positive!r} when its probability is at least {100 * threshold.value:.4g}%. On "
-        f"held-out rows, {joined(parts)}. That threshold is used because {threshold.reason}."
-    )
-    if not (costs := expected_costs(outcome, found)):
-        return text
-    own, everyone, no_one = (f"{100 * cost:,.1f}" for cost in costs)
-    return (
-        f"{text} The expected cost of 100 rows, in false alarms, is {own} with the model, "
-        f"{everyone} if every row is flagged and {no_one} if none is."
-    )
+    rates, rarer = found.rates, rarer_class(outcome)
+    assert rates
+    parts = [f"{name} is {as_percent(getattr(rates, name))}" for name in RATES]
+    sentences = [
+        f"Predict {positive!r} when its probability is at least {100 * threshold.value:.4g}%.",
+        f"That threshold is used because {threshold.reason}.",
+        f"On held-out rows, {joined(parts)}.",
+    ]
+    if (precision := getattr(rates, PRECISIONS[rarer])) is not None:
+        name = outcome.data.encoding.classes[rarer]
+        sentences.append(f"Of the rows predicted {name!r}, {as_percent(precision)} truly are.")
+    point, n = outcome.learners[found.leader].curve[-1], outcome.data.n
+    if (point.mean("error") or 0) > outcome.data.counts[rarer] / n:
+        sentences.append(
+            "The error rate exceeds the baseline's, as the baseline never finds the rarer class."
+        )
+    if costs := expected_costs(outcome, found):
+        own, everyone, no_one = (f"{100 * cost:,.1f}" for cost in costs)
+        sentences.append(
+            f"Counting a false alarm as 1 and a miss as {outcome.cost:g}, 100 rows cost {own} with "
+            f"the model, {everyone} if every row is flagged and {no_one} if none is."
+        )
+    return " ".join(sentences)
 
 
 def expected_costs(outcome: Outcome, found: Recommendation) -> tuple[float, ...]:
@@ -315,7 +342,8 @@ def confused_classes(outcome: Outcome, found: Recommendation) -> str:
     errors = {(i, j): matrix[i][j] + matrix[j][i] for i, j in combinations(range(len(names)), 2)}
     worst = sorted(filter(errors.get, errors), key=lambda pair: -errors[pair])[:MOST_PAIRS]
     pairs = [f"{names[i]!r} with {names[j]!r} ({counted(errors[i, j], 'row')})" for i, j in worst]
-    found_in = f"it most often confuses {joined(pairs)}" if pairs else "it makes no error"
+    found_in = f"it most often confuses {joined(pairs)}, in either direction"
+    found_in = found_in if pairs else "it makes no error"
     return f"The model predicts the likeliest class. On held-out rows, {found_in}."
 
 

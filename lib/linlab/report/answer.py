@@ -137,9 +137,11 @@ def _odds_table(answer: Answer) -> list[Block]:
 
     positive = f"“{plain(answer.outcome.data.encoding.classes[1])}”"
     note = (
-        f"Odds ratios for {'each class against the rest' if many else positive}, from a logistic "
-        "regression with the other features held fixed. Bold ones have an interval that leaves out "
-        "1. They assume a straight line, and show association, not cause."
+        f"Odds ratios for {'each class against the rest' if many else positive}, with the other "
+        "features held fixed. Bold ones have an interval that leaves out 1. They come from a "
+        "separate logistic regression, so they can disagree with the curves where effects are not "
+        "straight lines, and they show association, not cause. At most two are shown for a "
+        "feature; odds.csv has the rest."
     )
     header = ["Feature", "Change", *(["Class"] if many else []), "Odds ratio", "95% interval"]
     return [_plain_table(note, grid("ll" + "l" * many + "rr", header, [rows(shown)]))]
@@ -216,8 +218,9 @@ def _method_note(answer: Answer) -> str:
         ),
         when(
             found.best,
-            "Near duplicates are shuffled together; a feature for which several others can stand "
-            "in costs little.",
+            "The leader's interval reaches further on its better side, since the saved model is "
+            "trained on more rows than a fold's. Nearly identical features are shuffled together, "
+            "and a feature can look unimportant when others carry the same information.",
         ),
         when(
             0 < found.shuffled_rows < (outcome.test >= 0).sum(),
