@@ -100,7 +100,8 @@ def evaluated(text, frame):
     a = np.array([[score(own, row, text) for own in sections] for row in frame.to_dict("records")])
     if "gives no probabilities" in text:
         return a
-    q = np.exp(a - a.max(1, keepdims=True)) if "q = exp(" in text else np.exp(-np.logaddexp(0, -a))
+    power = float(found[1]) if (found := re.search(r"\)\) \^ (\S+)", text)) else -1
+    q = np.exp(a - a.max(1, keepdims=True) if "q = exp(" in text else power * np.logaddexp(0, -a))
     return q / q.sum(axis=1, keepdims=True) if "q / the sum of q" in text else q
 
 

@@ -72,7 +72,7 @@ class Formula(NamedTuple):
     coders: Sequence[Any]
     preparation: Preparation
     predictors: list[Predictor]
-    against_rest: bool
+    power: float | None  # of each class's probability against the rest, if it has one
     widened: AllClasses | None  # if training lacked some classes
 
 
@@ -96,7 +96,8 @@ def formula_of(classifier: Classifier) -> Formula | None:
         return None
     while type(model) in (Scaled, Screened):
         model = model.model
-    return Formula(coders, preparation, found, type(model) is OneAgainstRest, widened)
+    power = model.power if type(model) is OneAgainstRest else None
+    return Formula(coders, preparation, found, power, widened)
 
 
 def _predictors(model: Any, outer: Predictor) -> Iterator[Predictor]:
@@ -238,7 +239,8 @@ def _steps(
     elif not many:
         yield f"  probability = 1 / (1 + exp(-{odds}))"
     else:
-        yield f"  q = 1 / (1 + exp(-{odds}))" if formula.against_rest else f"  q = exp({odds})"
+        power = formula.power
+        yield f"  q = (1 + exp(-{odds})) ^ -{power:.{DIGITS}g}" if power else f"  q = exp({odds})"
         yield "  probability = q / the sum of q over the classes"
     if formula.widened:
         absent = [name for name in map(_quoted, classifier.classes) if name not in names]

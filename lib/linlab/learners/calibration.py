@@ -66,18 +66,23 @@ def calibrated(
     if step.model.probabilistic:
         return
 
-    model = calibrated_model(X, t, rng, groups, base, FOLDS)
+    model = calibrated_model(X, t, rng, groups, base, inner_folds(t, groups, FOLDS, rng))
     yield Step(step.iteration, model, {**step.notes, "calibration": "Platt"})
 
 
 def calibrated_model(
-    X: Array, t: Array, rng: np.random.Generator, groups: Array | None, base: Learner, fits: int
-) -> Model:
-    """Return the mean of so many `fits` of `base`, each calibrated on a fold that it left out."""
+    X: Array,
+    t: Array,
+    rng: np.random.Generator,
+    groups: Array | None,
+    base: Learner,
+    pairs: list[tuple[Array, Array]],
+) -> Averaged:
+    """Return the mean of a fit of `base` for each pair of training and calibration rows."""
     from linlab.learners.auto.linear import blr_auto  # late: other results do not depend on it
 
     members = []
-    for train, held in inner_folds(t, groups, FOLDS, rng)[:fits]:
+    for train, held in pairs:
         scorer = last(guarded(base)(X[train], t[train], rng, subset(groups, train))).model
         scores = scorer.decision_function(X[held]).reshape(len(held), -1)
         platt = guarded(blr_auto, Traits()) if t.max() > 1 else blr_auto

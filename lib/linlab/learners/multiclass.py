@@ -8,10 +8,13 @@ import numpy as np
 
 from linlab.learners.base import Learner, Model, Status, Step, Transformed, checked_steps, last
 from linlab.learners.traits import with_groups
+from linlab.resampling import inner_folds, subset
 from linlab.scoring import against_rest, by_class, log_softmax
 from linlab.store.record import Array
 
 FEW_ROWS = 2000  # beyond which one fold is enough to calibrate a learner's scores
+LOG_POWERS = np.linspace(-1, 1.5, 51)  # of the powers among which one calibrates the probabilities
+POWER_PRECISION = 8  # of the Gaussian prior on that logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +31,11 @@ class Members(Model):
 class OneAgainstRest(Transformed):
     """Probabilities from `model`, which gives the log odds of each class against the rest.
 
-    The classes' probabilities are divided by their sum (Zadrozny and Elkan, 2002).
+    The classes' probabilities are raised to a `power` and divided by their sum (Zadrozny and Elkan,
+    2002).
     """
+
+    power: float = 1.0
 
     def transform(self, X: Array) -> Array:
         return X
@@ -39,7 +45,7 @@ class OneAgainstRest(Transformed):
         return True
 
     def decision_function(self, X: Array) -> Array:
-        return log_softmax(-np.logaddexp(0, -self.model.decision_function(X)))
+        return log_softmax(-self.power * np.logaddexp(0, -self.model.decision_function(X)))
 
     def log_odds(self, X: Array) -> Array:
         return self.decision_function(X)
@@ -61,24 +67,44 @@ def one_against_rest(
 ) -> Iterator[Step]:
     """Fit `base` to each class against the rest, and yield one step with their joint model.
 
-    Scores that are not log odds are calibrated first, on rows that their fit left out.
+    Scores that are not log odds are calibrated first, on rows that their fit left out. Such rows
+    also calibrate the joint probabilities, which are otherwise too unsure.
     """
     from linlab.learners.calibration import FOLDS, calibrated_model  # which imports this module
 
-    steps: list[Step] = []
-    members = []
-    for target in against_rest(t):
-        if not steps or steps[0].model.probabilistic:
-            steps.append(last(checked_steps(with_groups(base, groups)(X, target, rng))))
-        if steps[0].model.probabilistic:
-            members.append(steps[-1].model)
-        else:
-            fits = FOLDS if len(t) <= FEW_ROWS else 1
-            members.append(calibrated_model(X, target, rng, groups, base, fits))
+    def fitted(target: Array, rows: Array | slice = slice(None)) -> Step:
+        learner = with_groups(base, subset(groups, rows))
+        return last(checked_steps(learner(X[rows], target[rows], rng)))
+
+    first, *others = targets = against_rest(t)
+    steps, pairs = [fitted(first)], inner_folds(t, groups, FOLDS, rng)
+    if steps[0].model.probabilistic:
+        steps += map(fitted, others)
+        members, pairs = [step.model for step in steps], pairs[:1]
+        by_fold = [tuple(fitted(target, pairs[0][0]).model for target in targets)]
+    else:
+        pairs = pairs if len(t) <= FEW_ROWS else pairs[:1]
+        averages = [calibrated_model(X, target, rng, groups, base, pairs) for target in targets]
+        members, by_fold = [*averages], list(zip(*(a.members for a in averages), strict=True))
+    power = 1.0
+    if len(pairs[0][1]) < len(t):  # or else a class was too small to hold any rows out
+        tests = zip(by_fold, pairs, strict=True)
+        logs = [OneAgainstRest(Members(own)).log_odds(X[held]) for own, (_, held) in tests]
+        power = _best_power(np.vstack(logs), np.concatenate([t[held] for _, held in pairs]))
     notes = {key: s.notes[key] for s in steps for key in ("capped", "inputs") if key in s.notes}
     notes["status"] = worst_status([step.status for step in steps])
-    model = OneAgainstRest(Members(tuple(members)))
+    model = OneAgainstRest(Members(tuple(members)), power)
     yield Step(max(step.iteration for step in steps), model, notes)
+
+
+def _best_power(logs: Array, t: Array) -> float:
+    """Return the power of the probabilities exp(`logs`) that best predicts t, drawn towards 1.
+
+    This is temperature scaling (Guo et al., 2017). It changes no decision.
+    """
+    powers = np.exp(LOG_POWERS)
+    losses = [-log_softmax(power * logs)[np.arange(len(t)), t].sum() for power in powers]
+    return float(powers[np.argmin(losses + POWER_PRECISION * LOG_POWERS**2 / 2)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -191,7 +191,8 @@
     #if many [
       With more than two classes, the likeliest is predicted. Gaussian models, trees and
       scikit-learn's estimators take all the classes at once. Any other learner is fitted to each
-      class against the rest, as described below, and its probabilities are divided by their sum.
+      class against the rest, as described below, and its probabilities are calibrated and divided by
+      their sum.
     ]
   ]
   for (name, describe) in texts {
