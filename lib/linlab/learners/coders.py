@@ -5,7 +5,7 @@ coded by a fit to the other folds, so it never sees its own label or that of its
 coded by the fit to all the training rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ STRENGTHS = (1.0, 300.0)  # the least and the most rows that the prior of an eff
 DECIMALS = 9  # of a date's sines and cosines
 
 MOST_TERMS = 100_000
+FEWEST_ROWS = 2  # in which a term must occur, so that a model keeps no word of a single row
 RIDGE = 1.5
 ITERATIONS = 15
 
@@ -161,21 +162,21 @@ class WordScores(Coder):
 
 
 def fit_words(
-    values: Array, documents: Documents, targets: Array, fold: Array
-) -> tuple[WordScores, Array]:
-    """Return the coder of a text, and the training rows' cross-fitted columns.
+    texts: Sequence[tuple[Array, Documents]], targets: Array, fold: Array
+) -> list[tuple[WordScores, Array]]:
+    """Return each text feature's coder, and the training rows' cross-fitted columns.
 
-    The model is ridge regression on the terms that occur in two or more of the rows.
+    One ridge regression is fitted to the terms of all the `texts`, which are pairs of values and
+    documents. A feature's score is its own terms' part of the prediction.
     """
-    counts = _counts(documents, values)
-    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
-    kept = np.sort(np.argsort(-frequencies, kind="stable")[:MOST_TERMS])
-    kept = kept[frequencies[kept] > 1]
-    idf = (1 + np.log((1 + len(values)) / (1 + frequencies[kept]))).astype(np.float32)
-    A = _tf_idf(counts[:, kept], idf)
+    from scipy.sparse import hstack
+
+    parts = [_weighted_terms(*text) for text in texts]
+    A = hstack([own for _, _, own in parts], format="csr")
 
     # A fit to the rows outside each fold, and last one to all the rows, for each target.
-    used = (fold[:, None] != np.arange(FOLDS + 1)) & ~np.isnan(values)[:, None]
+    known = np.any([~np.isnan(values) for values, _ in texts], axis=0)
+    used = (fold[:, None] != np.arange(FOLDS + 1)) & known[:, None]
     means = used.T @ targets / used.sum(axis=0).clip(1)[:, None]
     mask = np.repeat(used, targets.shape[1], axis=1).astype(np.float32)
     centred = mask * (targets[:, None] - means).reshape(mask.shape).astype(np.float32)
@@ -183,9 +184,23 @@ def fit_words(
     if targets.shape[1] > 1:  # A nearly constant sum of the scores would be magnified by `lda`.
         W = W.reshape(len(W), *means.shape).astype(float)
         W = (W - W.mean(axis=2, keepdims=True)).reshape(len(W), means.size)
-    scores = (A @ W).reshape(len(values), *means.shape)[np.arange(len(values)), fold]
-    coder = WordScores(documents.terms[kept], idf, W[:, -targets.shape[1] :].copy())
-    return coder, scores + 0 * values[:, None]
+
+    found, spans = [], spans_of([len(terms) for terms, _, _ in parts])
+    for (values, _), (terms, idf, own), span in zip(texts, parts, spans, strict=True):
+        scores = (own @ W[span]).reshape(len(fold), *means.shape)[np.arange(len(fold)), fold]
+        coder = WordScores(terms, idf, W[span, -targets.shape[1] :].copy())
+        found.append((coder, scores + 0 * values[:, None]))
+    return found
+
+
+def _weighted_terms(values: Array, documents: Documents) -> tuple[Array, Array, Any]:
+    """Return the terms that occur in two or more of the rows, their idf, and the tf-idf matrix."""
+    counts = _counts(documents, values)
+    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    kept = np.sort(np.argsort(-frequencies, kind="stable")[:MOST_TERMS])
+    kept = kept[frequencies[kept] >= FEWEST_ROWS]
+    idf = (1 + np.log((1 + len(values)) / (1 + frequencies[kept]))).astype(np.float32)
+    return documents.terms[kept], idf, _tf_idf(counts[:, kept], idf)
 
 
 def _counts(documents: Documents, values: Array) -> Any:
@@ -252,10 +267,12 @@ def fit_coders(table: FeatureTable, t: Array, groups: Array | None, prepared: bo
         if feature.kind == "date":
             coders[j] = DateParts(feature.parts)
             coded[j] = coders[j].columns(table, j)
-        elif feature.kind == "text":
-            coders[j], coded[j] = fit_words(values, table.documents[feature.name], targets, fold)
-        else:
+        elif feature.kind != "text":
             coders[j], coded[j] = fit_effects(values, len(feature.levels), targets, fold)
+    if texts := [j for j, feature in enumerate(features) if feature.kind == "text"]:
+        columns = [(table.values[:, j], table.documents[features[j].name]) for j in texts]
+        for j, fitted in zip(texts, fit_words(columns, targets, fold), strict=True):
+            coders[j], coded[j] = fitted
     return Coding(tuple(map(coders.get, range(len(features)))), coded)
 
 
