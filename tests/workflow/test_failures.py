@@ -47,7 +47,7 @@ def column(workspace, name, study="curves"):
 
 def test_the_rest_is_finished_and_what_is_missing_is_named(built):
     (built / "mine.py").write_text(FAULTS)
-    (built / "in/three.csv").write_text("x,class\n" + "".join(f"{i},{i % 3}\n" for i in range(30)))
+    (built / "in/alike.csv").write_text("x,class\n" + "".join(f"{i / 7},a\n" for i in range(30)))
     faulty = [f"mine:{name}" for name in ("raises", "greedy", "killed", "quits")]
     built.configure({"studies": ["curves"], "study": {"curves": {"learners": ["lda", *faulty]}}})
     built.run("figures/all", status=1)
@@ -58,7 +58,7 @@ def test_the_rest_is_finished_and_what_is_missing_is_named(built):
         "greedy on one: ran out of memory",
         "killed on one: was killed, so it probably ran out of memory",
         "quits on one: SystemExit: enough",
-        "3 classes",
+        "two classes are needed",
     ):
         assert cause in ending and cause in report
     assert "yield 1 / 0" in max((built / ".snakemake/log").iterdir()).read_text()

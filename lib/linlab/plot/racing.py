@@ -84,10 +84,11 @@ def finish_scores(axes: Axes, outcome: Outcome, prefix: str) -> tuple[Any, str]:
 
 
 def split_note(outcome: Outcome) -> str:
-    """Return a note on the sizes of the training and test sets."""
+    """Return a note on how the rows were split into training and test sets."""
     fit = next(iter(outcome.learners.values())).final
     which = f"The first {outcome.noun} has" if outcome.runs > 1 else "There are"
-    return f"{which} {fit.n_train:,} training rows and {fit.n_test:,} test rows."
+    sizes = f"{fit.n_train:,} training rows and {fit.n_test:,} test rows"
+    return f"{outcome.description} {which} {sizes}."
 
 
 def ended(fit: Fit) -> str:
