@@ -49,6 +49,7 @@ def main() -> None:
         tables = {
             "pima, 768 × 8": SHARED / "datasets" / "suite" / "pima.csv",
             "adult, 32,561 × 14": FILES["adult"],
+            "letter, 8,000 × 16, 26 classes": SHARED / "datasets" / "classes" / "letter.csv.gz",
             "1,000,000 × 20": numbers(Path(scratch, "tall.csv"), 1_000_000, 20),
             "200 × 15,000": numbers(Path(scratch, "wide.csv"), 200, 15_000),
             "100,000 × two of 990 values": categories(Path(scratch, "two.csv"), 100_000, 2, 990),
