@@ -95,7 +95,9 @@ def fit(learner: Use, X: Any, t: Any = None, *, seed: int = 0, **options: Any) -
     else:
         step = assembly.fit(learn, X, t, seed)
     history = (("Learner", f"{title}, seed {seed}"), *notes)
-    return Classifier(step.model, encoding, history, typical=typical_row(X))
+    # Medians would slow a quick fit of an array, which is explained from its means instead.
+    typical = typical_row(X) if isinstance(X, Dataset) else None
+    return Classifier(step.model, encoding, history, typical=typical)
 
 
 def compare(

@@ -23,8 +23,6 @@ from linlab.wording import listed
 if TYPE_CHECKING:
     from linlab.explanation import Explanation
 
-SAMPLED_ROWS = 1000  # of an array, for its typical row, which must not slow down a quick fit
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier(Transformed):
@@ -215,19 +213,13 @@ class Classifier(Transformed):
         return "\n".join(f"{heading}: {text}" for heading, text in self.history)
 
 
-def typical_row(data: Dataset | Array) -> Array:
+def typical_row(data: Dataset) -> Array:
     """Return the typical value of each feature, as a `FeatureTable` holds it.
 
     That is the lower median of a number or a date, a category's commonest level, and 0 for a text,
     which stands for one without words. It is NaN where most values are unknown.
-
-    >>> typical_row(np.array([[1.0, np.nan], [2.0, np.nan], [9.0, 4.0]]))
-    array([ 2., nan])
     """
-    values = data.values if isinstance(data, Dataset) else data
-    if values is data and len(values) > SAMPLED_ROWS:
-        spread = np.arange(SAMPLED_ROWS) * (5**0.5 - 1) / 2 % 1  # which follows no period in rows
-        values = values[(spread * len(values)).astype(np.intp)]
+    values = data.values
     row, step = np.empty(values.shape[1]), 1 + 1_000_000 // len(values)
     for start in range(0, len(row), step):
         columns = values[:, start : start + step].T.copy()
@@ -235,7 +227,7 @@ def typical_row(data: Dataset | Array) -> Array:
         known = len(values) - np.isnan(columns).sum(axis=1)
         medians = columns[np.arange(len(columns)), (known - 1) // 2]
         row[start : start + step] = np.where(2 * known < len(values), np.nan, medians)
-    for j, feature in enumerate(data.encoding.features if isinstance(data, Dataset) else ()):
+    for j, feature in enumerate(data.encoding.features):
         if (feature.levels or feature.kind == "text") and not np.isnan(row[j]):
             codes = values[values[:, j] >= 0, j].astype(np.intp)
             row[j] = np.bincount(codes, minlength=1).argmax() if feature.levels else 0

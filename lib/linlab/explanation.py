@@ -121,7 +121,7 @@ def _with_typical_row(table: FeatureTable, typical: Array) -> FeatureTable:
 
 
 def filled_in_row(model: Model, encoding: Encoding) -> Array:
-    """Return a typical row for a model that was saved without one, from its fill-in values.
+    """Return a typical row for a model that has none, from its fill-in values.
 
     A number or a date is the training mean, and a category is the commonest level or, if it is
     target encoded, the level whose effect is nearest to the mean.

@@ -41,7 +41,8 @@ def main(model: Path, data: Path, trust: list[str], orders: str | None, **readin
     scale = "log odds" if classifier.probabilistic else "score"
     whose = "the predicted class" if len(classes) > 2 else f"class {classes[1]!r}"
     sentences = [f"In each row, base and the features sum to the {scale} of {whose}."]
-    sentences.append("The base is the value for a reference row of medians and commonest values.")
+    reference = "means" if classifier.typical is None else "medians and commonest values"
+    sentences.append(f"The base is the value for a reference row of {reference}.")
     if not classifier.probabilistic:
         sentences.append("This model gives no probabilities.")
     pairs = zip(classifier.features, headings, strict=True)
