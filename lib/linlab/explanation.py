@@ -147,7 +147,7 @@ def _fill_in_values(model: Any, coders: Any, spans: list[slice]) -> Iterator[tup
         yield coders, [model.fill[span] for span in spans]
     elif isinstance(model, Coded):
         yield from _fill_in_values(model.model, model.coders, spans_of(model.widths))
-    elif isinstance(model, Blend | Averaged):
+    elif isinstance(model, Averaged):
         for member in model.members:
             yield from _fill_in_values(member, coders, spans)
     elif isinstance(model, Transformed):

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -62,19 +63,20 @@ def parser() -> argparse.ArgumentParser:
     add("--seed", help="the seed of every random choice (default: 0)")
     add("--configfile", metavar="FILE.yaml", type=Path, help="settings to lay over config.yaml")
 
-    predict = commands.add_parser("predict", help="classify a file's rows, as CSV")
-    reading.add_options(predict, ["header", "missing", "sheet"])
-    add = predict.add_argument
-    add("model", metavar="MODEL.npz", type=Path)
-    add("data", metavar="DATA", type=Path, help="rows with or without labels")
-    add("--threshold", metavar="P", help="predict the positive class from this probability up")
-    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
+    def model_command(name: str, purpose: str, rows: str) -> Callable[..., argparse.Action]:
+        """Add a command that applies a saved model to a file, and return its `add_argument`."""
+        command = commands.add_parser(name, help=purpose)
+        reading.add_options(command, ["header", "missing", "sheet"])
+        add = command.add_argument
+        add("model", metavar="MODEL.npz", type=Path)
+        add("data", metavar="DATA", type=Path, help=rows)
+        add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
+        return add
 
-    validate = commands.add_parser("validate", help="measure a model on other labelled rows")
-    reading.add_options(validate, ["header", "missing", "sheet"])
-    add = validate.add_argument
-    add("model", metavar="MODEL.npz", type=Path)
-    add("data", metavar="DATA", type=Path, help="rows with labels")
+    add = model_command("predict", "classify a file's rows, as CSV", "rows with or without labels")
+    add("--threshold", metavar="P", help="predict the positive class from this probability up")
+
+    add = model_command("validate", "measure a model on other labelled rows", "rows with labels")
     add("--by", metavar="COLUMN", help="repeat the measures for each subgroup of this column")
     add(
         "-o",
@@ -84,15 +86,11 @@ def parser() -> argparse.ArgumentParser:
         default=Path("figures/validate"),
         help="for validation.csv and validation.pdf (default: %(default)s)",
     )
-    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
-    explain = commands.add_parser("explain", help="give each feature's contribution, as CSV")
-    reading.add_options(explain, ["header", "missing", "sheet"])
-    add = explain.add_argument
-    add("model", metavar="MODEL.npz", type=Path)
-    add("data", metavar="DATA", type=Path, help="rows with or without labels")
+    add = model_command(
+        "explain", "give each feature's contribution, as CSV", "rows with or without labels"
+    )
     add("--orders", metavar="N", help="orders of the features to average over (default: 2 to 32)")
-    add("--trust", metavar="NAME", action="append", default=[], help="a module or type to open")
 
     add = commands.add_parser("show", help="print a model or any other artifact").add_argument
     add("file", metavar="FILE", type=Path, help="an .npz or .csv file that linlab wrote")

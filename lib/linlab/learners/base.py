@@ -111,8 +111,8 @@ class Transformed(Model):
     model: Model
 
     def transform(self, X: Array) -> Array:
-        """Return the rows of X as the inner model sees them."""
-        raise NotImplementedError
+        """Return the rows of X as the inner model sees them: by default, unchanged."""
+        return X
 
     def decision_function(self, X: Array) -> Array:
         return self.model.decision_function(self.transform(X))

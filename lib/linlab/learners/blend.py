@@ -30,24 +30,15 @@ SUREST = 20.0  # log odds, beyond which a member's confidence counts for no more
 
 
 @dataclass(frozen=True, eq=False)
-class Blend(Model):
+class Blend(Averaged):
     """a = b + Σₖ wₖ(aₖ − b), for the log odds aₖ of the `members` and the base rate's, b."""
 
-    members: tuple[Model, ...]
     shares: Array  # the weights wₖ
     base: float | Array
 
     def decision_function(self, X: Any) -> Array:
         odds = np.stack([member.log_odds(X) for member in self.members])
         return blended(odds, self.shares, self.base)
-
-    @property
-    def probabilistic(self) -> bool:
-        return True
-
-    @property
-    def takes_table(self) -> bool:
-        return any(member.takes_table for member in self.members)
 
 
 def blended(odds: Array, weights: Array, base: float | Array) -> Array:

@@ -37,9 +37,6 @@ class OneAgainstRest(Transformed):
 
     power: float = 1.0
 
-    def transform(self, X: Array) -> Array:
-        return X
-
     @property
     def probabilistic(self) -> bool:
         return True
@@ -117,9 +114,6 @@ class AllClasses(Transformed):
     present: Array
     classes: int
     absent: float
-
-    def transform(self, X: Array) -> Array:
-        return X
 
     def decision_function(self, X: Array) -> Array:
         return self._widened(self.model.decision_function(X))

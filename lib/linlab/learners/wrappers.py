@@ -295,9 +295,6 @@ class Shifted(Transformed):
 
     offset: float
 
-    def transform(self, X: Array) -> Array:
-        return X
-
     @property
     def moderated(self) -> bool:
         return False
